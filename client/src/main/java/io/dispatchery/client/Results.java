@@ -25,13 +25,11 @@ final class Results<T> {
 
     /** The records of all partitions, in order. */
     List<T> toList() throws Exception {
-        long bytes = 0;
-        for (byte[] partition : partitions) {
-            bytes += partition.length;
-        }
         try {
-            return decodeAll(bytes >= WATCHED_FROM_BYTES);
+            return decodeAll();
         } catch (OutOfMemoryError e) {
+            long bytes =
+                    partitions.stream().mapToLong(partition -> partition.length).sum();
             throw new JobFailedException(
                     "a result of " + bytes + " bytes does not fit the driver's heap of "
                             + (Runtime.getRuntime().maxMemory() >> 20) + " MiB once it is decoded, though the setting"
@@ -40,25 +38,34 @@ final class Results<T> {
         }
     }
 
-    private List<T> decodeAll(boolean watchHeap) throws Exception {
-        Gathering<T> gathering = new Gathering<>(partitions.size(), watchHeap);
-        forEach(gathering);
+    private List<T> decodeAll() throws Exception {
+        Gathering<T> gathering = new Gathering<>(partitions.size());
+        try (Serializer.Codec codec = serializer.codec()) {
+            for (byte[] partition : partitions) {
+                gathering.add(partition, codec);
+            }
+        }
         return gathering.records;
     }
 
     void forEach(Sink<? super T> sink) throws Exception {
         try (Serializer.Codec codec = serializer.codec()) {
             for (byte[] partition : partitions) {
-                for (ByteSource source = new ByteSource(partition); source.hasMore(); ) {
-                    sink.accept(Records.<T>read(codec, source));
-                }
+                decode(partition, codec, sink);
             }
+        }
+    }
+
+    private static <T> void decode(byte[] partition, Serializer.Codec codec, Sink<? super T> sink) throws Exception {
+        for (ByteSource source = new ByteSource(partition); source.hasMore(); ) {
+            sink.accept(Records.<T>read(codec, source));
         }
     }
 
     /** A list that stops growing before it has used up the heap. */
     private static final class Gathering<T> implements Sink<T> {
         final List<T> records;
+        private long bytes;
 
         /**
          * The collector clears this before it throws OutOfMemoryError at any thread. That is the sign to stop, and it
@@ -66,9 +73,16 @@ final class Results<T> {
          */
         private @Nullable SoftReference<byte[]> reserve;
 
-        Gathering(int capacity, boolean watchHeap) {
+        Gathering(int capacity) {
             records = new ArrayList<>(capacity);
-            reserve = watchHeap ? new SoftReference<>(new byte[RESERVE_BYTES]) : null;
+        }
+
+        void add(byte[] partition, Serializer.Codec codec) throws Exception {
+            bytes += partition.length;
+            if (reserve == null && bytes >= WATCHED_FROM_BYTES) {
+                reserve = new SoftReference<>(new byte[RESERVE_BYTES]);
+            }
+            Results.<T>decode(partition, codec, this);
         }
 
         @Override

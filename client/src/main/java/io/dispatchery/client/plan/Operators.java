@@ -75,12 +75,12 @@ public final class Operators {
 
         @Override
         public void push(Partition partition, Sink<? super R> sink) throws Exception {
-            source.push(partition, record -> sink.accept(function.apply(record)));
+            source.push(partition, new Applying<>(function, sink));
         }
 
         @Override
         public void sample(Partition partition, BooleanSupplier wanted, Sink<? super R> sink) throws Exception {
-            source.sample(partition, wanted, record -> sink.accept(function.apply(record)));
+            source.sample(partition, wanted, new Applying<>(function, sink));
         }
     }
 
@@ -171,6 +171,15 @@ public final class Operators {
         @Override
         public R apply(int partition, T value) throws Exception {
             return function.apply(value);
+        }
+    }
+
+    /** No lambda, since one that captures is slow to make until the optimizing compiler has come to it. */
+    private record Applying<T, R>(SerializableFunction<? super T, ? extends R> function, Sink<? super R> sink)
+            implements Sink<T> {
+        @Override
+        public void accept(T record) throws Exception {
+            sink.accept(function.apply(record));
         }
     }
 }

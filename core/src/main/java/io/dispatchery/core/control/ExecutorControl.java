@@ -6,7 +6,6 @@ import io.dispatchery.api.metrics.Measurements;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.core.block.Locations;
 import io.dispatchery.core.protocol.Edge;
-import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.protocol.Message;
 import io.dispatchery.core.protocol.Message.Acknowledge;
 import io.dispatchery.core.protocol.Message.Batch;
@@ -31,9 +30,7 @@ import io.dispatchery.core.protocol.Outcome;
 import io.dispatchery.core.scheduler.SchedulerSettings;
 import io.dispatchery.core.settings.ExecutorSettings;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -43,7 +40,6 @@ import java.util.TreeMap;
 
 /** An executor's control state. Its methods are events, called one at a time and followed by {@link #endTurn}. */
 public final class ExecutorControl {
-    private static final byte[] NO_ARGUMENT = {};
 
     private final ExecutorEffects effects;
     private final int slots;
@@ -51,16 +47,15 @@ public final class ExecutorControl {
     private final long driverTimeoutNanos;
     private final Map<Long, DefineStage> stages = new HashMap<>();
     private final Map<Long, Locations> locations = new HashMap<>();
-    private final Deque<Assignment> queued = new ArrayDeque<>();
-    private final Map<Long, Running> running = new HashMap<>();
+    private final Backlog queued = new Backlog();
+    private final List<Assignment> running = new ArrayList<>();
     private final Set<Long> toKill = new HashSet<>();
-    private List<Outcome> outcomes = new ArrayList<>();
+    private final Reports reports = new Reports();
     private int usedSlots;
     private boolean registered;
     private boolean measure;
     private boolean stopped;
-    private boolean awaitsAcknowledgement;
-    private boolean mustReport;
+
     private long lastHeartbeatAt;
 
     /** Counted in heartbeats, and not by the clock, so that the executor's own pauses do not count. */
@@ -95,7 +90,7 @@ public final class ExecutorControl {
         } else if (message instanceof DefineLocations news) {
             locations.put(news.locations().stageId(), news.locations());
         } else if (message instanceof Acknowledge) {
-            awaitsAcknowledgement = false;
+            reports.acknowledged();
         } else if (message instanceof ReleaseStage release) {
             stages.remove(release.stageId());
             effects.releaseStage(release.stageId());
@@ -128,42 +123,33 @@ public final class ExecutorControl {
         for (Edge edge : stage.inputs()) {
             inputs.add(requireNonNull(locations.get(edge.stageId()), "a launch came before its inputs"));
         }
-        long now = effects.nanoTime();
-        for (int i = 0; i < launch.count(); i++) {
-            byte[] argument = launch.arguments().isEmpty()
-                    ? NO_ARGUMENT
-                    : launch.arguments().get(i);
-            Assignment assignment = new Assignment(
-                    launch.firstAttemptId() + i,
-                    stage,
-                    launch.firstPartition() + i,
-                    launch.attemptNumber(),
-                    argument,
-                    launch.resources(),
-                    inputs,
-                    now);
-            if (stage.cores() == 0) {
-                start(assignment);
-            } else {
-                queued.add(assignment);
+        Assignment.Launch shared = new Assignment.Launch(launch, stage, inputs, effects.nanoTime());
+        if (stage.cores() == 0) {
+            for (int i = 0; i < launch.count(); i++) {
+                start(new Assignment(shared, i));
             }
+        } else {
+            queued.add(shared);
+            reports.launched(Math.max(0, queued.size() - (slots - usedSlots)), !launch.last());
         }
     }
 
     private void giveBack(int count) {
         startWhatFits();
-        for (int i = 0; i < count && !queued.isEmpty(); i++) {
-            outcomes.add(Outcome.unstarted(queued.removeLast().attemptId(), new Ending.Returned()));
-        }
-        mustReport = true;
+        // The driver took the attempts that it has not heard of for queued ones, and asks for half of those too.
+        queued.giveBack(count - reports.attempts() / 2, reports::addUnstarted);
+        reports.demand();
     }
 
-    public void finished(Outcome outcome) {
-        Running attempt = running.remove(outcome.attemptId());
-        if (attempt != null) {
-            usedSlots -= attempt.slots;
-            outcomes.add(outcome);
+    /** To be called once for each attempt that was started. */
+    public void finished(Assignment attempt, Outcome outcome) {
+        Assignment last = running.remove(running.size() - 1);
+        if (last != attempt) {
+            last.position = attempt.position;
+            running.set(last.position, last);
         }
+        usedSlots -= attempt.stage().cores();
+        reports.add(outcome, attempt.stage());
     }
 
     /** The executor has been told that it will be ended. */
@@ -176,6 +162,7 @@ public final class ExecutorControl {
     }
 
     public void tick() {
+        reports.stopHolding();
         long now = effects.nanoTime();
         if (stopped || now - lastHeartbeatAt < heartbeatNanos) {
             return;
@@ -188,7 +175,8 @@ public final class ExecutorControl {
         }
         Map<Long, Measurements> progress = new TreeMap<>();
         if (measure) {
-            running.forEach((id, attempt) -> progress.put(id, attempt.handle.measure()));
+            running.forEach(attempt ->
+                    progress.put(attempt.attemptId(), handleOf(attempt).measure()));
         }
         effects.send(new Heartbeat(effects.usedMemoryBytes(), progress));
     }
@@ -198,15 +186,12 @@ public final class ExecutorControl {
         if (!stopped) {
             stopped = true;
             queued.clear();
-            running.values().forEach(attempt -> attempt.handle.kill());
+            running.forEach(attempt -> handleOf(attempt).kill());
             effects.stop(reason, orderly);
         }
     }
 
-    /**
-     * Starts what fits, and reports. While every slot has work, one report is on its way at a time and outcomes gather
-     * behind it. So a busy executor sends batches, and an idle one never waits.
-     */
+    /** Starts what fits, and reports what is due. */
     public void endTurn() {
         if (stopped) {
             return;
@@ -215,43 +200,46 @@ public final class ExecutorControl {
             kill();
         }
         startWhatFits();
-        boolean busy = usedSlots >= slots;
-        if (mustReport || (!outcomes.isEmpty() && !(busy && awaitsAcknowledgement))) {
-            effects.send(new StatusUpdate(outcomes, busy));
-            outcomes = new ArrayList<>();
-            awaitsAcknowledgement = busy;
-            mustReport = false;
+        DefineStage busyWith =
+                usedSlots < slots ? null : running.get(running.size() - 1).stage();
+        StatusUpdate report = reports.takeIfDue(busyWith, queued.size());
+        if (report != null) {
+            effects.send(report);
         }
     }
 
     private void kill() {
-        queued.removeIf(assignment -> toKill.remove(assignment.attemptId())
-                && outcomes.add(Outcome.unstarted(assignment.attemptId(), new Ending.Killed())));
-        for (long id : toKill) {
-            Running attempt = running.get(id);
-            if (attempt != null) {
-                attempt.handle.kill();
+        queued.kill(toKill, reports::addUnstarted);
+        for (Assignment attempt : running) {
+            if (toKill.contains(attempt.attemptId())) {
+                handleOf(attempt).kill();
             }
         }
         toKill.clear();
+        // The driver times a kill, even one that came too late.
+        reports.stopHolding();
     }
 
     private void startWhatFits() {
-        while (!queued.isEmpty() && usedSlots + queued.element().stage().cores() <= slots) {
-            start(queued.remove());
+        Assignment next;
+        while ((next = queued.pollFitting(slots - usedSlots)) != null) {
+            start(next);
         }
     }
 
-    private void start(Assignment assignment) {
-        int cores = assignment.stage().cores();
-        usedSlots += cores;
-        running.put(assignment.attemptId(), new Running(effects.start(assignment, measure), cores));
+    private void start(Assignment attempt) {
+        attempt.handle = effects.start(attempt, measure);
+        attempt.position = running.size();
+        running.add(attempt);
+        usedSlots += attempt.stage().cores();
+    }
+
+    private static RunningAttempt handleOf(Assignment started) {
+        return requireNonNull(started.handle);
     }
 
     /** Whether nothing is left of any stage. */
     public boolean isEmpty() {
-        return stages.isEmpty() && locations.isEmpty() && queued.isEmpty() && running.isEmpty() && usedSlots == 0;
+        return stages.isEmpty() && locations.isEmpty() && queued.size() == 0 && running.isEmpty() && usedSlots == 0;
     }
-
-    private record Running(RunningAttempt handle, int slots) {}
 }

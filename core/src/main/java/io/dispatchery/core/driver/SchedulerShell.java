@@ -30,6 +30,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -43,6 +44,7 @@ final class SchedulerShell implements Effects {
     private final Scheduler scheduler;
     private final SerialLoop loop;
     private final ListenerBus bus;
+    private final Threads threads;
     private final Consumer<String> startExecutor;
     private final Consumer<String> stopExecutor;
     private boolean clusterChanged;
@@ -64,6 +66,7 @@ final class SchedulerShell implements Effects {
             Consumer<String> startExecutor,
             Consumer<String> stopExecutor) {
         this.bus = bus;
+        this.threads = threads;
         this.startExecutor = startExecutor;
         this.stopExecutor = stopExecutor;
         this.scheduler = new Scheduler(setup, this);
@@ -176,6 +179,14 @@ final class SchedulerShell implements Effects {
     @Override
     public Instant wallTime() {
         return Instant.now();
+    }
+
+    @Override
+    public void setAlarm(long nanos) {
+        threads.execute(() -> {
+            LockSupport.parkNanos(nanos);
+            post(Scheduler::alarm);
+        });
     }
 
     @Override

@@ -14,6 +14,7 @@ import io.dispatchery.core.host.SerialLoop;
 import io.dispatchery.core.protocol.ControlCodec;
 import io.dispatchery.core.protocol.Message;
 import io.dispatchery.core.protocol.Message.BlocksCopied;
+import io.dispatchery.core.protocol.Message.DefineStage;
 import io.dispatchery.core.protocol.Message.RegisterExecutor;
 import io.dispatchery.core.protocol.Outcome;
 import io.dispatchery.core.scheduler.SchedulerSettings;
@@ -25,7 +26,9 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Connects an executor's state machine to the world: feeds it messages and time, and carries out its effects. */
@@ -35,9 +38,10 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
     private final RpcEndpointRef<Message> driver;
     private final ExecutorControl control;
     private final SerialLoop loop;
-    private final Consumer<Outcome> report = this::finished;
+    private final BiConsumer<Assignment, Outcome> report = this::finished;
     private final Map<Long, PreparedStage> prepared = new ConcurrentHashMap<>();
     private final Queue<PreparedStage> released = new ConcurrentLinkedQueue<>();
+    private @Nullable PreparedStage latest;
     private boolean orphaned;
 
     ExecutorEndpoint(Services services, Consumer<ExecutorRuntime.End> onEnd) {
@@ -73,8 +77,16 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
         loop.execute(() -> control.stop(reason, true));
     }
 
-    private void finished(Outcome outcome) {
-        loop.execute(() -> control.finished(outcome));
+    private void finished(Assignment attempt, Outcome outcome) {
+        loop.execute(new Finish(control, attempt, outcome));
+    }
+
+    /** No lambda, since one that captures is slow to make until the optimizing compiler has come to it. */
+    private record Finish(ExecutorControl control, Assignment attempt, Outcome outcome) implements Runnable {
+        @Override
+        public void run() {
+            control.finished(attempt, outcome);
+        }
     }
 
     private void crashed(Throwable failure) {
@@ -123,18 +135,28 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
 
     @Override
     public RunningAttempt start(Assignment assignment, boolean measure) {
-        PreparedStage stage = prepared.get(assignment.stage().stageId());
-        if (stage == null) {
-            stage = new PreparedStage(assignment.stage(), services);
-            prepared.put(assignment.stage().stageId(), stage);
+        PreparedStage stage = latest;
+        if (stage == null || stage.definition != assignment.stage()) {
+            stage = preparedFor(assignment.stage());
+            latest = stage;
         }
         TaskRunner runner = new TaskRunner(assignment, stage, services, measure, report);
         runner.launch();
         return runner;
     }
 
+    private PreparedStage preparedFor(DefineStage definition) {
+        PreparedStage stage = prepared.get(definition.stageId());
+        if (stage == null) {
+            stage = new PreparedStage(definition, services);
+            prepared.put(definition.stageId(), stage);
+        }
+        return stage;
+    }
+
     @Override
     public void releaseStage(long stageId) {
+        latest = null;
         PreparedStage stage = prepared.remove(stageId);
         if (stage != null) {
             released.add(stage);

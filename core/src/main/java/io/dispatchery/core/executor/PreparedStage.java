@@ -9,7 +9,7 @@ import org.slf4j.LoggerFactory;
 
 /** A stage's task on one executor. The first attempt prepares it; if that fails, the next tries again. */
 final class PreparedStage {
-    private final DefineStage definition;
+    final DefineStage definition;
     private final Services services;
     private final ReentrantLock preparing = new ReentrantLock();
     private volatile @Nullable Task task;

@@ -16,7 +16,7 @@ import io.dispatchery.core.protocol.Outcome;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one attempt, and reports exactly one outcome whatever happens. */
@@ -24,14 +24,18 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
     private final Assignment assignment;
     private final PreparedStage stage;
     private final Services services;
-    private final Consumer<Outcome> report;
+    private final BiConsumer<Assignment, Outcome> report;
     private final AttemptMetrics metrics;
     private final AttemptContext context;
     private long startedAt;
     private @Nullable Thread thread;
 
     TaskRunner(
-            Assignment assignment, PreparedStage stage, Services services, boolean measure, Consumer<Outcome> report) {
+            Assignment assignment,
+            PreparedStage stage,
+            Services services,
+            boolean measure,
+            BiConsumer<Assignment, Outcome> report) {
         this.assignment = assignment;
         this.stage = stage;
         this.services = services;
@@ -69,7 +73,7 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
             current.setContextClassLoader(loaderBefore);
         }
         if (outcome != null) {
-            report.accept(outcome);
+            report.accept(assignment, outcome);
         }
     }
 
@@ -108,7 +112,8 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
     private void complete(byte @Nullable [] result, @Nullable Throwable failure) {
         Thread.currentThread().setContextClassLoader(services.classLoader());
         boolean wrapped = failure instanceof CompletionException && failure.getCause() != null;
-        report.accept(conclude(result, wrapped ? requireNonNull(failure).getCause() : failure));
+        report.accept(
+                assignment, conclude(result, wrapped ? requireNonNull(failure).getCause() : failure));
     }
 
     private Outcome conclude(byte @Nullable [] result, @Nullable Throwable thrown) {

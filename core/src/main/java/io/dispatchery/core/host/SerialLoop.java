@@ -3,7 +3,7 @@ package io.dispatchery.core.host;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
 /**
@@ -14,8 +14,14 @@ public final class SerialLoop implements Executor {
     private static final int MAX_EVENTS_PER_TURN = 1_024;
     private static final int MAX_BORROWED_TURNS = 4;
 
+    private static final int IDLE = 0;
+    private static final int BUSY = 1;
+
+    /** Busy, and there may be events in the queue. */
+    private static final int BEHIND = 2;
+
     private final Queue<Runnable> events = new ConcurrentLinkedQueue<>();
-    private final AtomicBoolean busy = new AtomicBoolean();
+    private final AtomicInteger state = new AtomicInteger();
     private final Runnable endOfTurn;
     private final Consumer<Throwable> onFailure;
     private final Executor relief;
@@ -32,34 +38,40 @@ public final class SerialLoop implements Executor {
 
     @Override
     public void execute(Runnable event) {
-        events.add(event);
-        drain(MAX_BORROWED_TURNS);
-    }
-
-    private void drain(long turns) {
-        for (long turn = 0; !events.isEmpty() && busy.compareAndSet(false, true); turn++) {
-            if (turn == turns) {
-                busy.set(false);
-                relief.execute(() -> drain(Long.MAX_VALUE));
+        if (state.compareAndSet(IDLE, BUSY)) {
+            guard(event);
+        } else {
+            events.add(event);
+            if (state.getAndSet(BEHIND) != IDLE) {
                 return;
             }
-            try {
-                runTurn();
-            } finally {
-                busy.set(false);
-            }
         }
+        runTurns(MAX_BORROWED_TURNS);
     }
 
-    private void runTurn() {
+    private void runTurns(long most) {
+        for (long turn = 0; turn < most; turn++) {
+            if (state.get() == BEHIND) {
+                catchUp();
+            }
+            guard(endOfTurn);
+            if (state.compareAndSet(BUSY, IDLE)) {
+                return;
+            }
+        }
+        relief.execute(() -> runTurns(Long.MAX_VALUE));
+    }
+
+    private void catchUp() {
         for (int i = 0; i < MAX_EVENTS_PER_TURN; i++) {
+            state.set(BUSY);
             Runnable event = events.poll();
             if (event == null) {
-                break;
+                return;
             }
             guard(event);
         }
-        guard(endOfTurn);
+        state.set(BEHIND);
     }
 
     private void guard(Runnable step) {

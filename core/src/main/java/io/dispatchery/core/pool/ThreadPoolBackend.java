@@ -2,31 +2,32 @@ package io.dispatchery.core.pool;
 
 import com.google.auto.service.AutoService;
 import io.dispatchery.api.executor.ExecutorBackend;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
-/** Runs attempts on one reused thread for each slot. */
+/**
+ * Runs attempts on one reused thread for each slot. The JDK's pool would take longer over each than a small task does.
+ */
 public final class ThreadPoolBackend implements ExecutorBackend {
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private final int slots;
-    private final ThreadPoolExecutor pool;
-    private final List<Thread> threads = new CopyOnWriteArrayList<>();
+
+    // Guarded by this object.
+    private final List<Worker> workers = new ArrayList<>();
+    private final Deque<Worker> idle = new ArrayDeque<>();
+    private final Deque<Attempt> waiting = new ArrayDeque<>();
+
+    private volatile boolean closed;
 
     private ThreadPoolBackend(int slots) {
         this.slots = slots;
-        this.pool =
-                new ThreadPoolExecutor(slots, slots, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), this::newThread);
-    }
-
-    private Thread newThread(Runnable work) {
-        Thread thread = new Thread(null, work, "dispatchery-task-" + threads.size(), 0, false);
-        thread.setDaemon(true);
-        threads.add(thread);
-        return thread;
     }
 
     @Override
@@ -36,19 +37,82 @@ public final class ThreadPoolBackend implements ExecutorBackend {
 
     @Override
     public void launch(Attempt attempt) {
-        pool.execute(attempt);
+        LockSupport.unpark(assign(attempt));
+    }
+
+    /** Returns the worker to wake, if any. */
+    private synchronized @Nullable Worker assign(Attempt attempt) {
+        if (closed) {
+            throw new RejectedExecutionException("the executor has stopped");
+        }
+        Worker worker = idle.pollLast();
+        if (worker != null) {
+            worker.given = attempt;
+        } else if (workers.size() < slots) {
+            Worker added = new Worker(attempt);
+            added.start();
+            workers.add(added);
+        } else {
+            waiting.addLast(attempt);
+        }
+        return worker;
+    }
+
+    /** Null if the worker is now idle. */
+    private synchronized @Nullable Attempt nextFor(Worker worker) {
+        Attempt next = waiting.pollFirst();
+        if (next == null) {
+            worker.given = null;
+            idle.addLast(worker);
+        }
+        return next;
     }
 
     @Override
     public void close() {
-        pool.shutdown();
+        List<Worker> made;
+        synchronized (this) {
+            closed = true;
+            made = List.copyOf(workers);
+        }
+        made.forEach(LockSupport::unpark);
         long deadline = System.nanoTime() + PATIENCE_NANOS;
         try {
-            for (Thread thread : threads) {
-                TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
+            for (Worker worker : made) {
+                TimeUnit.NANOSECONDS.timedJoin(worker, deadline - System.nanoTime());
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+        }
+    }
+
+    private final class Worker extends Thread {
+        volatile @Nullable Attempt given;
+
+        Worker(Attempt first) {
+            super(null, null, "dispatchery-task-" + workers.size(), 0, false);
+            setDaemon(true);
+            given = first;
+        }
+
+        @Override
+        public void run() {
+            for (Attempt attempt = given; attempt != null; attempt = next()) {
+                attempt.run();
+            }
+        }
+
+        /** Null once the backend is closed. */
+        private @Nullable Attempt next() {
+            Attempt queued = nextFor(this);
+            if (queued != null) {
+                return queued;
+            }
+            while (given == null && !closed) {
+                LockSupport.park(this);
+                Thread.interrupted();
+            }
+            return given;
         }
     }
 

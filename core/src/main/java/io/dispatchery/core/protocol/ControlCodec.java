@@ -61,7 +61,7 @@ public final class ControlCodec implements MessageCodec<Message> {
     public void write(Message message, ByteSink out) {
         if (message instanceof StatusUpdate m) {
             out.write(STATUS_UPDATE);
-            OutcomeCodec.write(out, m.outcomes());
+            out.writeList(m.outcomes(), OutcomeCodec::write);
             out.writeBoolean(m.wantsAcknowledgement());
         } else if (message instanceof Batch m) {
             out.write(BATCH);
@@ -159,7 +159,7 @@ public final class ControlCodec implements MessageCodec<Message> {
             case REGISTER -> readRegistration(in);
             case REGISTER_FAILED -> new RegisterExecutorFailed(in.readString());
             case REGISTERED -> new RegisteredExecutor(in.readString(), in.readBoolean());
-            case STATUS_UPDATE -> new StatusUpdate(OutcomeCodec.read(in), in.readBoolean());
+            case STATUS_UPDATE -> new StatusUpdate(in.readList(OutcomeCodec::read), in.readBoolean());
             case HEARTBEAT -> new Heartbeat(in.readVarLong(), OutcomeCodec.readProgress(in));
             case DRAINING -> new Draining(in.readVarLong());
             case BLOCKS_COPIED -> new BlocksCopied(in.readString(), in.readList(Fields::readBlock));

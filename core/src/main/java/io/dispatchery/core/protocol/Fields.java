@@ -24,6 +24,7 @@ final class Fields {
         out.writeVarLong(launch.attemptNumber());
         out.writeList(launch.arguments(), ByteSink::writeBytes);
         writeResources(out, launch.resources());
+        out.writeBoolean(launch.last());
     }
 
     static LaunchTask readLaunch(ByteSource in) {
@@ -34,7 +35,8 @@ final class Fields {
                 in.readCount(),
                 in.readCount(),
                 in.readList(ByteSource::readBytes),
-                readResources(in));
+                readResources(in),
+                in.readBoolean());
     }
 
     static void writeStage(ByteSink out, DefineStage stage) {

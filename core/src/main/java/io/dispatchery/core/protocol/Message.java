@@ -11,7 +11,7 @@ import java.util.Map;
 /** A control message. User values travel inside as opaque bytes, so decoding one never runs user code. */
 public sealed interface Message {
     /** Raised with any change to these messages. Both ends must have the same. */
-    int VERSION = 1;
+    int VERSION = 2;
 
     String DRIVER_ENDPOINT = "driver";
     String EXECUTOR_ENDPOINT = "executor";
@@ -67,6 +67,7 @@ public sealed interface Message {
      *
      * @param arguments one for each attempt, or none
      * @param resources the addresses that the attempt holds; only for a launch of one
+     * @param last whether no more of the stage is meant for this executor, so that the executor need not ask for a refill
      */
     record LaunchTask(
             long stageId,
@@ -75,7 +76,8 @@ public sealed interface Message {
             int count,
             int attemptNumber,
             List<byte[]> arguments,
-            Map<String, List<String>> resources)
+            Map<String, List<String>> resources,
+            boolean last)
             implements Message {}
 
     record KillTask(long attemptId) implements Message {}

@@ -29,18 +29,18 @@ final class OutcomeCodec {
 
     private OutcomeCodec() {}
 
-    static void write(ByteSink out, List<Outcome> outcomes) {
-        out.writeList(outcomes, (sink, outcome) -> {
-            sink.writeVarLong(outcome.attemptId());
-            writeEnding(sink, outcome.ending());
-            sink.writeVarLong(outcome.runNanos());
-            writeMetrics(sink, outcome.metrics());
-        });
+    static void write(ByteSink out, Outcome outcome) {
+        out.writeVarLong(outcome.attemptId());
+        out.writeVarLong(outcome.count());
+        writeEnding(out, outcome.ending());
+        out.writeVarLong(outcome.runNanos());
+        writeMetrics(out, outcome.metrics());
     }
 
-    static List<Outcome> read(ByteSource in) {
-        return in.readList(source ->
-                new Outcome(source.readVarLong(), readEnding(source), source.readVarLong(), readMetrics(source)));
+    static Outcome read(ByteSource in) {
+        long attemptId = in.readVarLong();
+        int count = in.readCount();
+        return new Outcome(attemptId, count, readEnding(in, count), in.readVarLong(), readMetrics(in));
     }
 
     static void writeProgress(ByteSink out, Map<Long, Measurements> attempts) {
@@ -61,7 +61,9 @@ final class OutcomeCodec {
     private static void writeEnding(ByteSink out, Ending ending) {
         if (ending instanceof Succeeded success) {
             out.write(success.wroteBlock() ? SUCCEEDED_WITH_BLOCK : SUCCEEDED);
-            out.writeBytes(success.result());
+            for (byte[] result : success.results()) {
+                out.writeBytes(result);
+            }
             if (success.wroteBlock()) {
                 out.writeLong(success.checksum());
             }
@@ -87,11 +89,11 @@ final class OutcomeCodec {
         }
     }
 
-    private static Ending readEnding(ByteSource in) {
+    private static Ending readEnding(ByteSource in, int count) {
         int tag = in.readByte();
         return switch (tag) {
-            case SUCCEEDED -> new Succeeded(in.readBytes(), false, 0, readUpdates(in));
-            case SUCCEEDED_WITH_BLOCK -> new Succeeded(in.readBytes(), true, in.readLong(), readUpdates(in));
+            case SUCCEEDED -> new Succeeded(readResults(in, count), false, 0, readUpdates(in));
+            case SUCCEEDED_WITH_BLOCK -> new Succeeded(readResults(in, count), true, in.readLong(), readUpdates(in));
             case FAILED -> new Failed(in.readString(), in.readString(), in.readBytes(), in.readBoolean());
             case INPUT_LOST ->
                 new InputLost(new LostInput(
@@ -102,12 +104,24 @@ final class OutcomeCodec {
         };
     }
 
+    private static byte[][] readResults(ByteSource in, int count) {
+        // Each takes a byte at least, and control messages are read from arrays.
+        if (count > in.array().length) {
+            throw new MalformedBytesException(in.array().length + " bytes cannot hold " + count + " results");
+        }
+        byte[][] results = new byte[count][];
+        for (int i = 0; i < count; i++) {
+            results[i] = in.readBytes();
+        }
+        return results;
+    }
+
     private static List<JobResult.Update> readUpdates(ByteSource in) {
         return in.readList(source -> new JobResult.Update(source.readVarLong(), source.readBytes()));
     }
 
     private static void writeMetrics(ByteSink out, Measurements metrics) {
-        boolean any = !metrics.standard().isEmpty() || !metrics.custom().isEmpty();
+        boolean any = metrics != Measurements.NONE;
         out.writeBoolean(any);
         if (any) {
             for (long value : metrics.toArray()) {

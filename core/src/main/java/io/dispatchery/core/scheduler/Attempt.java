@@ -6,17 +6,22 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** An attempt that an executor holds. It keeps its slot until the executor reports it, even after it was killed. */
+/**
+ * An attempt that an executor holds. It keeps its slot until the executor reports it, even after it was killed.
+ *
+ * <p>It stands for the attempts that follow it in its launch too, until something sets one apart: a kill, a twin, or an
+ * outcome of its own. So small tasks that simply succeed cost the driver no object each.
+ */
 final class Attempt {
-    final long id;
+    final Launch launch;
     final JobState job;
     final StageState stage;
-    final int partition;
-    final int number;
-    final AttemptInfo.Purpose purpose;
     final ExecutorData executor;
-    final Map<String, List<String>> resources;
-    final long launchedAt;
+
+    // These three change when its front is cut off.
+    long id;
+    int partition;
+    int count;
 
     /** The next attempt at the same partition that is not killed. */
     @Nullable
@@ -28,24 +33,41 @@ final class Attempt {
     long killedAt;
     boolean ended;
 
-    Attempt(
-            long id,
+    record Launch(
             JobState job,
             StageState stage,
-            int partition,
-            AttemptInfo.Purpose purpose,
             ExecutorData executor,
+            int number,
+            AttemptInfo.Purpose purpose,
             Map<String, List<String>> resources,
-            long launchedAt) {
+            long time) {}
+
+    Attempt(Launch launch, long id, int partition, int count) {
+        this.launch = launch;
+        this.job = launch.job;
+        this.stage = launch.stage;
+        this.executor = launch.executor;
         this.id = id;
-        this.job = job;
-        this.stage = stage;
         this.partition = partition;
-        this.number = stage.launches[partition];
-        this.purpose = purpose;
-        this.executor = executor;
-        this.resources = resources;
-        this.launchedAt = launchedAt;
+        this.count = count;
+    }
+
+    /** Returns the first few, and from now on stands for the rest. */
+    Attempt cutFront(int few) {
+        Attempt front = new Attempt(launch, id, partition, few);
+        id += few;
+        partition += few;
+        count -= few;
+        return front;
+    }
+
+    long lastId() {
+        return id + count - 1;
+    }
+
+    /** The partition after its last. */
+    int end() {
+        return partition + count;
     }
 
     BlockId block() {

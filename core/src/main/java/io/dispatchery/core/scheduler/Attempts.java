@@ -11,10 +11,12 @@ import io.dispatchery.core.protocol.Message.LaunchTask;
 import io.dispatchery.core.protocol.Message.ReleaseStage;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Launches, kills and retires attempts, and keeps the slots that they hold in step. */
 final class Attempts {
@@ -38,8 +40,16 @@ final class Attempts {
         return nextId;
     }
 
-    /** Launches consecutive partitions, which have had equally many attempts. */
-    void launch(JobState job, StageState stage, int first, int count, ExecutorData executor) {
+    void launch(JobState job, StageState stage, int partition, ExecutorData executor) {
+        launch(job, stage, partition, 1, false, executor);
+    }
+
+    /**
+     * Launches consecutive partitions, which have had equally many attempts.
+     *
+     * @param whole whether that is all that the executor is meant to get of the stage
+     */
+    void launch(JobState job, StageState stage, int first, int count, boolean whole, ExecutorData executor) {
         Stage spec = stage.spec;
         if (executor.freeCores() < 0 && stage.isQueueable()) {
             // It has a queue already, so it will report before it needs these. Launches gather until then.
@@ -53,18 +63,22 @@ final class Attempts {
         List<byte[]> arguments = spec.hasArguments()
                 ? IntStream.range(first, first + count).mapToObj(spec::argument).toList()
                 : List.of();
-        members.sendLater(
-                executor, new LaunchTask(stage.id, nextId, first, count, stage.launches[first], arguments, resources));
-        for (int partition = first; partition < first + count; partition++) {
-            Attempt attempt = new Attempt(
-                    nextId++, job, stage, partition, purpose(stage, partition), executor, resources, clock.now());
-            stage.launches[partition]++;
-            stage.addLive(attempt);
-            executor.attempts.put(attempt.id, attempt);
-            events.attemptLaunched(attempt);
-        }
         stage.pending.clear(first, first + count);
+        boolean last = whole || stage.pending.isEmpty();
+        members.sendLater(
+                executor,
+                new LaunchTask(stage.id, nextId, first, count, stage.launches[first], arguments, resources, last));
+        Attempt.Launch launch = new Attempt.Launch(
+                job, stage, executor, stage.launches[first], purpose(stage, first), resources, clock.now());
+        Attempt attempt = new Attempt(launch, nextId, first, count);
+        nextId += count;
+        Arrays.fill(stage.launches, first, attempt.end(), launch.number() + 1);
+        stage.addLive(attempt);
+        executor.attempts.add(attempt);
+        executor.launchedAt = clock.now();
+        events.attemptLaunched(attempt);
         stage.retries.remove(first);
+        stage.launchedBelow = Math.max(stage.launchedBelow, first + count);
         stage.attempts += count;
         job.attempts += count;
         executor.usedCores += count * spec.needs().cores();
@@ -114,7 +128,7 @@ final class Attempts {
 
     /** Kills the partition's live attempts. */
     void kill(StageState stage, int partition) {
-        for (Attempt attempt = stage.live[partition]; attempt != null; attempt = attempt.twin) {
+        for (Attempt attempt = stage.liveAlone(partition); attempt != null; attempt = attempt.twin) {
             attempt.killed = true;
             attempt.killedAt = clock.now();
             killed.add(attempt);
@@ -123,22 +137,32 @@ final class Attempts {
         stage.live[partition] = null;
     }
 
-    /** Frees what the attempt held. The caller tells membership of the executor's new load. */
-    void retire(Attempt attempt) {
-        ExecutorData executor = attempt.executor;
+    /**
+     * Ends up to this many attempts of one launch, from that id on, and frees what they held. Null if the executor has no
+     * such. The caller tells membership of the executor's new load.
+     */
+    @Nullable
+    Attempt retire(ExecutorData executor, long id, int most) {
+        Attempt held = executor.attempts.covering(id);
+        if (held == null) {
+            return null;
+        }
+        Attempt attempt = executor.attempts.setApart(held, (int) (id - held.id), most);
         StageState stage = attempt.stage;
+        executor.attempts.remove(attempt);
         attempt.ended = true;
-        executor.usedCores -= stage.spec.needs().cores();
-        executor.returnResources(attempt.resources);
+        executor.usedCores -= attempt.count * stage.spec.needs().cores();
+        executor.returnResources(attempt.launch.resources());
         if (executor.attempts.isEmpty()) {
             executor.isolated = false;
             executor.idleSince = clock.now();
         }
         stage.removeLive(attempt);
-        stage.ledger.withdrawClaim(attempt.partition);
-        stage.attempts--;
-        attempt.job.attempts--;
+        stage.ledger.withdrawClaims(attempt.partition, attempt.end());
+        stage.attempts -= attempt.count;
+        attempt.job.attempts -= attempt.count;
         queue.shareChanged(attempt.job);
+        return attempt;
     }
 
     /** Lets executors drop the stage's task, once nothing of it runs or is needed. */

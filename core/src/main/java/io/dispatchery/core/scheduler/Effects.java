@@ -12,6 +12,9 @@ public interface Effects {
     /** The time that events show. Nothing is decided by it. */
     Instant wallTime();
 
+    /** Has {@link Scheduler#alarm} called once, after this long. */
+    void setAlarm(long nanos);
+
     void startExecutor(String executorId);
 
     void stopExecutor(String executorId);

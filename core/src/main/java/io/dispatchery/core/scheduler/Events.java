@@ -97,14 +97,14 @@ final class Events {
     }
 
     void attemptLaunched(Attempt attempt) {
-        if (listening) {
-            batch.add(new AttemptLaunched(time(), describe(attempt)));
+        for (int i = 0; listening && i < attempt.count; i++) {
+            batch.add(new AttemptLaunched(time(), describe(attempt, i)));
         }
     }
 
     void attemptEnded(Attempt attempt, AttemptStatus status, String reason, Measurements metrics) {
-        if (listening) {
-            batch.add(new AttemptEnded(time(), describe(attempt), status, reason, metrics));
+        for (int i = 0; listening && i < attempt.count; i++) {
+            batch.add(new AttemptEnded(time(), describe(attempt, i), status, reason, metrics));
         }
     }
 
@@ -128,14 +128,14 @@ final class Events {
         return new StageInfo(stage.id, stage.spec.name(), stage.spec.kind(), stage.partitions(), inputs);
     }
 
-    private static AttemptInfo describe(Attempt attempt) {
+    private static AttemptInfo describe(Attempt attempt, int offset) {
         return new AttemptInfo(
-                attempt.id,
+                attempt.id + offset,
                 attempt.job.id,
                 attempt.stage.id,
-                attempt.partition,
-                attempt.number,
+                attempt.partition + offset,
+                attempt.launch.number(),
                 attempt.executor.id(),
-                attempt.purpose);
+                attempt.launch.purpose());
     }
 }

@@ -26,7 +26,7 @@ final class ExecutorData {
     final long incarnation;
     final boolean embedded;
     final Link link;
-    final Map<Long, Attempt> attempts = new HashMap<>();
+    final AttemptTable attempts = new AttemptTable();
     private final Set<String> kinds;
     private final Map<String, Deque<String>> freeResources = new HashMap<>();
 
@@ -35,6 +35,7 @@ final class ExecutorData {
 
     boolean mustFlush;
     boolean flushOnReport;
+    boolean flushOnAlarm;
 
     /** The cores of all its attempts, so above its slots while some are queued. */
     int usedCores;
@@ -45,6 +46,12 @@ final class ExecutorData {
     /** The stage of the attempt that is last in its queue. */
     @Nullable
     StageState lastQueued;
+
+    /** How many alarms had gone off when its load last changed. */
+    long activeAtAlarm;
+
+    /** When it last got a launch. */
+    long launchedAt;
 
     long reservedInTurn = -1;
     boolean draining;

@@ -21,15 +21,21 @@ final class Invariants {
 
     private static void check(ExecutorData executor, Membership members) {
         int cores = 0;
-        for (Attempt attempt : executor.attempts.values()) {
-            cores += attempt.stage.spec.needs().cores();
-            checkState(attempt.killed || attempt.stage.needed.get(attempt.partition), "%s runs unneeded", attempt);
+        for (Attempt attempt : executor.attempts.all()) {
+            StageState stage = attempt.stage;
+            cores += attempt.count * stage.spec.needs().cores();
+            checkState(attempt.count == 1 || (!attempt.killed && attempt.twin == null), "%s is not set apart", attempt);
+            for (int partition = attempt.partition; partition < attempt.end() && !attempt.killed; partition++) {
+                Attempt first = stage.live[partition];
+                checkState(stage.needed.get(partition), "%s runs unneeded", attempt);
+                checkState(first != null && (first == attempt || first.twin == attempt), "%s is not live", attempt);
+            }
         }
         checkState(cores == executor.usedCores, "%s counts %s cores for %s", executor, executor.usedCores, cores);
         checkState(
                 !executor.isolated
                         || executor.attempts.size() == 1
-                        || executor.attempts.values().stream().allMatch(attempt -> attempt.stage.isGang()),
+                        || executor.attempts.all().stream().allMatch(attempt -> attempt.stage.isGang()),
                 "%s runs a suspect in company",
                 executor);
         boolean free = executor.freeCores() > 0 && !executor.draining && !executor.isolated;

@@ -31,7 +31,9 @@ final class Ledger {
     private final boolean sharedStore;
     private final BitSet won = new BitSet();
     private final BitSet present = new BitSet();
+    /** Of those that wrote a block. */
     private final long[] attempts;
+
     private final long[] checksums;
     private final @Nullable ExecutorData[] holders;
     private final byte[][] results;
@@ -67,45 +69,62 @@ final class Ledger {
         this.results = new byte[partitions][];
     }
 
-    /** Publishes a success. Returns whether it replaces an output that was different. */
-    boolean publish(Attempt winner, Ending.Succeeded success) {
-        int partition = winner.partition;
-        boolean again = won.get(partition);
-        boolean differs = again && checksums[partition] != success.checksum();
-        won.set(partition);
-        present.set(partition);
-        presentCount++;
-        attempts[partition] = winner.id;
-        checksums[partition] = success.checksum();
-        results[partition] = success.result();
-        resultBytes += success.result().length;
+    /**
+     * Publishes a success, whose results from {@code firstResult} on are the winner's. Returns the partitions where it
+     * replaces an output that was different.
+     */
+    List<Integer> publish(Attempt winner, Ending.Succeeded success, int firstResult) {
+        int from = winner.partition;
+        int to = winner.end();
+        List<Integer> changed = List.of();
+        BitSet again = won.get(from, to);
+        if (!again.isEmpty()) {
+            again.stream().forEach(offset -> removeUpdates(from + offset));
+            changed = again.stream()
+                    .mapToObj(offset -> from + offset)
+                    .filter(partition -> checksums[partition] != success.checksum())
+                    .toList();
+            Arrays.fill(checksums, from, to, 0);
+        }
+        won.set(from, to);
+        present.set(from, to);
+        presentCount += winner.count;
+        System.arraycopy(success.results(), firstResult, results, from, winner.count);
+        resultBytes += bytesOfResults(from, to);
         if (success.wroteBlock()) {
-            holders[partition] = winner.executor;
+            attempts[from] = winner.id;
+            checksums[from] = success.checksum();
+            holders[from] = winner.executor;
             involved.add(winner.executor);
         }
-        if (again) {
-            removeUpdates(partition);
-        }
         if (!success.updates().isEmpty()) {
-            updates.put(partition, success.updates());
+            updates.put(from, success.updates());
             updateBytes += bytesOf(success.updates());
         }
         locations = null;
-        return differs;
+        return changed;
+    }
+
+    private long bytesOfResults(int from, int to) {
+        long bytes = 0;
+        for (int partition = from; partition < to; partition++) {
+            bytes += results[partition].length;
+        }
+        return bytes;
     }
 
     /** Returns the bytes of all results that have arrived or were announced. Twins share one claim. */
     long claim(int partition, long bytes) {
-        withdrawClaim(partition);
+        withdrawClaims(partition, partition + 1);
         claims.put(partition, bytes);
         claimedBytes += bytes;
         return resultBytes() + claimedBytes;
     }
 
-    void withdrawClaim(int partition) {
-        Long bytes = claims.isEmpty() ? null : claims.remove(partition);
-        if (bytes != null) {
-            claimedBytes -= bytes;
+    void withdrawClaims(int from, int to) {
+        for (int partition = from; partition < to && !claims.isEmpty(); partition++) {
+            Long bytes = claims.remove(partition);
+            claimedBytes -= bytes == null ? 0 : bytes;
         }
     }
 

@@ -25,7 +25,7 @@ final class Locality {
 
     /** A pending partition whose input the executor holds, or else the first. The stage must have one pending. */
     static int nextFor(StageState stage, ExecutorData executor) {
-        Deque<Integer> own = stage.inputs.isEmpty() ? null : byHolder(stage).get(executor);
+        Deque<Integer> own = stage.hasPreferences ? byHolder(stage).get(executor) : null;
         while (own != null && !own.isEmpty()) {
             if (stage.pending.get(own.element())) {
                 return own.element();
@@ -37,6 +37,9 @@ final class Locality {
 
     /** How many partitions from {@code first} on can go in one launch. */
     static int runLength(StageState stage, int first, int most) {
+        if (first >= stage.launchedBelow && !stage.hasPreferences) {
+            return Math.max(1, stage.pending.get(first, first + most).nextClearBit(0));
+        }
         ExecutorData holder = preferred(stage, first);
         int end = first + 1;
         while (end - first < most

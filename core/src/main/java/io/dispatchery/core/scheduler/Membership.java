@@ -21,14 +21,17 @@ final class Membership {
     private static final Acknowledge ACKNOWLEDGE = new Acknowledge();
 
     private final Map<String, Integer> kinds;
+    private final Alarm alarm;
     private final Map<String, ExecutorData> byId = new LinkedHashMap<>();
     private final Map<Link, ExecutorData> byLink = new HashMap<>();
     private final Set<ExecutorData> free = new LinkedHashSet<>();
     private final Set<ExecutorData> backlogged = new LinkedHashSet<>();
     private final Set<ExecutorData> recalling = new HashSet<>();
     private final List<ExecutorData> toFlush = new ArrayList<>();
+    private final Set<ExecutorData> toFlushOnAlarm = new LinkedHashSet<>();
 
-    Membership(Map<String, Integer> kinds) {
+    Membership(Map<String, Integer> kinds, Alarm alarm) {
+        this.alarm = alarm;
         this.kinds = kinds;
     }
 
@@ -100,6 +103,7 @@ final class Membership {
     }
 
     void loadChanged(ExecutorData executor) {
+        executor.activeAtAlarm = alarm.count();
         free.remove(executor);
         boolean takesWork = !executor.departed && !executor.draining && !executor.isolated;
         if (takesWork && executor.freeCores() > 0) {
@@ -133,6 +137,25 @@ final class Membership {
         }
     }
 
+    /** Sends the message with the next one, or else in a moment. */
+    void sendSoon(ExecutorData executor, Message message) {
+        sendLater(executor, message);
+        if (!executor.flushOnAlarm) {
+            executor.flushOnAlarm = true;
+            toFlushOnAlarm.add(executor);
+            alarm.set();
+        }
+    }
+
+    void alarm() {
+        for (ExecutorData executor : toFlushOnAlarm) {
+            if (executor.flushOnAlarm) {
+                flushThisTurn(executor);
+            }
+        }
+        toFlushOnAlarm.clear();
+    }
+
     void acknowledge(ExecutorData executor) {
         send(executor, ACKNOWLEDGE);
     }
@@ -141,6 +164,7 @@ final class Membership {
         for (ExecutorData executor : toFlush) {
             executor.mustFlush = false;
             executor.flushOnReport = false;
+            executor.flushOnAlarm = false;
             if (!executor.departed) {
                 Batch batch = new Batch(executor.outbox);
                 executor.outbox = new ArrayList<>();

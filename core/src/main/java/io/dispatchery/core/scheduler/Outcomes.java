@@ -1,5 +1,7 @@
 package io.dispatchery.core.scheduler;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dispatchery.api.event.AttemptStatus;
 import io.dispatchery.api.metrics.Measurements;
 import io.dispatchery.core.block.LostInput;
@@ -56,11 +58,7 @@ final class Outcomes {
 
     void accept(ExecutorData executor, StatusUpdate update) {
         for (Outcome outcome : update.outcomes()) {
-            Attempt attempt = executor.attempts.remove(outcome.attemptId());
-            if (attempt != null) {
-                attempts.retire(attempt);
-                accept(attempt, outcome);
-            }
+            accept(executor, outcome);
         }
         members.recalling().remove(executor);
         members.loadChanged(executor);
@@ -72,7 +70,19 @@ final class Outcomes {
         }
     }
 
-    private void accept(Attempt attempt, Outcome outcome) {
+    /** The outcome may cover several launches, and attempts that were killed meanwhile. */
+    private void accept(ExecutorData executor, Outcome outcome) {
+        for (int done = 0; done < outcome.count(); ) {
+            Attempt attempt = attempts.retire(executor, outcome.attemptId() + done, outcome.count() - done);
+            if (attempt == null) {
+                return;
+            }
+            accept(attempt, outcome, done);
+            done += attempt.count;
+        }
+    }
+
+    private void accept(Attempt attempt, Outcome outcome, int position) {
         Ending ending = outcome.ending();
         if (attempt.killed) {
             events.attemptEnded(attempt, AttemptStatus.KILLED, "killed", outcome.metrics());
@@ -82,8 +92,8 @@ final class Outcomes {
             attempts.releaseIfIdle(attempt.stage);
         } else if (ending instanceof Ending.Succeeded success) {
             events.attemptEnded(attempt, AttemptStatus.SUCCEEDED, "", outcome.metrics());
-            placement.measured(attempt, outcome.runNanos());
-            win(attempt, success);
+            attempt.stage.measured(attempt.count, outcome.runNanos() / outcome.count());
+            win(attempt, success, position);
         } else if (ending instanceof Ending.Failed failure) {
             events.attemptEnded(attempt, AttemptStatus.FAILED, failure.summary(), outcome.metrics());
             troubleOf(attempt).failed.add(attempt);
@@ -95,38 +105,39 @@ final class Outcomes {
             requeue(attempt);
         } else {
             events.attemptEnded(attempt, AttemptStatus.RETURNED, "taken back before it started", outcome.metrics());
-            attempt.stage.launches[attempt.partition]--;
+            for (int partition = attempt.partition; partition < attempt.end(); partition++) {
+                attempt.stage.launches[partition]--;
+            }
             requeue(attempt);
         }
     }
 
-    private void win(Attempt winner, Ending.Succeeded success) {
+    private void win(Attempt winner, Ending.Succeeded success, int firstResult) {
         StageState stage = winner.stage;
-        int partition = winner.partition;
-        attempts.kill(stage, partition);
-        if (stage.ledger.publish(winner, success)) {
+        attempts.kill(stage, winner.partition);
+        for (int partition : stage.ledger.publish(winner, success, firstResult)) {
             planner.rollBack(stage, partition);
             jobs.invalidatePlan();
         }
         winner.executor.strikes = 0;
-        winner.executor.lastSuccessId = winner.id;
+        winner.executor.lastSuccessId = winner.lastId();
         if (!stage.troubles.isEmpty() || !stage.retries.isEmpty()) {
-            closeRecord(winner);
+            IntStream.range(winner.partition, winner.end()).forEach(partition -> closeRecord(stage, partition));
         }
-        stage.needed.clear(partition);
+        stage.needed.clear(winner.partition, winner.end());
+        stage.neededCount -= winner.count;
         jobs.progressed(stage);
-        if (--stage.neededCount == 0) {
+        if (stage.neededCount == 0) {
+            placement.finished(stage);
             planner.finished(stage);
             graph.releaseBehind(stage);
         }
     }
 
     /** A failure at a task that then succeeds elsewhere speaks against the executor, if it has had no success since. */
-    private void closeRecord(Attempt winner) {
-        StageState stage = winner.stage;
-        stage.retries.remove(winner.partition);
-
-        Trouble trouble = stage.troubles.remove(winner.partition);
+    private void closeRecord(StageState stage, int partition) {
+        stage.retries.remove(partition);
+        Trouble trouble = stage.troubles.remove(partition);
         for (Attempt failed : trouble == null ? List.<Attempt>of() : trouble.failed) {
             ExecutorData executor = failed.executor;
             if (executor.lastSuccessId < failed.id && ++executor.strikes >= STRIKES_TO_EXCLUDE) {
@@ -173,13 +184,13 @@ final class Outcomes {
      * had the executor to themselves, which wait for {@link #verdict}.
      */
     List<Attempt> executorLost(ExecutorData executor, boolean blameless) {
-        List<Attempt> held = new ArrayList<>(executor.attempts.values());
+
         boolean wasIsolated = executor.isolated;
 
-        executor.attempts.clear();
         List<Attempt> accused = new ArrayList<>();
-        for (Attempt attempt : held) {
-            attempts.retire(attempt);
+        while (!executor.attempts.isEmpty()) {
+            long oldest = executor.attempts.all().iterator().next().id;
+            Attempt attempt = requireNonNull(attempts.retire(executor, oldest, 1));
             events.attemptEnded(attempt, AttemptStatus.EXECUTOR_LOST, executor.departureReason, Measurements.NONE);
             attempts.releaseIfIdle(attempt.stage);
             graph.deleteBlock(executor, attempt.block());
@@ -244,7 +255,9 @@ final class Outcomes {
         if (attempt.stage.isGang()) {
             jobs.invalidatePlan();
         } else {
-            attempt.stage.offer(attempt.partition);
+            for (int partition = attempt.partition; partition < attempt.end(); partition++) {
+                attempt.stage.offer(partition);
+            }
             queue.offer(attempt.stage);
         }
     }

@@ -21,12 +21,15 @@ final class Placement {
     /** The work that may wait behind a slot: enough to hide a round trip to the driver. */
     private static final long QUEUE_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
-    private static final int MAX_QUEUED_PER_SLOT = 2_048;
+    private static final int MAX_QUEUED_PER_SLOT = 8_192;
     private static final int RETRIES_TRIED_PER_TURN = 8;
 
     private final Membership members;
     private final JobQueue queue;
     private final Attempts attempts;
+    private final Recalls recalls;
+    private final Precedents precedents = new Precedents();
+    private final Predicate<StageState> hasRoomAnywhere = stage -> withRoom(stage, candidate -> true) != null;
 
     /** Executors that have reported since they were last found to have a full queue. */
     private final Set<ExecutorData> hungry = new LinkedHashSet<>();
@@ -36,16 +39,14 @@ final class Placement {
     private boolean queuesClosed;
     private boolean saturated;
 
-    /** A moving average over the stages that have one partition, which can never be measured in time. */
-    private long singleTaskNanos;
-
-    /** Where the last stage of one partition ran. */
+    /** Where the last brief stage ran. */
     private @Nullable ExecutorData warm;
 
-    Placement(Membership members, JobQueue queue, Attempts attempts) {
+    Placement(Membership members, JobQueue queue, Attempts attempts, Recalls recalls) {
         this.members = members;
         this.queue = queue;
         this.attempts = attempts;
+        this.recalls = recalls;
     }
 
     void reported(ExecutorData executor) {
@@ -56,17 +57,9 @@ final class Placement {
         hungry.remove(executor);
     }
 
-    void measured(Attempt attempt, long runNanos) {
-        StageState stage = attempt.stage;
-        stage.meanNanos = average(stage.meanNanos, runNanos);
-        if (stage.partitions() == 1) {
-            singleTaskNanos = average(singleTaskNanos, runNanos);
-            warm = attempt.executor;
-        }
-    }
-
-    private static long average(long mean, long sample) {
-        return Math.max(1, mean == 0 ? sample : mean + (sample - mean) / 8);
+    /** The stage's last needed attempt has succeeded. */
+    void finished(StageState stage) {
+        precedents.record(stage.spec, stage.meanNanos);
     }
 
     /** Places all that can be placed now. */
@@ -89,7 +82,7 @@ final class Placement {
             queue.shareChanged(job);
         }
         blocked.clear();
-        recallForIdleSlots();
+        recalls.forIdleSlots(hasRoomAnywhere);
     }
 
     private boolean placeSome(JobState job) {
@@ -108,11 +101,18 @@ final class Placement {
         if (stage.nextPending() < 0) {
             return false;
         }
-        ExecutorData executor = isWarmFor(stage) ? warm : withRoom(stage, candidate -> true);
+        if (!stage.guessed) {
+            stage.guessed = true;
+            stage.guessedNanos = precedents.guess(stage.spec);
+        }
+        if (placeWhole(job, stage)) {
+            return true;
+        }
+        ExecutorData executor = withRoom(stage, candidate -> true);
         if (executor != null) {
             int partition = Locality.nextFor(stage, executor);
             ExecutorData holder = Locality.preferred(stage, partition);
-            attempts.launch(job, stage, partition, 1, holder != null && hasRoom(holder, stage) ? holder : executor);
+            attempts.launch(job, stage, partition, holder != null && hasRoom(holder, stage) ? holder : executor);
             return true;
         }
         if (stage.isQueueable() && !queuesClosed && placeInQueue(job, stage)) {
@@ -128,20 +128,34 @@ final class Placement {
         return false;
     }
 
-    /** Calls that come one after another stay on one executor, whose code and caches are warm. */
-    private boolean isWarmFor(StageState stage) {
-        return stage.partitions() == 1 && warm != null && warm.attempts.isEmpty() && hasRoom(warm, stage);
+    /**
+     * A stage that is too brief to be worth spreading goes to one executor. Such stages, one after another, stay on the
+     * same one, whose code and caches are warm and which holds their inputs.
+     */
+    private boolean placeWhole(JobState job, StageState stage) {
+        if (stage.attempts > 0 || stage.hasPreferences || !stage.isQueueable()) {
+            return false;
+        }
+        ExecutorData executor = warm != null && warm.attempts.isEmpty() && hasRoom(warm, stage)
+                ? warm
+                : withRoom(stage, candidate -> true);
+        int count = stage.neededCount;
+        if (executor == null || (count > 1 && (queuesClosed || !Recalls.isBrief(stage, count - 1, executor)))) {
+            return false;
+        }
+        int first = stage.nextPending();
+        attempts.launch(job, stage, first, count == 1 ? 1 : Locality.runLength(stage, first, count), false, executor);
+        warm = executor;
+        return true;
     }
 
     private boolean placeInQueue(JobState job, StageState stage) {
-        long meanNanos = stage.partitions() == 1 ? singleTaskNanos : stage.meanNanos;
+        long meanNanos = stage.expectedNanos();
         if (meanNanos == 0 || meanNanos > 10 * QUEUE_NANOS) {
             return false;
         }
         int perSlot = (int) Math.max(1, Math.min(MAX_QUEUED_PER_SLOT, QUEUE_NANOS / meanNanos));
-        int evenShare = Math.max(
-                1,
-                (stage.neededCount - stage.attempts) / Math.max(1, members.all().size()));
+
         for (Iterator<ExecutorData> candidates = hungry.iterator(); candidates.hasNext(); ) {
             ExecutorData executor = candidates.next();
             candidates.remove();
@@ -152,13 +166,21 @@ final class Placement {
                     && !members.recalling().contains(executor)
                     && accepts(executor, stage)) {
                 int first = Locality.nextFor(stage, executor);
-                int count = Locality.runLength(stage, first, Math.min(room, evenShare));
-                attempts.launch(job, stage, first, count, executor);
+                int share = evenShare(stage, executor);
+                int count = Locality.runLength(stage, first, Math.min(room, share));
+                attempts.launch(job, stage, first, count, count == share && count < room, executor);
                 hungry.add(executor);
                 return true;
             }
         }
         return false;
+    }
+
+    /** What brings the executor up to its share of the stage, or else its share of what others have not taken. */
+    private int evenShare(StageState stage, ExecutorData executor) {
+        int executors = members.all().size();
+        int lacking = (stage.neededCount - 1) / executors + 1 - executor.attempts.size();
+        return Math.max(1, Math.max(lacking, (stage.neededCount - stage.attempts) / executors));
     }
 
     private boolean placeRetry(JobState job, StageState stage) {
@@ -176,7 +198,7 @@ final class Placement {
             ExecutorData executor = withRoom(stage, alone ? wanted.and(idle -> idle.attempts.isEmpty()) : wanted);
             if (executor != null) {
                 executor.isolated = alone;
-                attempts.launch(job, stage, partition, 1, executor);
+                attempts.launch(job, stage, partition, executor);
                 return true;
             }
             if (original == null) {
@@ -213,7 +235,7 @@ final class Placement {
         int partition = 0;
         for (ExecutorData host : usable) {
             while (partition < gang.partitions() && host.room(needs) > 0) {
-                attempts.launch(job, gang, partition++, 1, host);
+                attempts.launch(job, gang, partition++, host);
             }
             if (alone && !host.attempts.isEmpty()) {
                 host.isolated = true;
@@ -279,26 +301,5 @@ final class Placement {
         return !executor.excluded
                 || members.all().stream()
                         .noneMatch(other -> !other.excluded && !other.draining && other.suits(stage.spec));
-    }
-
-    /** Takes back queued attempts while a slot elsewhere has nothing to do, so that none waits behind a long task. */
-    private void recallForIdleSlots() {
-        int unserved = members.free().size() - members.recalling().size();
-        if (unserved <= 0 || members.backlogged().isEmpty()) {
-            return;
-        }
-        List<ExecutorData> chosen = new ArrayList<>();
-        for (ExecutorData busy : members.backlogged()) {
-            StageState queued = busy.lastQueued;
-            if (queued != null && withRoom(queued, candidate -> true) != null) {
-                chosen.add(busy);
-            }
-            if (chosen.size() == unserved) {
-                break;
-            }
-        }
-        for (ExecutorData busy : chosen) {
-            members.recall(busy, (1 - busy.freeCores()) / 2);
-        }
     }
 }

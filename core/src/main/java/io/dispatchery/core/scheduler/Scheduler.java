@@ -32,11 +32,13 @@ public final class Scheduler {
     private final Effects effects;
     private final boolean listening;
     private final Clock clock;
+    private final Alarm alarm;
     private final Events events;
     private final Membership members;
     private final Fleet fleet;
     private final StageGraph graph;
     private final JobQueue queue;
+    private final Recalls recalls;
     private final Placement placement;
     private final Jobs jobs;
     private final Outcomes outcomes;
@@ -55,13 +57,16 @@ public final class Scheduler {
         listening = setup.listening();
         clock = new Clock(effects, SchedulerSettings.tickNanos(setup.settings()));
         events = new Events(effects, listening);
-        members = new Membership(setup.kinds());
+        alarm = new Alarm(effects);
+        members = new Membership(setup.kinds(), alarm);
         fleet = new Fleet(setup, effects, clock);
         graph = new StageGraph(members, setup.sharedStore());
         queue = new JobQueue(setup.policy());
         Attempts attempts = new Attempts(members, queue, events, clock, setup.resultLimit());
         Planner planner = new Planner(graph, attempts, queue, events);
-        placement = new Placement(members, queue, attempts);
+        recalls = new Recalls(members, alarm, clock);
+
+        placement = new Placement(members, queue, attempts, recalls);
         jobs = new Jobs(graph, planner, queue, events, setup);
         outcomes = new Outcomes(members, graph, attempts, planner, placement, queue, jobs, events, clock, setup);
         departures = new Departures(members, fleet, graph, attempts, outcomes, placement, events, effects, clock);
@@ -133,10 +138,10 @@ public final class Scheduler {
     /** The bytes of the stage's results with this one; more than any limit if its attempt can no longer win. */
     public long claim(ResultClaim claim) {
         ExecutorData executor = members.find(claim.executorId());
-        Attempt attempt = executor == null ? null : executor.attempts.get(claim.attemptId());
+        Attempt attempt = executor == null ? null : executor.attempts.covering(claim.attemptId());
         return attempt == null || attempt.killed
                 ? Long.MAX_VALUE
-                : attempt.stage.ledger.claim(attempt.partition, claim.bytes());
+                : attempt.stage.ledger.claim(attempt.partition + (int) (claim.attemptId() - attempt.id), claim.bytes());
     }
 
     private void register(Link link, RegisterExecutor registration) {
@@ -240,10 +245,17 @@ public final class Scheduler {
 
     /** To be called every {@link SchedulerSettings#tickNanos}. */
     public void tick() {
+        recalls.tick();
         clock.advance();
         if (!stopping) {
             watchdog.tick();
         }
+    }
+
+    /** To be called as {@link Effects#setAlarm} asks. */
+    public void alarm() {
+        alarm.wentOff();
+        members.alarm();
     }
 
     public void endTurn() {

@@ -135,7 +135,7 @@ final class StageGraph {
             ledger.heldBy(holder -> holder.departed).forEach(partition -> removeBlock(stage, partition));
         }
         for (ExecutorData executor : ledger.involved) {
-            members.send(executor, new ReleaseBlocks(stage.id));
+            members.sendSoon(executor, new ReleaseBlocks(stage.id));
         }
         ledger.dropAll();
     }

@@ -2,6 +2,7 @@ package io.dispatchery.core.scheduler;
 
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashMap;
@@ -21,11 +22,16 @@ import org.jspecify.annotations.Nullable;
  * place: on an executor, in {@link #pending}, in {@link #retries}, or awaiting a verdict.
  */
 final class StageState implements Comparable<StageState> {
+    private static final int AVERAGED_SAMPLES = 8;
+
     final long id;
     final Stage spec;
     final List<StageState> inputs;
     final Set<StageState> consumers = new LinkedHashSet<>();
     final Ledger ledger;
+
+    /** Whether it has a one-to-one input, beside which a partition would rather run. */
+    final boolean hasPreferences;
 
     /** For each job that uses the stage, the partitions that were missing when the job was last planned. */
     final Map<JobState, BitSet> demands = new LinkedHashMap<>(4);
@@ -61,12 +67,21 @@ final class StageState implements Comparable<StageState> {
     /** No pending partition is below this. */
     int firstPending;
 
+    /** No partition from this one on has ever been launched. */
+    int launchedBelow;
+
     /** How many of its attempts executors hold, killed ones too. */
     int attempts;
 
     /** A moving average of its attempts' run time, or zero before the first success. */
     long meanNanos;
 
+    /** What an attempt took in earlier stages like it, or zero. */
+    long guessedNanos;
+
+    private int samples;
+
+    boolean guessed;
     boolean started;
     boolean touched;
 
@@ -74,6 +89,7 @@ final class StageState implements Comparable<StageState> {
         this.id = id;
         this.spec = spec;
         this.inputs = inputs;
+        this.hasPreferences = !inputs.isEmpty() && spec.inputs().stream().anyMatch(Stage.Input::oneToOne);
         this.ledger = new Ledger(id, spec.partitions(), sharedStore);
         this.live = new Attempt[spec.partitions()];
         this.launches = new int[spec.partitions()];
@@ -91,6 +107,18 @@ final class StageState implements Comparable<StageState> {
     boolean isQueueable() {
         Needs needs = spec.needs();
         return needs.cores() == 1 && needs.resources().isEmpty() && !needs.gang();
+    }
+
+    /** This many attempts have succeeded, after running for this long each. */
+    void measured(int count, long runNanos) {
+        int weight = Math.min(count, AVERAGED_SAMPLES);
+        samples = Math.min(samples + weight, AVERAGED_SAMPLES);
+        meanNanos = Math.max(1, meanNanos + (runNanos - meanNanos) * weight / samples);
+    }
+
+    /** How long an attempt is likely to run, or zero if nothing is known. */
+    long expectedNanos() {
+        return meanNanos > 0 ? meanNanos : guessedNanos;
     }
 
     /** The job on whose behalf it runs. */
@@ -149,15 +177,26 @@ final class StageState implements Comparable<StageState> {
     }
 
     void addLive(Attempt attempt) {
-        attempt.twin = live[attempt.partition];
-        live[attempt.partition] = attempt;
+        attempt.twin = liveAlone(attempt.partition);
+        setLive(attempt, attempt);
+    }
+
+    /** The partition's first live attempt, set apart from its neighbours. */
+    @Nullable
+    Attempt liveAlone(int partition) {
+        Attempt held = live[partition];
+        return held == null ? null : held.executor.attempts.setApart(held, partition - held.partition, 1);
+    }
+
+    void setLive(Attempt range, @Nullable Attempt first) {
+        Arrays.fill(live, range.partition, range.end(), first);
     }
 
     /** A partition has at most two live attempts. */
     void removeLive(Attempt attempt) {
         Attempt first = live[attempt.partition];
         if (first == attempt) {
-            live[attempt.partition] = attempt.twin;
+            setLive(attempt, attempt.twin);
         } else if (first != null && first.twin == attempt) {
             first.twin = null;
         }

@@ -121,7 +121,7 @@ final class Watchdog {
         long patience = Math.max(MIN_SPECULATION_NANOS, SLOWNESS_FACTOR * stage.meanNanos);
         stage.needed.stream().forEach(partition -> {
             Attempt attempt = stage.live[partition];
-            if (attempt != null && attempt.twin == null && clock.now() - attempt.launchedAt > patience) {
+            if (attempt != null && attempt.twin == null && clock.now() - attempt.launch.time() > patience) {
                 stage.retries.add(partition);
             }
         });

@@ -37,7 +37,9 @@ final class Answers {
         }
         for (Map<Integer, Output> stage : used.values()) {
             for (Output output : stage.values()) {
-                Referee.check(counted.contains(output.value()), "an accumulator lacks the update of a winner");
+                Referee.check(
+                        counted.contains(output.value()) == output.program().counts(),
+                        "an accumulator lacks the update of a winner");
             }
         }
     }

@@ -9,10 +9,18 @@ import java.util.stream.IntStream;
  *
  * @param deterministic whether the same inputs give the same output
  * @param writes whether it has a block; if not, it can only end a job
+ * @param counts whether it adds to an accumulator
  * @param cursed the partition that throws or kills its executor
  */
 record Program(
-        int number, Stage stage, boolean deterministic, boolean writes, long meanNanos, Curse curse, int cursed) {
+        int number,
+        Stage stage,
+        boolean deterministic,
+        boolean writes,
+        boolean counts,
+        long meanNanos,
+        Curse curse,
+        int cursed) {
     static final String KIND = "simulated";
     static final String GPU = "gpu";
 

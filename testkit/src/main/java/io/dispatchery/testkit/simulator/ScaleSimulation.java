@@ -56,7 +56,7 @@ public final class ScaleSimulation {
     private Stage define(int tasks) {
         int number = cluster.programs.size();
         Stage stage = Stage.of(Program.KIND, Ints.toByteArray(number), tasks);
-        cluster.programs.add(new Program(number, stage, true, true, TASK_NANOS, Program.Curse.NONE, 0));
+        cluster.programs.add(new Program(number, stage, true, true, true, TASK_NANOS, Program.Curse.NONE, 0));
         return stage;
     }
 

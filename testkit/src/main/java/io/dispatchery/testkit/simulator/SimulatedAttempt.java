@@ -86,7 +86,7 @@ final class SimulatedAttempt implements RunningAttempt {
                     value,
                     program.writes(),
                     program.writes() ? output.value() : 0,
-                    List.of(new JobResult.Update(ACCUMULATOR, value))));
+                    program.counts() ? List.of(new JobResult.Update(ACCUMULATOR, value)) : List.of()));
         }
     }
 

@@ -65,6 +65,11 @@ final class SimulatedDriver implements Effects {
     }
 
     @Override
+    public void setAlarm(long nanos) {
+        after(nanos, Scheduler::alarm);
+    }
+
+    @Override
     public void startExecutor(String executorId) {
         cluster.start(executorId);
     }

@@ -114,7 +114,7 @@ final class SimulatedExecutor implements ExecutorEffects {
     void finished(Assignment assignment, Outcome outcome) {
         coresInUse -= assignment.stage().cores();
         assignment.resources().getOrDefault(Program.GPU, List.of()).forEach(gpusInUse::remove);
-        control.finished(outcome);
+        control.finished(assignment, outcome);
     }
 
     @Override

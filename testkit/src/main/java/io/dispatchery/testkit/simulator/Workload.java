@@ -121,6 +121,7 @@ final class Workload {
                 stage,
                 world.chance(0.6),
                 writes,
+                world.chance(0.5),
                 world.duration(10 * World.MICROS, 100 * World.MILLIS),
                 curse,
                 world.between(0, Math.max(0, partitions - 1))));

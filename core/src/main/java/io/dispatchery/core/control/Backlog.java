@@ -1,0 +1,97 @@
+package io.dispatchery.core.control;
+
+import io.dispatchery.core.protocol.Ending;
+import io.dispatchery.core.protocol.Outcome;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The attempts that wait for a slot, in the ranges in which they were launched. */
+final class Backlog {
+    private final Deque<Range> ranges = new ArrayDeque<>();
+    private int size;
+
+    int size() {
+        return size;
+    }
+
+    void add(Assignment.Launch launch) {
+        add(launch, 0, launch.message().count());
+    }
+
+    private void add(Assignment.Launch launch, int from, int to) {
+        if (from < to) {
+            ranges.addLast(new Range(launch, from, to));
+            size += to - from;
+        }
+    }
+
+    /** Takes out the first attempt, if it needs no more than this many slots. */
+    @Nullable
+    Assignment pollFitting(int slots) {
+        Range first = size == 0 || slots == 0 ? null : ranges.peekFirst();
+        if (first == null || first.launch.stage().cores() > slots) {
+            return null;
+        }
+        size--;
+        if (++first.from == first.to) {
+            ranges.removeFirst();
+        }
+        return new Assignment(first.launch, first.from - 1);
+    }
+
+    /** Takes out up to this many attempts from the end. */
+    void giveBack(int count, Consumer<Outcome> report) {
+        for (int left = Math.min(count, size); left > 0; ) {
+            Range last = ranges.getLast();
+            int taken = Math.min(left, last.to - last.from);
+            left -= taken;
+            size -= taken;
+            last.to -= taken;
+            if (last.to == last.from) {
+                ranges.removeLast();
+            }
+            report.accept(Outcome.unstarted(last.idAt(last.to), taken, new Ending.Returned()));
+        }
+    }
+
+    void kill(Set<Long> ids, Consumer<Outcome> report) {
+        List<Range> before = List.copyOf(ranges);
+        clear();
+        for (Range range : before) {
+            int keptFrom = range.from;
+            for (int index = range.from; index < range.to; index++) {
+                if (ids.contains(range.idAt(index))) {
+                    add(range.launch, keptFrom, index);
+                    keptFrom = index + 1;
+                    report.accept(Outcome.unstarted(range.idAt(index), 1, new Ending.Killed()));
+                }
+            }
+            add(range.launch, keptFrom, range.to);
+        }
+    }
+
+    void clear() {
+        ranges.clear();
+        size = 0;
+    }
+
+    private static final class Range {
+        final Assignment.Launch launch;
+        int from;
+        int to;
+
+        Range(Assignment.Launch launch, int from, int to) {
+            this.launch = launch;
+            this.from = from;
+            this.to = to;
+        }
+
+        long idAt(int index) {
+            return launch.message().firstAttemptId() + index;
+        }
+    }
+}
