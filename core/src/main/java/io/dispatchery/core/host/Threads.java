@@ -5,12 +5,14 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** The threads of one driver or executor, for work that may block. They are made when first needed. */
+/** The threads of one driver, executor or RPC node. They are made when first needed. */
 public final class Threads implements Executor, ThreadFactory, AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(2);
 
@@ -18,6 +20,7 @@ public final class Threads implements Executor, ThreadFactory, AutoCloseable {
     private final ClassLoader loader;
     private final Set<Thread> made = ConcurrentHashMap.newKeySet();
     private final ThreadPoolExecutor pool;
+    private final ScheduledThreadPoolExecutor timer;
 
     public Threads(String name, ClassLoader loader) {
         this.name = "dispatchery-" + name;
@@ -31,11 +34,19 @@ public final class Threads implements Executor, ThreadFactory, AutoCloseable {
                 new SynchronousQueue<>(),
                 this,
                 (work, closed) -> newThread(work).start());
+        this.timer = new ScheduledThreadPoolExecutor(1, this, new ThreadPoolExecutor.DiscardPolicy());
+        timer.setRemoveOnCancelPolicy(true);
     }
 
+    /** The work may block. */
     @Override
     public void execute(Runnable work) {
         pool.execute(work);
+    }
+
+    /** The work must not block, and is dropped unless it is due before {@link #close}. */
+    public Future<?> schedule(Runnable work, long delayNanos) {
+        return timer.schedule(work, delayNanos, TimeUnit.NANOSECONDS);
     }
 
     /** Runs the work again and again on a thread of its own, with a pause in between, until {@link #close}. */
@@ -66,8 +77,10 @@ public final class Threads implements Executor, ThreadFactory, AutoCloseable {
         return made.contains(Thread.currentThread());
     }
 
+    /** Interrupts the work that runs, and waits a bounded time for the other threads to end. */
     @Override
     public void close() {
+        timer.shutdownNow();
         pool.shutdownNow();
         long deadline = System.nanoTime() + PATIENCE.toNanos();
         for (Thread thread : made) {

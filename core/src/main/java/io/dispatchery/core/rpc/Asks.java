@@ -3,6 +3,7 @@ package io.dispatchery.core.rpc;
 import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.api.rpc.MessageCodec;
 import io.dispatchery.api.rpc.RpcException;
+import io.dispatchery.core.host.Threads;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -34,7 +35,7 @@ final class Asks {
         }
     }
 
-    private final RpcThreads threads;
+    private final Threads threads;
     private final long origin = System.nanoTime();
     private final AtomicLong numbers = new AtomicLong();
     private final Map<Long, Ask<?>> waiting = new ConcurrentHashMap<>();
@@ -42,7 +43,7 @@ final class Asks {
     private volatile long alarmTime = NEVER;
     private @Nullable Future<?> alarm;
 
-    Asks(RpcThreads threads) {
+    Asks(Threads threads) {
         this.threads = threads;
     }
 

@@ -9,6 +9,7 @@ import io.dispatchery.api.rpc.MessageCodec;
 import io.dispatchery.api.rpc.RpcEndpointRef;
 import io.dispatchery.api.rpc.RpcException;
 import io.dispatchery.api.rpc.RpcPeer;
+import io.dispatchery.core.host.Threads;
 import java.time.Duration;
 import java.util.Map;
 import java.util.TreeSet;
@@ -21,7 +22,7 @@ abstract class Peer implements RpcPeer, Link.Listener {
     private final Map<String, Window> windows = new ConcurrentHashMap<>();
     private final Asks asks;
 
-    Peer(Map<String, Mailbox<?>> mailboxes, RpcThreads threads) {
+    Peer(Map<String, Mailbox<?>> mailboxes, Threads threads) {
         this.mailboxes = mailboxes;
         this.asks = new Asks(threads);
     }

@@ -1,13 +1,14 @@
 package io.dispatchery.core.rpc;
 
 import io.dispatchery.api.bytes.ByteSink;
+import io.dispatchery.core.host.Threads;
 import java.util.Map;
 
 /** The node at the other end of a proved link. */
 final class RemotePeer extends Peer {
     private final Link link;
 
-    RemotePeer(Link link, Map<String, Mailbox<?>> mailboxes, RpcThreads threads) {
+    RemotePeer(Link link, Map<String, Mailbox<?>> mailboxes, Threads threads) {
         super(mailboxes, threads);
         this.link = link;
     }

@@ -2,6 +2,7 @@ package io.dispatchery.core.rpc;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.rpc.RpcEndpoint;
 import io.dispatchery.api.rpc.RpcEnv;
@@ -10,6 +11,7 @@ import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.transport.Connection;
 import io.dispatchery.api.transport.Transport;
+import io.dispatchery.core.host.Threads;
 import java.io.IOException;
 import java.net.URI;
 import java.security.SecureRandom;
@@ -43,7 +45,7 @@ public final class RpcNode implements RpcEnv, AutoCloseable {
     private final long inboxSize;
     private final long queueSize;
     private final SecureRandom random = new SecureRandom();
-    private final RpcThreads threads = new RpcThreads();
+    private final Threads threads = new Threads("rpc", Thread.currentThread().getContextClassLoader());
     private final Map<String, Mailbox<?>> mailboxes = new ConcurrentHashMap<>();
     private final List<Inbox> inboxes = new CopyOnWriteArrayList<>();
     private final Set<Link> links = ConcurrentHashMap.newKeySet();
@@ -240,19 +242,7 @@ public final class RpcNode implements RpcEnv, AutoCloseable {
             finishing.start();
         }
         if (!threads.ownsThisThread() && links.stream().noneMatch(Link::isBusyOnThisThread)) {
-            await(finishing);
-        }
-    }
-
-    private static void await(Thread thread) {
-        boolean interrupted = Thread.interrupted();
-        try {
-            thread.join(CLOSE_PATIENCE.toMillis());
-        } catch (InterruptedException e) {
-            interrupted = true;
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
+            Uninterruptibles.joinUninterruptibly(finishing, CLOSE_PATIENCE);
         }
     }
 
@@ -266,7 +256,7 @@ public final class RpcNode implements RpcEnv, AutoCloseable {
                 connecting.forEach(result -> result.completeExceptionally(new RpcException(CLOSED)));
                 awaitAll(inboxes.stream().map(Inbox::drained).toList());
                 inboxes.forEach(Inbox::dropMessages);
-                threads.stop(STEP_PATIENCE);
+                threads.close();
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -2,6 +2,7 @@ package io.dispatchery.core.rpc;
 
 import io.dispatchery.api.bytes.ByteSink;
 import io.dispatchery.api.bytes.ByteSource;
+import io.dispatchery.core.host.Threads;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.LoggerFactory;
@@ -11,7 +12,7 @@ final class SelfPeer extends Peer {
     private final AtomicLong bytesReceived = new AtomicLong();
     private volatile boolean connected = true;
 
-    SelfPeer(Map<String, Mailbox<?>> mailboxes, RpcThreads threads) {
+    SelfPeer(Map<String, Mailbox<?>> mailboxes, Threads threads) {
         super(mailboxes, threads);
     }
 
