@@ -42,7 +42,6 @@ final class LauncherLink implements AutoCloseable {
         try (channel) {
             if (channel.read(ByteBuffer.allocate(1)) > 0) {
                 driver.close();
-                driver.awaitClosed();
             }
         } catch (IOException ended) {
         }

@@ -13,12 +13,17 @@ import io.dispatchery.core.executor.ExecutorArguments;
 import io.dispatchery.core.executor.ExecutorRuntime;
 import io.dispatchery.core.host.HostContext;
 import io.dispatchery.core.host.Teardown;
+import io.dispatchery.core.host.ThreadOwner;
 import io.dispatchery.core.host.Threads;
 import io.dispatchery.core.rpc.RpcNode;
 import io.dispatchery.core.rpc.Secret;
 import io.dispatchery.core.scheduler.Scheduler;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -28,7 +33,7 @@ import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
 /** Calls the scheduler backend, one call at a time and off the loop, and passes its reports to the scheduler. */
-final class BackendHost extends HostContext implements SchedulerBackend.Context, AutoCloseable {
+final class BackendHost extends HostContext implements SchedulerBackend.Context, ThreadOwner, AutoCloseable {
     private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(30);
 
     private final Choices choices;
@@ -36,7 +41,8 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
     private final Consumer<Consumer<Scheduler>> scheduler;
     private final Supplier<Optional<String>> failure;
     private final ExecutorService calls;
-    private final Teardown nodes = new Teardown();
+    private final List<RpcNode> nodes = new CopyOnWriteArrayList<>();
+    private final Map<String, ThreadOwner> executorsInThisJvm = new ConcurrentHashMap<>();
     private final SchedulerBackend backend;
     private volatile boolean closing;
 
@@ -64,7 +70,7 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
             this.backend = choices.plugins()
                     .create(choices.backend(), () -> choices.backend().create(this));
         } catch (RuntimeException e) {
-            nodes.close();
+            nodes.forEach(RpcNode::close);
             throw e;
         }
     }
@@ -121,6 +127,7 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
 
     @Override
     public void exited(String executorId, ExitCause cause) {
+        executorsInThisJvm.remove(executorId);
         scheduler.accept(state -> state.executorExited(executorId, cause));
     }
 
@@ -134,7 +141,12 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
     public AutoCloseable startInThisJvm(ExecutorLaunch launch) {
         ExecutorArguments arguments = ExecutorArguments.parse(launch.arguments(), launch.credentials());
         running(launch.executorId());
-        ExecutorRuntime executor = ExecutorRuntime.embedded(arguments, secret, choices.plugins(), classLoader());
+        ExecutorRuntime executor = ExecutorRuntime.embedded(
+                arguments,
+                secret,
+                choices.plugins(),
+                classLoader(),
+                owner -> executorsInThisJvm.put(launch.executorId(), owner));
         executor.ended().thenAccept(end -> exited(launch.executorId(), new ExitCause(end.reason(), end.orderly())));
         return executor;
     }
@@ -144,7 +156,15 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
         Secret proof = Secret.of(managerSecret);
         Transport transport = choices.plugins()
                 .create(choices.transport(), () -> choices.transport().create(this));
-        return nodes.add(new RpcNode(transport, proof, settings()));
+        RpcNode node = new RpcNode(transport, proof, settings());
+        nodes.add(node);
+        return node;
+    }
+
+    @Override
+    public boolean ownsThisThread() {
+        return nodes.stream().anyMatch(ThreadOwner::ownsThisThread)
+                || executorsInThisJvm.values().stream().anyMatch(ThreadOwner::ownsThisThread);
     }
 
     @Override
@@ -160,6 +180,6 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
             LoggerFactory.getLogger(BackendHost.class).warn("the backend did not close within {}", CLOSE_PATIENCE);
             calls.shutdownNow();
         }
-        nodes.close();
+        nodes.forEach(RpcNode::close);
     }
 }

@@ -28,6 +28,7 @@ import io.dispatchery.core.host.HostContext;
 import io.dispatchery.core.host.PluginEndpoints;
 import io.dispatchery.core.host.Scratch;
 import io.dispatchery.core.host.Teardown;
+import io.dispatchery.core.host.ThreadOwner;
 import io.dispatchery.core.host.Threads;
 import io.dispatchery.core.plugin.PluginType;
 import io.dispatchery.core.plugin.Plugins;
@@ -48,6 +49,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -59,6 +61,7 @@ public final class DriverRuntime implements Driver, AutoCloseable {
     private static final Duration CLOSE_PATIENCE = Duration.ofMinutes(1);
 
     private final Teardown teardown = new Teardown();
+    private final List<ThreadOwner> threadOwners = new CopyOnWriteArrayList<>();
     private final AtomicLong nextJobId = new AtomicLong();
     private final AtomicBoolean closed = new AtomicBoolean();
     private final BroadcastEndpoint broadcasts = new BroadcastEndpoint();
@@ -91,7 +94,7 @@ public final class DriverRuntime implements Driver, AutoCloseable {
                 Math.max(settings.get(StandardSettings.EXECUTORS), settings.get(StandardSettings.MAX_EXECUTORS));
         expectedCores = executors * settings.get(StandardSettings.CORES);
         try {
-            threads = teardown.add(new Threads("driver", loader));
+            threads = withThreads(new Threads("driver", loader));
             host = new HostContext(applicationId, settings, loader, teardown.add(Scratch.in(settings)));
             Serializer.Provider serializers =
                     plugins.get(PluginType.SERIALIZER, settings.get(StandardSettings.SERIALIZER));
@@ -102,8 +105,8 @@ public final class DriverRuntime implements Driver, AutoCloseable {
 
             Transport transport = plugins.create(
                     choices.transport(), () -> choices.transport().create(host));
-            rpc = teardown.add(new RpcNode(transport, secret, settings));
-            backend = teardown.add(new BackendHost(host, choices, secret, threads, this::report, scheduler::failure));
+            rpc = withThreads(new RpcNode(transport, secret, settings));
+            backend = withThreads(new BackendHost(host, choices, secret, threads, this::report, scheduler::failure));
             serve(choices);
             URI url = rpc.listen(backend.driverHost(), settings.get(StandardSettings.PORT));
             launches = new Launches(applicationId, choices, secret, url);
@@ -115,6 +118,11 @@ public final class DriverRuntime implements Driver, AutoCloseable {
             teardown.close();
             throw e;
         }
+    }
+
+    private <T extends ThreadOwner & AutoCloseable> T withThreads(T part) {
+        threadOwners.add(part);
+        return teardown.add(part);
     }
 
     /** Returns the first page that one of them shows. */
@@ -272,7 +280,7 @@ public final class DriverRuntime implements Driver, AutoCloseable {
 
     /**
      * Fails the jobs that are running, stops the executors and frees everything. It waits a bounded time for that, unless
-     * it is called from a listener, a callback, an endpoint or a task, which the closing has to wait for.
+     * it is called from one of its own listeners, callbacks, endpoints or tasks, which the closing has to wait for.
      */
     @Override
     public void close() {
@@ -281,13 +289,8 @@ public final class DriverRuntime implements Driver, AutoCloseable {
             closer.setDaemon(false);
             closer.start();
         }
-        if (!Thread.currentThread().getName().startsWith("dispatchery-")) {
-            awaitClosed();
+        if (Thread.currentThread() != closer && threadOwners.stream().noneMatch(ThreadOwner::ownsThisThread)) {
+            Uninterruptibles.joinUninterruptibly(closer, CLOSE_PATIENCE);
         }
-    }
-
-    /** Waits a bounded time for a close that has begun. */
-    public void awaitClosed() {
-        Uninterruptibles.joinUninterruptibly(closer, CLOSE_PATIENCE);
     }
 }

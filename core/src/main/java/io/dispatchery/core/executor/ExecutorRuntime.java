@@ -7,12 +7,14 @@ import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.rpc.RpcEndpoint;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.settings.StandardSettings;
+import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.api.transport.Transport;
 import io.dispatchery.core.code.DriverClassLoader;
 import io.dispatchery.core.host.HostContext;
 import io.dispatchery.core.host.PluginEndpoints;
 import io.dispatchery.core.host.Scratch;
 import io.dispatchery.core.host.Teardown;
+import io.dispatchery.core.host.ThreadOwner;
 import io.dispatchery.core.host.Threads;
 import io.dispatchery.core.plugin.PluginType;
 import io.dispatchery.core.plugin.Plugins;
@@ -33,7 +35,9 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One executor, from its first connection to its end. */
 public final class ExecutorRuntime implements AutoCloseable {
@@ -57,20 +61,33 @@ public final class ExecutorRuntime implements AutoCloseable {
     /** Starts an executor that has this JVM to itself. Plugins other than its transport may come from the driver. */
     static ExecutorRuntime inOwnProcess(ExecutorArguments arguments, Secret secret, ClassLoader loader) {
         Plugins transports = Plugins.discover(loader, List.of(), List.of(PluginType.TRANSPORT));
-        return new ExecutorRuntime(arguments, secret, transports, loader, false);
+        return new ExecutorRuntime(arguments, secret, transports, loader, null);
     }
 
-    /** Starts an executor in its driver's JVM, with its driver's plugins. */
+    /**
+     * Starts an executor in its driver's JVM, with its driver's plugins.
+     *
+     * @param driverSide learns which threads are the executor's before any runs user code, which may be before this returns
+     */
     public static ExecutorRuntime embedded(
-            ExecutorArguments arguments, Secret secret, Plugins plugins, ClassLoader loader) {
-        return new ExecutorRuntime(arguments, secret, plugins, loader, true);
+            ExecutorArguments arguments,
+            Secret secret,
+            Plugins plugins,
+            ClassLoader loader,
+            Consumer<ThreadOwner> driverSide) {
+        return new ExecutorRuntime(arguments, secret, plugins, loader, driverSide);
     }
 
     private ExecutorRuntime(
-            ExecutorArguments arguments, Secret secret, Plugins atHand, ClassLoader ownLoader, boolean embedded) {
+            ExecutorArguments arguments,
+            Secret secret,
+            Plugins atHand,
+            ClassLoader ownLoader,
+            @Nullable Consumer<ThreadOwner> driverSide) {
+        boolean embedded = driverSide != null;
         try {
             Threads threads = teardown.add(new Threads("executor-" + arguments.id(), ownLoader));
-            finisher = new Threads("executor-end", ownLoader).newThread(this::finish);
+            finisher = threads.newThread(this::finish);
             Settings own = Settings.of(arguments.settings());
             Scratch scratch = teardown.add(
                     arguments.home().isEmpty()
@@ -80,6 +97,9 @@ public final class ExecutorRuntime implements AutoCloseable {
             HostContext early = new HostContext(arguments.applicationId(), own, ownLoader, scratch);
             RpcNode rpc =
                     teardown.add(new RpcNode(atHand.create(transports, () -> transports.create(early)), secret, own));
+            if (driverSide != null) {
+                driverSide.accept(() -> threads.ownsThisThread() || rpc.ownsThisThread() || runsTaskOf(rpc));
+            }
             DriverConnections driver = new DriverConnections(rpc, arguments.driver());
 
             DriverProperties properties = driver.retrieveProperties();
@@ -104,6 +124,13 @@ public final class ExecutorRuntime implements AutoCloseable {
             teardown.close();
             throw e;
         }
+    }
+
+    /** An executor backend's threads, lent ones too, are known only by the attempt that they run. */
+    private static boolean runsTaskOf(RpcNode executor) {
+        return TaskContext.current()
+                .filter(task -> task.executor().equals(executor.self()))
+                .isPresent();
     }
 
     /** The executors in this JVM, and their driver. */

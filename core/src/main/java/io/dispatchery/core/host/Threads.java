@@ -13,7 +13,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 /** The threads of one driver, executor or RPC node. They are made when first needed. */
-public final class Threads implements Executor, ThreadFactory, AutoCloseable {
+public final class Threads implements Executor, ThreadFactory, ThreadOwner, AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(2);
 
     private final String name;
@@ -73,6 +73,7 @@ public final class Threads implements Executor, ThreadFactory, AutoCloseable {
         return thread;
     }
 
+    @Override
     public boolean ownsThisThread() {
         return made.contains(Thread.currentThread());
     }

@@ -11,6 +11,7 @@ import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.transport.Connection;
 import io.dispatchery.api.transport.Transport;
+import io.dispatchery.core.host.ThreadOwner;
 import io.dispatchery.core.host.Threads;
 import java.io.IOException;
 import java.net.URI;
@@ -32,7 +33,7 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** The endpoints and connections of one driver, executor or other node. */
-public final class RpcNode implements RpcEnv, AutoCloseable {
+public final class RpcNode implements RpcEnv, ThreadOwner, AutoCloseable {
     private static final String CLOSED = "the node was closed";
     private static final Duration STEP_PATIENCE = Duration.ofSeconds(2);
     private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(15);
@@ -139,7 +140,8 @@ public final class RpcNode implements RpcEnv, AutoCloseable {
         }
         opened.thenCompose(connection -> prove(connection, false)).whenComplete((peer, failure) -> {
             if (failure != null) {
-                failToConnect(result, target, failure instanceof CompletionException ? failure.getCause() : failure);
+                // With no link, ownsThisThread would not know the transport's thread in the caller's callbacks.
+                threads.execute(() -> failToConnect(result, target, failure));
             } else if (!result.complete(peer)) {
                 peer.disconnect("the connection is no longer wanted");
             }
@@ -148,7 +150,8 @@ public final class RpcNode implements RpcEnv, AutoCloseable {
         return result;
     }
 
-    private static void failToConnect(CompletableFuture<RpcPeer> result, URI target, @Nullable Throwable cause) {
+    private static void failToConnect(CompletableFuture<RpcPeer> result, URI target, Throwable failure) {
+        Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
         String reason = cause == null || cause.getMessage() == null ? String.valueOf(cause) : cause.getMessage();
         result.completeExceptionally(new RpcException("cannot connect to " + target + ": " + reason, cause));
     }
@@ -218,6 +221,12 @@ public final class RpcNode implements RpcEnv, AutoCloseable {
         links.remove(link);
     }
 
+    /** A transport's thread counts while it is inside the node. */
+    @Override
+    public boolean ownsThisThread() {
+        return threads.ownsThisThread() || links.stream().anyMatch(Link::isBusyOnThisThread);
+    }
+
     /**
      * Ends every connection after what was already sent, and stops the endpoints, which hear no {@code onDisconnected}
      * for it. Waits a bounded time for all that, unless it is called from inside the node, which would be waiting for
@@ -241,7 +250,7 @@ public final class RpcNode implements RpcEnv, AutoCloseable {
             self.onEnding(CLOSED);
             finishing.start();
         }
-        if (!threads.ownsThisThread() && links.stream().noneMatch(Link::isBusyOnThisThread)) {
+        if (!ownsThisThread()) {
             Uninterruptibles.joinUninterruptibly(finishing, CLOSE_PATIENCE);
         }
     }
