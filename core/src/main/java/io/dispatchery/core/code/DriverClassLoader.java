@@ -3,6 +3,7 @@ package io.dispatchery.core.code;
 import io.dispatchery.api.plugin.Plugin;
 import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.api.settings.Settings;
+import io.dispatchery.core.plugin.PluginType;
 import java.io.ByteArrayInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -115,17 +116,7 @@ public final class DriverClassLoader extends ClassLoader implements AutoCloseabl
 
     /** An executor that looks up one kind of plugin is about to look up the others. */
     private static List<String> withOtherPluginLists(String name) {
-        Stream<String> others = Stream.of(
-                        "backend.SchedulerBackend",
-                        "block.BlockStore",
-                        "event.Listener",
-                        "executor.ExecutorBackend",
-                        "policy.SchedulingPolicy",
-                        "rpc.RpcEndpoint",
-                        "serializer.Serializer",
-                        "task.Task",
-                        "transport.Transport")
-                .map(spi -> PLUGIN_LISTS + spi + "$Provider");
+        Stream<String> others = PluginType.ALL.stream().map(PluginType::listName);
         return Stream.concat(Stream.of(name), others).distinct().toList();
     }
 

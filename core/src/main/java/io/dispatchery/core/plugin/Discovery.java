@@ -53,8 +53,7 @@ final class Discovery {
                 .map(found -> found.plugin().getClass().getName())
                 .collect(Collectors.toSet());
         try {
-            for (URL list : Collections.list(
-                    loader.getResources("META-INF/services/" + type.provider().getName()))) {
+            for (URL list : Collections.list(loader.getResources(type.listName()))) {
                 try (InputStream in = list.openStream()) {
                     Optional<String> broken = new String(in.readAllBytes(), UTF_8)
                             .lines()

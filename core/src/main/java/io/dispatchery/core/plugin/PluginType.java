@@ -39,4 +39,9 @@ public record PluginType<P extends Plugin>(String label, Class<P> provider) {
 
     /** Those that an executor uses once it is connected. */
     public static final List<PluginType<?>> ON_EXECUTORS = List.of(EXECUTOR_BACKEND, TASK, ENDPOINT, STORE, SERIALIZER);
+
+    /** The name of the resources that list its providers. */
+    public String listName() {
+        return "META-INF/services/" + provider.getName();
+    }
 }
