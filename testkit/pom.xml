@@ -54,7 +54,6 @@
         <includes>
           <include>**/BlockStore.java</include>
           <include>**/ExecutorBackend.java</include>
-          <include>**/RpcEndpoint.java</include>
           <include>**/SchedulerBackend.java</include>
           <include>**/Serializer.java</include>
           <include>**/Task.java</include>

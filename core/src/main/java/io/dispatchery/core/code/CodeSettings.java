@@ -6,14 +6,14 @@ import java.util.List;
 
 /** The settings of a {@link DriverClassLoader}. */
 public final class CodeSettings {
-    public static final Setting<String> CACHE_DIRECTORY = Setting.text(
+    static final Setting<String> CACHE_DIRECTORY = Setting.text(
             "code.cache.dir",
             "",
             "Where executors keep the driver's code by content hash, for each other and for later runs."
                     + " By default each keeps it in memory.");
-    public static final Setting<Boolean> VERIFY = Setting.flag(
+    static final Setting<Boolean> VERIFY = Setting.flag(
             "code.verify", true, "Whether an executor refuses a class of its own that differs from the driver's.");
-    public static final Setting<Duration> TIMEOUT =
+    static final Setting<Duration> TIMEOUT =
             Setting.duration("code.timeout", "2m", "How long an executor waits for one piece of code from the driver.");
 
     public static final List<Setting<?>> ALL = List.of(CACHE_DIRECTORY, VERIFY, TIMEOUT);

@@ -12,7 +12,7 @@ import java.util.concurrent.ThreadFactory;
 
 /** Passes events to each listener, on a thread and through a bounded queue of that listener's own. */
 public final class ListenerBus implements AutoCloseable {
-    public static final Setting<Integer> QUEUE_SIZE = Setting.integer(
+    static final Setting<Integer> QUEUE_SIZE = Setting.integer(
             "listener.queue.size",
             200_000,
             1,

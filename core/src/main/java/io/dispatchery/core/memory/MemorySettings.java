@@ -6,7 +6,7 @@ import java.util.List;
 
 /** How much of a heap is managed. */
 public final class MemorySettings {
-    public static final Setting<Long> MANAGED = Setting.size(
+    static final Setting<Long> MANAGED = Setting.size(
             "memory.managed",
             "0",
             "What an executor's attempts and blocks may hold before they spill. With 0, half of the heap beyond 32m.");

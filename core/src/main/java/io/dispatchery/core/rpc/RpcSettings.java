@@ -6,19 +6,19 @@ import java.util.List;
 
 /** The settings of an {@link RpcNode}. An executor needs them before it connects. */
 public final class RpcSettings {
-    public static final Setting<Boolean> ALLOW_PLAIN =
+    static final Setting<Boolean> ALLOW_PLAIN =
             Setting.flag("rpc.allow-plain", false, "Whether to accept unencrypted connections between machines.");
-    public static final Setting<Duration> HANDSHAKE_TIMEOUT = Setting.duration(
+    static final Setting<Duration> HANDSHAKE_TIMEOUT = Setting.duration(
             "rpc.handshake.timeout", "30s", "How long the other end of a connection has to prove the secret.");
-    public static final Setting<Integer> MAX_HANDSHAKES = Setting.integer(
+    static final Setting<Integer> MAX_HANDSHAKES = Setting.integer(
             "rpc.handshake.max",
             1024,
             1,
             1_000_000,
             "How many incoming connections may be unproved at once. One more ends the oldest.");
-    public static final Setting<Long> INBOX_SIZE = Setting.size(
+    static final Setting<Long> INBOX_SIZE = Setting.size(
             "rpc.inbox.size", "128m", "How much may wait for one endpoint before its senders are refused.");
-    public static final Setting<Long> QUEUE_SIZE =
+    static final Setting<Long> QUEUE_SIZE =
             Setting.size("rpc.queue.size", "1g", "How much may wait to be sent on one connection before it is ended.");
 
     public static final List<Setting<?>> ALL =
