@@ -18,7 +18,8 @@ public record Needs(int cores, Map<String, Integer> resources, Map<String, Strin
 
     public Needs {
         if (cores < 0 || resources.values().stream().anyMatch(amount -> amount < 1)) {
-            throw new IllegalArgumentException("a task cannot need " + cores + " cores and " + resources);
+            throw new IllegalArgumentException("a task cannot need " + cores + " cores and " + resources
+                    + "; ask for 0 or more cores, and 1 or more of each resource");
         }
         resources = Collections.unmodifiableMap(new TreeMap<>(resources));
         labels = Collections.unmodifiableMap(new TreeMap<>(labels));

@@ -47,7 +47,9 @@ final class CodeClient implements AutoCloseable {
             content = sink.size() == sink.array().length ? sink.array() : sink.toByteArray();
         }
         if (!Resource.hash(content).equals(resource.hash())) {
-            throw new DispatcheryException(resource.name() + " changed on the driver while this executor read it");
+            throw new DispatcheryException(
+                    resource.name()
+                            + " changed on the driver while this executor read it; do not rebuild it in place under a running driver");
         }
         return content;
     }

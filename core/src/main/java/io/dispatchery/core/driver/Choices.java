@@ -95,7 +95,7 @@ record Choices(Plugins plugins, Settings settings, SchedulerBackend.Provider bac
                                 .anyMatch(type -> type.provider().isInstance(instance));
         if (needed) {
             throw new DispatcheryException("the plugin \"" + instance.name()
-                    + "\" was handed over as an object, which the" + " executors of the backend \"" + backend.name()
+                    + "\" was handed over as an object, which the executors of the backend \"" + backend.name()
                     + "\" cannot get; list it in META-INF/services instead");
         }
     }
@@ -121,7 +121,7 @@ record Choices(Plugins plugins, Settings settings, SchedulerBackend.Provider bac
         Optional<Secret> configured = Secret.configured(settings);
         if (configured.isEmpty() && !backend.startsExecutors()) {
             throw new DispatcheryException(
-                    "the backend \"" + backend.name() + "\" needs a secret that its executors know" + " too; put it in "
+                    "the backend \"" + backend.name() + "\" needs a secret that its executors know too; put it in "
                             + ExecutorLaunch.SECRET_VARIABLE + ", or in a file named by the setting secret.file");
         }
         return configured.orElseGet(Secret::random);

@@ -35,8 +35,8 @@ public final class Plugins {
     public static Plugins discover(ClassLoader loader, List<Plugin> instances, List<PluginType<?>> types) {
         for (Plugin instance : instances) {
             if (types.stream().noneMatch(type -> type.provider().isInstance(instance))) {
-                throw new DispatcheryException(
-                        instance.getClass().getName() + " implements none of the provider interfaces");
+                throw new DispatcheryException(instance.getClass().getName()
+                        + " implements none of the provider interfaces; hand over a provider, such as a Task.Provider");
             }
         }
         List<Found> found = new ArrayList<>();
