@@ -13,7 +13,6 @@ import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.rpc.RpcEnv;
 import io.dispatchery.api.settings.Setting;
-import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.task.Task;
 import io.dispatchery.core.driver.DriverRuntime;
 import java.io.IOException;
@@ -133,10 +132,11 @@ final class BackendRig implements AutoCloseable {
     }
 
     /** Stands for the driver before the backend. */
-    private final class Recorder implements SchedulerBackend.Context {
+    private final class Recorder extends ForwardingContext implements SchedulerBackend.Context {
         private final SchedulerBackend.Context real;
 
         Recorder(SchedulerBackend.Context real) {
+            super(real);
             this.real = real;
         }
 
@@ -162,26 +162,6 @@ final class BackendRig implements AutoCloseable {
         @Override
         public RpcEnv openRpc(String secret) {
             return real.openRpc(secret);
-        }
-
-        @Override
-        public String applicationId() {
-            return real.applicationId();
-        }
-
-        @Override
-        public Settings settings() {
-            return real.settings();
-        }
-
-        @Override
-        public ClassLoader classLoader() {
-            return real.classLoader();
-        }
-
-        @Override
-        public Path scratchDirectory() {
-            return real.scratchDirectory();
         }
     }
 }

@@ -10,12 +10,10 @@ import io.dispatchery.api.rpc.RpcCall;
 import io.dispatchery.api.rpc.RpcEndpoint;
 import io.dispatchery.api.rpc.RpcEnv;
 import io.dispatchery.api.rpc.RpcPeer;
-import io.dispatchery.api.settings.Settings;
 import io.dispatchery.core.rpc.RpcNode;
 import io.dispatchery.core.rpc.Secret;
 import io.dispatchery.transport.local.LocalTransportProvider;
 import java.net.URI;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
@@ -91,25 +89,17 @@ public final class EndpointHarness implements AutoCloseable {
         }
     }
 
-    private record Host(PluginContext context, RpcEnv rpc) implements RpcEndpoint.Context {
-        @Override
-        public String applicationId() {
-            return context.applicationId();
+    private static final class Host extends ForwardingContext implements RpcEndpoint.Context {
+        private final RpcEnv rpc;
+
+        Host(PluginContext context, RpcEnv rpc) {
+            super(context);
+            this.rpc = rpc;
         }
 
         @Override
-        public Settings settings() {
-            return context.settings();
-        }
-
-        @Override
-        public ClassLoader classLoader() {
-            return context.classLoader();
-        }
-
-        @Override
-        public Path scratchDirectory() {
-            return context.scratchDirectory();
+        public RpcEnv rpc() {
+            return rpc;
         }
     }
 

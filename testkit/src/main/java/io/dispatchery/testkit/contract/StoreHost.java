@@ -3,7 +3,6 @@ package io.dispatchery.testkit.contract;
 import io.dispatchery.api.block.BlockStore;
 import io.dispatchery.api.memory.MemoryAccount;
 import io.dispatchery.api.memory.MemoryConsumer;
-import io.dispatchery.api.settings.Settings;
 import io.dispatchery.core.memory.MemoryPool;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -11,16 +10,14 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Stands in for the executor that hosts a store, and watches the store's memory. */
-final class StoreHost implements BlockStore.Context {
-    private final TestContext application;
-    private final Path scratchDirectory;
+final class StoreHost extends ForwardingContext implements BlockStore.Context {
     private final MemoryPool pool;
     private final List<MemoryAccount> accounts = new CopyOnWriteArrayList<>();
     private final List<MemoryConsumer> consumers = new CopyOnWriteArrayList<>();
 
     StoreHost(TestContext application, Path scratchDirectory, long memory) {
-        this.application = application;
-        this.scratchDirectory = scratchDirectory;
+        super(new TestContext(
+                application.applicationId(), application.settings(), application.classLoader(), scratchDirectory));
         this.pool = new MemoryPool(memory);
     }
 
@@ -40,25 +37,5 @@ final class StoreHost implements BlockStore.Context {
         accounts.add(account);
         consumers.add(consumer);
         return account;
-    }
-
-    @Override
-    public String applicationId() {
-        return application.applicationId();
-    }
-
-    @Override
-    public Settings settings() {
-        return application.settings();
-    }
-
-    @Override
-    public ClassLoader classLoader() {
-        return application.classLoader();
-    }
-
-    @Override
-    public Path scratchDirectory() {
-        return scratchDirectory;
     }
 }
