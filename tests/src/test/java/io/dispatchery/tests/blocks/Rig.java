@@ -4,19 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dispatchery.api.event.AttemptStatus;
 import io.dispatchery.api.event.Event;
-import io.dispatchery.api.event.Listener;
 import io.dispatchery.client.Dataset;
 import io.dispatchery.client.Dispatchery;
 import io.dispatchery.client.Pair;
 import io.dispatchery.client.PairDataset;
 import io.dispatchery.tests.support.Await;
+import io.dispatchery.tests.support.Heard;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Queue;
 import java.util.SplittableRandom;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 
 /** Two executors with a scratch directory that the test can look into, and a record of their events. */
@@ -28,7 +26,7 @@ final class Rig implements AutoCloseable {
 
     final Dispatchery cluster;
     private final Path scratch;
-    private final Queue<Event> events = new ConcurrentLinkedQueue<>();
+    private final Heard events = new Heard();
 
     /** Settings are written as {@code key=value}. */
     Rig(Dispatchery.Builder builder, Path scratch, String... settings) {
@@ -37,7 +35,7 @@ final class Rig implements AutoCloseable {
         for (String setting : settings) {
             builder.set(setting.substring(0, setting.indexOf('=')), setting.substring(setting.indexOf('=') + 1));
         }
-        cluster = builder.plugin(Listener.named("rig", events::add)).start();
+        cluster = builder.plugin(events.provider()).start();
         cluster.awaitExecutors(2, Await.PATIENCE);
     }
 
@@ -70,13 +68,11 @@ final class Rig implements AutoCloseable {
 
     /** The attempts that ended so, as far as the listener has heard. */
     List<Event.AttemptEnded> attempts(AttemptStatus status) {
-        return heard(Event.AttemptEnded.class)
-                .filter(ended -> ended.status() == status)
-                .toList();
+        return events.attempts(status);
     }
 
     <E extends Event> Stream<E> heard(Class<E> kind) {
-        return events.stream().filter(kind::isInstance).map(kind::cast);
+        return events.all(kind).stream();
     }
 
     List<File> blockFiles() {
@@ -89,7 +85,7 @@ final class Rig implements AutoCloseable {
     void assertHealthy() throws InterruptedException {
         long jobs = cluster.submit(() -> 0).id();
         assertThat(records(cluster.range(100, 2)).partitionBy(2).count()).isEqualTo(100);
-        Await.until(() -> heard(Event.JobEnded.class).anyMatch(ended -> ended.jobId() > jobs), "a later job's end");
+        events.await(Event.JobEnded.class, ended -> ended.jobId() > jobs);
         Await.until(() -> blockFiles().isEmpty(), "the removal of all blocks");
     }
 

@@ -2,6 +2,7 @@ package io.dispatchery.tests.blocks;
 
 import io.dispatchery.api.transport.Connection;
 import io.dispatchery.api.transport.Transport;
+import io.dispatchery.tests.support.ForwardingConnection;
 import java.io.IOException;
 import java.net.URI;
 import java.util.concurrent.CompletableFuture;
@@ -14,7 +15,7 @@ record TamperingTransport(Transport real, Supplier<Predicate<byte[]>> filterOfNe
     @Override
     public URI listen(String host, int port, Consumer<Connection> acceptor) throws IOException {
         return real.listen(
-                host, port, connection -> acceptor.accept(new Filtered(connection, filterOfNewConnection.get())));
+                host, port, connection -> acceptor.accept(filtered(connection, filterOfNewConnection.get())));
     }
 
     @Override
@@ -27,52 +28,14 @@ record TamperingTransport(Transport real, Supplier<Predicate<byte[]>> filterOfNe
         real.close();
     }
 
-    private record Filtered(Connection real, Predicate<byte[]> passes) implements Connection {
-        @Override
-        public void send(byte[] frame) {
-            if (passes.test(frame)) {
-                real.send(frame);
+    private static Connection filtered(Connection connection, Predicate<byte[]> passes) {
+        return new ForwardingConnection(connection) {
+            @Override
+            public void send(byte[] frame) {
+                if (passes.test(frame)) {
+                    super.send(frame);
+                }
             }
-        }
-
-        @Override
-        public void start(Receiver receiver) {
-            real.start(receiver);
-        }
-
-        @Override
-        public boolean isWritable() {
-            return real.isWritable();
-        }
-
-        @Override
-        public void pauseReading(boolean paused) {
-            real.pauseReading(paused);
-        }
-
-        @Override
-        public Privacy privacy() {
-            return real.privacy();
-        }
-
-        @Override
-        public byte[] channelId() {
-            return real.channelId();
-        }
-
-        @Override
-        public String localHost() {
-            return real.localHost();
-        }
-
-        @Override
-        public String remoteHost() {
-            return real.remoteHost();
-        }
-
-        @Override
-        public void close() {
-            real.close();
-        }
+        };
     }
 }

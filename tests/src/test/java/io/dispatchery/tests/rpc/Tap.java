@@ -2,6 +2,7 @@ package io.dispatchery.tests.rpc;
 
 import io.dispatchery.api.transport.Connection;
 import io.dispatchery.api.transport.Transport;
+import io.dispatchery.tests.support.ForwardingConnection;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;
@@ -36,47 +37,25 @@ public final class Tap implements Transport {
         real.close();
     }
 
-    private final class Tapped implements Connection {
-        private final Connection connection;
-
+    private final class Tapped extends ForwardingConnection {
         Tapped(Connection connection) {
-            this.connection = connection;
+            super(connection);
             latest = connection;
         }
 
         @Override
-        public void start(Receiver receiver) {
-            connection.start(receiver);
-        }
-
-        @Override
         public void send(byte[] frame) {
-            outgoing.apply(frame).forEach(connection::send);
-        }
-
-        @Override
-        public boolean isWritable() {
-            return connection.isWritable();
-        }
-
-        @Override
-        public void pauseReading(boolean paused) {
-            connection.pauseReading(paused);
+            outgoing.apply(frame).forEach(super::send);
         }
 
         @Override
         public Privacy privacy() {
-            return privacy == null ? connection.privacy() : privacy;
+            return privacy == null ? super.privacy() : privacy;
         }
 
         @Override
         public byte[] channelId() {
-            return channelId == null ? connection.channelId() : channelId;
-        }
-
-        @Override
-        public void close() {
-            connection.close();
+            return channelId == null ? super.channelId() : channelId;
         }
     }
 }
