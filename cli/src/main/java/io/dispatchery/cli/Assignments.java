@@ -22,15 +22,11 @@ final class Assignments {
     static Map<String, String> read(List<Path> configs, List<String> assignments) {
         Map<String, String> settings = new LinkedHashMap<>();
         configs.forEach(file -> putFile(file, settings));
-        assignments.forEach(assignment -> put(assignment, "an argument of --set", settings));
+        assignments.forEach(assignment -> put(assignment, "an argument of --set", UnaryOperator.identity(), settings));
         return settings;
     }
 
     /** Adds one assignment, which replaces an earlier one of the same key. */
-    static void put(String assignment, String origin, Map<String, String> settings) {
-        put(assignment, origin, UnaryOperator.identity(), settings);
-    }
-
     private static void put(
             String assignment, String origin, UnaryOperator<String> reading, Map<String, String> settings) {
         int sign = assignment.indexOf('=');

@@ -1,7 +1,6 @@
 package io.dispatchery.cli;
 
 import io.dispatchery.api.DispatcheryException;
-import io.dispatchery.api.settings.Setting;
 import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.cli.terminal.TerminalProvider;
 import io.dispatchery.client.Dispatchery;
@@ -9,8 +8,6 @@ import io.dispatchery.console.log.EventLogProvider;
 import io.dispatchery.console.web.ConsoleProvider;
 import io.dispatchery.core.settings.ExecutorSettings;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -40,18 +37,6 @@ final class ClusterOptions {
     String memory;
 
     @Option(
-            names = "--set",
-            paramLabel = "KEY=VALUE",
-            description = "Any setting that `settings` lists. May be repeated.")
-    List<String> assignments = new ArrayList<>();
-
-    @Option(
-            names = "--config",
-            paramLabel = "FILE",
-            description = "A file with a KEY=VALUE on each line. The other options override it.")
-    List<Path> configs = new ArrayList<>();
-
-    @Option(
             names = "--event-log",
             paramLabel = "FILE",
             description = "Record the run in a new file, for `history`. A name that ends in .gz is compressed.")
@@ -62,21 +47,24 @@ final class ClusterOptions {
     boolean console;
 
     @Mixin
+    SettingOptions chosen = new SettingOptions();
+
+    @Mixin
     PluginOptions plugins = new PluginOptions();
 
     @Spec(Spec.Target.MIXEE)
     @SuppressWarnings("NullAway.Init") // Set by picocli.
     CommandSpec command;
 
-    /** The settings that the options choose. */
-    Map<String, String> settings() {
-        Map<String, String> settings = Assignments.read(configs, assignments);
-        choose(StandardSettings.BACKEND, backend, settings);
-        choose(StandardSettings.EXECUTORS, executors, settings);
-        choose(StandardSettings.CORES, cores, settings);
-        choose(StandardSettings.MEMORY, memory, settings);
-        choose(EventLogProvider.FILE, eventLog, settings);
-        choose(ConsoleProvider.ENABLED, console ? "true" : null, settings);
+    /** The settings that the options choose. Call it once, since a file may be a pipe. */
+    Map<String, String> readSettings() {
+        Map<String, String> settings = chosen.with(StandardSettings.BACKEND, backend)
+                .with(StandardSettings.EXECUTORS, executors)
+                .with(StandardSettings.CORES, cores)
+                .with(StandardSettings.MEMORY, memory)
+                .with(EventLogProvider.FILE, eventLog)
+                .with(ConsoleProvider.ENABLED, console ? "true" : null)
+                .read();
         settings.putIfAbsent(TerminalProvider.PROGRESS.key(), TerminalProvider.usualProgress());
         for (Path jar : plugins.jars()) {
             if (jar.toString().contains(",")) {
@@ -87,14 +75,15 @@ final class ClusterOptions {
         return settings;
     }
 
-    /** The plugins, with the backend that the options choose. */
-    ClassLoader loader() {
-        return OptionalBackends.neededBy(settings(), plugins.loader());
+    /** The plugins, with the backend that the settings name. */
+    ClassLoader loader(Map<String, String> settings) {
+        return OptionalBackends.neededBy(settings, plugins.loader());
     }
 
     Dispatchery start() {
-        Dispatchery.Builder builder = Dispatchery.builder().classLoader(loader());
-        settings().forEach(builder::set);
+        Map<String, String> settings = readSettings();
+        Dispatchery.Builder builder = Dispatchery.builder().classLoader(loader(settings));
+        settings.forEach(builder::set);
         Dispatchery cluster = builder.start();
         if (cluster.driver().settings().get(StandardSettings.BACKEND).equals("external")) {
             command.commandLine()
@@ -104,11 +93,5 @@ final class ClusterOptions {
                             + cluster.driver().rpc().address().orElseThrow());
         }
         return cluster;
-    }
-
-    private static void choose(Setting<?> setting, @Nullable String value, Map<String, String> settings) {
-        if (value != null) {
-            settings.put(setting.key(), value);
-        }
     }
 }

@@ -53,7 +53,6 @@ final class ExecutorCommand implements Runnable {
         }
         assignments.forEach(assignment -> arguments.addAll(List.of("--set", assignment)));
         int status = ExecutorMain.run(arguments, plugins.loader());
-        System.out.flush();
         // Threads and shutdown hooks that tasks left behind must not keep the process alive.
         Runtime.getRuntime().halt(status);
     }

@@ -1,5 +1,6 @@
 package io.dispatchery.cli;
 
+import io.dispatchery.api.backend.NodeSettings;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.client.jar.JarLoader;
@@ -33,8 +34,9 @@ final class OptionalBackends {
             boolean named = name.equals(backend);
             found |= named;
             for (String key : settings.keySet()) {
-                named |=
-                        key.startsWith(name + ".") || key.startsWith("node.") || key.equals("executor.memory.overhead");
+                named |= key.startsWith(name + ".")
+                        || key.startsWith("node.")
+                        || key.equals(NodeSettings.MEMORY_OVERHEAD.key());
             }
             if (named) {
                 needed.add(directory);

@@ -5,29 +5,17 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 @Command(name = "plugins", description = "List each plugin that is found: its type, its name and its jar.")
-final class PluginsCommand implements Runnable {
-    @Mixin
-    PluginOptions plugins = new PluginOptions();
-
-    @Spec
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    CommandSpec command;
-
+final class PluginsCommand extends ListCommand {
     @Override
-    public void run() {
+    void print(ResultStream results) {
         Function<Plugins.Found, String> name = found -> found.plugin().name();
         List<Plugins.Found> all = Plugins.discover(OptionalBackends.all(plugins.loader()), List.of()).all().stream()
                 .sorted(Comparator.comparing(Plugins.Found::type).thenComparing(name))
                 .toList();
         String row = "%-" + width(all, Plugins.Found::type) + "s  %-" + width(all, name) + "s  %s";
-        try (ResultStream results = Main.results(command)) {
-            all.forEach(found -> results.line(row.formatted(found.type(), name.apply(found), found.origin())));
-        }
+        all.forEach(found -> results.line(row.formatted(found.type(), name.apply(found), found.origin())));
     }
 
     private static int width(List<Plugins.Found> all, Function<Plugins.Found, String> column) {

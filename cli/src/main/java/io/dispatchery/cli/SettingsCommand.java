@@ -6,13 +6,10 @@ import io.dispatchery.core.settings.KnownSettings;
 import java.util.Comparator;
 import java.util.List;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 /** Prints the page docs/settings.md. */
 @Command(name = "settings", description = "List each setting with its default and its meaning, as Markdown.")
-final class SettingsCommand implements Runnable {
+final class SettingsCommand extends ListCommand {
     private static final String HEAD = """
             # Settings
 
@@ -24,25 +21,16 @@ final class SettingsCommand implements Runnable {
             | Key | Default | Meaning |
             |---|---|---|""";
 
-    @Mixin
-    PluginOptions plugins = new PluginOptions();
-
-    @Spec
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    CommandSpec command;
-
     @Override
-    public void run() {
+    void print(ResultStream results) {
         List<Setting<?>> settings =
                 KnownSettings.of(Plugins.discover(OptionalBackends.all(plugins.loader()), List.of()));
-        try (ResultStream results = Main.results(command)) {
-            results.line(HEAD);
-            settings.stream()
-                    .sorted(Comparator.comparing(Setting::key))
-                    .map(SettingsCommand::row)
-                    .distinct()
-                    .forEach(results::line);
-        }
+        results.line(HEAD);
+        settings.stream()
+                .sorted(Comparator.comparing(Setting::key))
+                .map(SettingsCommand::row)
+                .distinct()
+                .forEach(results::line);
     }
 
     private static String row(Setting<?> setting) {

@@ -11,16 +11,12 @@ import io.dispatchery.backend.standalone.protocol.StandaloneSettings;
 import io.dispatchery.backend.standalone.protocol.WorkerOffer;
 import io.dispatchery.standalone.Operator;
 import java.net.URI;
-import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "standalone",
@@ -30,36 +26,31 @@ import picocli.CommandLine.Spec;
 final class StandaloneCommand {
     private StandaloneCommand() {}
 
-    abstract static class Request implements Callable<Integer> {
-        @Option(names = "--master", paramLabel = "ADDRESS", description = "HOST[:PORT] or a URL; or several.")
+    abstract static class Request extends NodeCommand {
+        @Option(
+                names = "--master",
+                paramLabel = "ADDRESS",
+                description = "HOST[:PORT] or a URL; or several, with commas.")
         @Nullable
         String masters;
-
-        @Mixin
-        NodeOptions options = new NodeOptions();
-
-        @Spec
-        @SuppressWarnings("NullAway.Init") // Set by picocli.
-        CommandSpec command;
 
         abstract void perform(Operator operator, ResultStream results) throws InterruptedException;
 
         @Override
-        public Integer call() throws InterruptedException {
-            Settings settings =
-                    options.with(StandaloneSettings.MASTERS, masters).settings();
-            try (Operator operator = new Operator(settings, options.plugins.loader());
+        void choose(SettingOptions settings) {
+            settings.with(StandaloneSettings.MASTERS, masters);
+        }
+
+        @Override
+        void run(Settings settings) throws InterruptedException {
+            try (Operator operator = new Operator(settings, plugins.loader());
                     ResultStream results = Main.results(command)) {
                 perform(operator, results);
             }
-            return 0;
         }
     }
 
-    @Command(
-            name = "status",
-            description = "Print a line for each Worker, application and executor.",
-            footer = NodeOptions.SECRET_NOTE)
+    @Command(name = "status", description = "Print a line for each Worker, application and executor.")
     static final class Status extends Request {
         @Override
         void perform(Operator operator, ResultStream results) throws InterruptedException {
@@ -111,7 +102,7 @@ final class StandaloneCommand {
         }
     }
 
-    @Command(name = "log", description = "Print the end of an executor's log.", footer = NodeOptions.SECRET_NOTE)
+    @Command(name = "log", description = "Print the end of an executor's log.")
     static final class Log extends Request {
         @Parameters(paramLabel = "LOCATION", description = "As `status` or the console shows it.")
         @SuppressWarnings("NullAway.Init") // Set by picocli.
@@ -123,7 +114,7 @@ final class StandaloneCommand {
         }
     }
 
-    @Command(name = "kill", description = "End an executor, at no cost to its tasks.", footer = NodeOptions.SECRET_NOTE)
+    @Command(name = "kill", description = "End an executor, at no cost to its tasks.")
     static final class Kill extends Request {
         @Parameters(index = "0", paramLabel = "APPLICATION_ID")
         String applicationId = "";

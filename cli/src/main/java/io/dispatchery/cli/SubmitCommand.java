@@ -10,6 +10,7 @@ import java.lang.reflect.Modifier;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.jar.Attributes;
 import java.util.jar.JarFile;
@@ -43,10 +44,11 @@ final class SubmitCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IllegalAccessException {
+        Map<String, String> settings = options.readSettings();
         // Never closed: threads of the program may outlive its main method.
-        ClassLoader loader = new JarLoader(List.of(jar), options.loader());
+        ClassLoader loader = new JarLoader(List.of(jar), options.loader(settings));
         Method main = mainMethod(className != null ? className : declaredMainClass(), loader);
-        options.settings().forEach((key, value) -> System.setProperty(Dispatchery.OVERRIDE_PREFIX + key, value));
+        settings.forEach((key, value) -> System.setProperty(Dispatchery.OVERRIDE_PREFIX + key, value));
         Thread.currentThread().setContextClassLoader(loader);
         try {
             main.invoke(null, (Object) arguments.toArray(String[]::new));

@@ -1,20 +1,16 @@
 package io.dispatchery.cli;
 
+import io.dispatchery.api.settings.Settings;
 import io.dispatchery.backend.standalone.protocol.StandaloneSettings;
 import io.dispatchery.standalone.worker.Worker;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "worker",
-        description = "Run a Worker of a standalone cluster, and print its URL once it has registered.",
-        footer = NodeOptions.SECRET_NOTE)
-final class WorkerCommand implements Callable<Integer> {
+        description = "Run a Worker of a standalone cluster, and print its URL once it has registered.")
+final class WorkerCommand extends NodeCommand {
     @Option(names = "--master", paramLabel = "ADDRESS", description = "HOST[:PORT] or a URL; or several, with commas.")
     @Nullable
     String masters;
@@ -30,20 +26,16 @@ final class WorkerCommand implements Callable<Integer> {
     @Nullable
     String memory;
 
-    @Mixin
-    NodeOptions options = new NodeOptions();
-
-    @Spec
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    CommandSpec command;
-
     @Override
-    public Integer call() throws InterruptedException {
-        options.with(StandaloneSettings.MASTERS, masters)
+    void choose(SettingOptions settings) {
+        settings.with(StandaloneSettings.MASTERS, masters)
                 .with(StandaloneSettings.WORKER_CORES, cores)
                 .with(StandaloneSettings.WORKER_MEMORY, memory);
-        Worker worker = new Worker(options.settings(), options.plugins.loader(), options.plugins.jars());
-        NodeOptions.serve(worker.url(), worker::close, command);
-        return 0;
+    }
+
+    @Override
+    void run(Settings settings) throws InterruptedException {
+        Worker worker = new Worker(settings, plugins.loader(), plugins.jars());
+        serve(worker.url(), worker::close);
     }
 }
