@@ -5,12 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -134,6 +136,21 @@ class CommandsTest {
     }
 
     @Test
+    void configMayBeAPipeWhichCanBeReadOnlyOnce() throws Exception {
+        Path pipe = directory.resolve("pipe");
+        assertThat(new ProcessBuilder("mkfifo", pipe.toString()).start().waitFor())
+                .isZero();
+        Process writer = new ProcessBuilder("sh", "-c", "echo backend=piped > \"$0\"", pipe.toString()).start();
+        try {
+            // A second reading would wait for another writer, and no interrupt ends that.
+            assertTimeoutPreemptively(Duration.ofSeconds(30), () -> Outcome.of("run", "pi", "--config", pipe))
+                    .assertRefusedWith("\"piped\"");
+        } finally {
+            writer.destroyForcibly();
+        }
+    }
+
+    @Test
     void valuesInAConfigMayHaveQuotesAndComments() throws IOException {
         Map<String, String> settings = new HashMap<>();
 
@@ -154,6 +171,21 @@ class CommandsTest {
                 .containsExactly("a", "b", "New York, NY");
         Outcome.of("run", "pagerank", file("Source,Target\na,b\n")).assertRefusedWith("header", "#");
         Outcome.of("run", "pagerank", file("Link report\t\na\tb\n")).assertRefusedWith("Link report", "#");
+    }
+
+    @Test
+    void quotedPageNameMayHoldAnySeparator() throws IOException {
+        Path edges = file("""
+                "a;b","c"
+                "d, e" "f g"
+                "h ""i"", j",k
+                5" disk;3" disk
+                """);
+
+        assertThat(Outcome.of("run", "pagerank", "--iterations", 1, edges).lines())
+                .map(line -> line.substring(0, line.indexOf('\t')))
+                .containsExactlyInAnyOrder("a;b", "c", "d, e", "f g", "h \"i\", j", "k", "5\" disk", "3\" disk");
+        Outcome.of("run", "pagerank", file("\"a,b\"\n")).assertRefusedWith("is not two page names");
     }
 
     @Test

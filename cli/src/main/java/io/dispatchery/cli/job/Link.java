@@ -6,12 +6,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.StringTokenizer;
+import java.util.regex.Pattern;
 
 /** One line of an edge file. */
 record Link(String source, String target) {
-    /** A line is parted by the first of these that it has, so a name may hold the later ones. */
+    /** A line is parted by the first of these that it has outside quotes, so a name may hold the later ones. */
     private static final List<String> SEPARATORS = List.of("\t", ";", ",", " ");
+
+    /** A whole name in quotes, within which a quote is doubled. */
+    private static final Pattern QUOTED = Pattern.compile("(?<![^\t;, ])\"(?:[^\"]++|\"\")*+\"(?![^\t;, ])");
 
     private static final Set<Link> HEADERS =
             Set.of(new Link("source", "target"), new Link("from", "to"), new Link("src", "dst"));
@@ -23,15 +26,7 @@ record Link(String source, String target) {
         if (text.isEmpty() || text.startsWith("#")) {
             return Optional.empty();
         }
-        String separator =
-                SEPARATORS.stream().filter(line::contains).findFirst().orElse(" ");
-        List<String> names = new ArrayList<>(2);
-        for (StringTokenizer fields = new StringTokenizer(text, separator); fields.hasMoreTokens(); ) {
-            String name = unquoted(fields.nextToken().strip());
-            if (!name.isEmpty()) {
-                names.add(name);
-            }
-        }
+        List<String> names = names(line);
         if (names.isEmpty()) {
             return Optional.empty();
         } else if (names.size() != 2) {
@@ -42,6 +37,24 @@ record Link(String source, String target) {
             throw refusal(line, origin, "looks like a header");
         }
         return Optional.of(link);
+    }
+
+    private static List<String> names(String line) {
+        String masked = line.contains("\"")
+                ? QUOTED.matcher(line).replaceAll(name -> "_".repeat(name.end() - name.start()))
+                : line;
+        String separator =
+                SEPARATORS.stream().filter(masked::contains).findFirst().orElse(" ");
+        List<String> names = new ArrayList<>(2);
+        int start = 0;
+        for (String field : masked.split(separator, -1)) {
+            String name = unquoted(line.substring(start, start + field.length()).strip());
+            if (!name.isEmpty()) {
+                names.add(name);
+            }
+            start += field.length() + separator.length();
+        }
+        return names;
     }
 
     private static String unquoted(String name) {
