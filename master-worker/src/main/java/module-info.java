@@ -2,7 +2,6 @@
 module io.dispatchery.standalone {
     requires transitive io.dispatchery.backend.standalone;
     requires transitive io.dispatchery.core;
-    requires com.google.common;
     requires jdk.management;
     requires org.slf4j;
 

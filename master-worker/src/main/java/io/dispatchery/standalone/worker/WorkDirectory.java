@@ -1,6 +1,9 @@
 package io.dispatchery.standalone.worker;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dispatchery.api.DispatcheryException;
+import io.dispatchery.api.settings.Settings;
 import io.dispatchery.core.host.Scratch;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -23,31 +26,30 @@ import org.slf4j.LoggerFactory;
  */
 final class WorkDirectory implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(WorkDirectory.class);
-    private static final String PREFIX = "dispatchery-worker-";
-    private static final String LOCK = "lock";
+    private static final String LOCK = "dispatchery-worker.lock";
     private static final String PROCESS = "process";
 
     private final Path root;
     private final FileChannel lock;
 
-    WorkDirectory(Path parent) {
+    /** Also removes the directories beside it that dead Workers have left. */
+    WorkDirectory(Settings settings) {
+        root = Scratch.in(settings).get();
         try {
-            root = Files.createTempDirectory(
-                    Files.isDirectory(parent) ? parent : Files.createDirectories(parent), PREFIX);
             // It gets its name once it is locked, or another Worker could take this one for dead.
             Path unnamed = root.resolve("new-" + LOCK);
             lock = FileChannel.open(unnamed, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
             lock.lock();
             Files.move(unnamed, root.resolve(LOCK));
             UserPrincipal user = Files.getOwner(root);
-            for (Path other : list(parent, PREFIX + "*")) {
+            for (Path other : list(requireNonNull(root.getParent()), "dispatchery-*")) {
                 if (!other.equals(root)) {
                     removeIfAbandoned(other, user);
                 }
             }
         } catch (IOException e) {
             throw new DispatcheryException(
-                    "cannot make a directory in " + parent + " (" + e + "); see the setting scratch.dir", e);
+                    "the Worker cannot use the directory " + root + " (" + e + "); see the setting scratch.dir", e);
         }
     }
 
@@ -70,8 +72,8 @@ final class WorkDirectory implements AutoCloseable {
     private static void removeIfAbandoned(Path other, UserPrincipal user) {
         try {
             if (!Files.isDirectory(other, LinkOption.NOFOLLOW_LINKS)
-                    || !Files.getOwner(other, LinkOption.NOFOLLOW_LINKS).equals(user)
-                    || !Files.exists(other.resolve(LOCK))) {
+                    || !Files.exists(other.resolve(LOCK))
+                    || !Files.getOwner(other, LinkOption.NOFOLLOW_LINKS).equals(user)) {
                 return;
             }
             try (FileChannel channel = FileChannel.open(other.resolve(LOCK), StandardOpenOption.WRITE)) {

@@ -56,7 +56,7 @@ public final class Worker implements AutoCloseable {
                     LOG.warn("Waiting for a Master: {}", reason);
                 }
             });
-            WorkDirectory work = teardown.add(new WorkDirectory(scratch(settings)));
+            WorkDirectory work = teardown.add(new WorkDirectory(settings));
             String chosen = settings.get(StandardSettings.HOST);
             String host = chosen.isEmpty() ? first.peer().localHost() : chosen;
             url = rpc.listen(host, settings.get(StandardSettings.PORT));
@@ -80,12 +80,6 @@ public final class Worker implements AutoCloseable {
             teardown.close();
             throw e;
         }
-    }
-
-    private static Path scratch(Settings settings) {
-        String chosen = settings.get(StandardSettings.SCRATCH_DIRECTORY);
-        return Path.of(chosen.isEmpty() ? System.getProperty("java.io.tmpdir") : chosen)
-                .toAbsolutePath();
     }
 
     private static int cores(Settings settings) {
