@@ -1,5 +1,6 @@
 package io.dispatchery.backend.kubernetes;
 
+import io.dispatchery.api.backend.ExecutorLog;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.backend.SchedulerBackend;
 import io.fabric8.kubernetes.api.model.ContainerState;
@@ -92,12 +93,11 @@ record PodReports(SchedulerBackend.Context context, String containerName) {
     }
 
     private static String describe(ContainerStateTerminated end) {
-        String log = Objects.requireNonNullElse(end.getMessage(), "").strip();
         String hint = "OOMKilled".equals(end.getReason())
                 ? "; see the settings executor.memory and executor.memory.overhead"
                 : "";
         return " exited with status " + end.getExitCode() + " (" + end.getReason() + hint + ")"
-                + (log.isEmpty() ? "" : "; its log ends: " + log);
+                + ExecutorLog.quote(Objects.requireNonNullElse(end.getMessage(), ""));
     }
 
     private static Stream<ContainerState> states(PodStatus status) {

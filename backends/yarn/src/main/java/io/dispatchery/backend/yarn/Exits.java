@@ -1,5 +1,6 @@
 package io.dispatchery.backend.yarn;
 
+import io.dispatchery.api.backend.ExecutorLog;
 import io.dispatchery.api.backend.ExitCause;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 
@@ -38,14 +39,9 @@ final class Exits {
 
     private static String detail(String words) {
         int marker = words.lastIndexOf(LOG_FOLLOWS);
-        String text = marker < 0
-                ? words
-                : words.substring(marker + LOG_FOLLOWS.length()).strip();
-        if (text.isEmpty()) {
-            return "";
+        if (marker >= 0) {
+            return ExecutorLog.quote(words.substring(marker + LOG_FOLLOWS.length()));
         }
-        return marker < 0
-                ? ": " + text.substring(0, Math.min(text.length(), MOST_CHARACTERS))
-                : "; its log ends: " + text.substring(Math.max(0, text.length() - MOST_CHARACTERS));
+        return words.isEmpty() ? "" : ": " + words.substring(0, Math.min(words.length(), MOST_CHARACTERS));
     }
 }

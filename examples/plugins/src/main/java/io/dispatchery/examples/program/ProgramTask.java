@@ -1,13 +1,11 @@
 package io.dispatchery.examples.program;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.dispatchery.api.backend.ExecutorLaunch;
+import io.dispatchery.api.backend.ExecutorLog;
 import io.dispatchery.api.task.PermanentFailureException;
 import io.dispatchery.api.task.Task;
 import io.dispatchery.api.task.TaskContext;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -68,9 +66,6 @@ final class ProgramTask implements Task {
     }
 
     private static String tail(Path file) throws IOException {
-        try (InputStream in = Files.newInputStream(file)) {
-            in.skipNBytes(Math.max(0, Files.size(file) - ERROR_TAIL_BYTES));
-            return new String(in.readNBytes(ERROR_TAIL_BYTES), UTF_8).strip();
-        }
+        return ExecutorLog.tail(file, ERROR_TAIL_BYTES).strip();
     }
 }
