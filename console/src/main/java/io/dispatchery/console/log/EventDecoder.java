@@ -9,6 +9,7 @@ import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.metrics.Measurements;
 import io.dispatchery.api.metrics.Metric;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -23,7 +24,7 @@ final class EventDecoder {
 
     /** A kind of event that this release does not know counts as lost, so that its absence shows. */
     static Event decode(Fields line) {
-        Instant time = Format.instant(line.number("time", LATEST_MICROS));
+        Instant time = Instant.EPOCH.plus(line.number("time", LATEST_MICROS), ChronoUnit.MICROS);
         return switch (line.text("event")) {
             case "AttemptLaunched" -> new Event.AttemptLaunched(time, attempt(line));
             case "AttemptEnded" ->

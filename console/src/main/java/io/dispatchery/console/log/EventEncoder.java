@@ -11,6 +11,7 @@ import io.dispatchery.api.metrics.Measurements;
 import io.dispatchery.api.metrics.Metric;
 import java.io.IOException;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -101,7 +102,7 @@ final class EventEncoder {
     private void begin(SerializedString name, Instant time) throws IOException {
         json.writeStartObject();
         word(EVENT, name);
-        number(TIME, Format.micros(time));
+        number(TIME, ChronoUnit.MICROS.between(Instant.EPOCH, time));
     }
 
     private void end() throws IOException {

@@ -14,16 +14,16 @@ import java.util.List;
 @AutoService(Listener.Provider.class)
 public final class EventLogProvider implements Listener.Provider {
     /** How a log is compressed. */
-    public enum Codec {
+    enum Codec {
         NONE,
         GZIP
     }
 
     public static final Setting<String> FILE = Setting.text(
             "event-log.file", "", "Writes the event log to this new file. A name that ends in `.gz` is compressed.");
-    public static final Setting<String> DIRECTORY = Setting.text(
+    static final Setting<String> DIRECTORY = Setting.text(
             "event-log.dir", "", "Writes the event log into this directory, named after the application's id.");
-    public static final Setting<Codec> CODEC =
+    static final Setting<Codec> CODEC =
             Setting.choice("event-log.codec", Codec.NONE, "How the event log is compressed: `none` or `gzip`.");
 
     /** For {@link java.util.ServiceLoader}. */

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** One JSON object of a log. Its getters throw {@link IllegalArgumentException} with what they expected. */
 final class Fields {
     /** Roughly the most heap that one line may take. */
-    static final int MAX_BYTES = 64 << 20;
+    private static final int MAX_BYTES = 64 << 20;
 
     private static final int BYTES_PER_VALUE = 80;
 

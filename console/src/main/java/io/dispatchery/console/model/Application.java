@@ -5,6 +5,7 @@ import io.dispatchery.api.event.Event;
 import io.dispatchery.api.event.JobStatus;
 import io.dispatchery.api.event.StageInfo;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +30,7 @@ final class Application {
     private long lostAtLastSweep;
 
     static long micros(Instant time) {
-        return time.getEpochSecond() * 1_000_000 + time.getNano() / 1000;
+        return ChronoUnit.MICROS.between(Instant.EPOCH, time);
     }
 
     void add(Event event) {

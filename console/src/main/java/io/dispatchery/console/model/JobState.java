@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One job. It outlasts the details of its stages. */
 final class JobState extends Recent.Value {
-    static final int MOST_STAGES = 10_000;
+    private static final int MOST_STAGES = 10_000;
 
     final long id;
     final long start;

@@ -18,7 +18,7 @@ import java.util.SplittableRandom;
  */
 @SuppressWarnings("EnumOrdinal") // Arrays by ordinal keep the work for each attempt small.
 final class Sample {
-    static final int SIZE = 2_000;
+    private static final int SIZE = 2_000;
     private static final int LEADERS = 20;
     private static final int UNUSUAL = 200;
 

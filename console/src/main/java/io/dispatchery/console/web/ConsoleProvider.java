@@ -15,7 +15,7 @@ public final class ConsoleProvider implements Listener.Provider {
             Setting.flag("console", false, "Starts the web console, and prints its address on standard error.");
     public static final Setting<Integer> PORT =
             Setting.integer("console.port", 0, 0, 65_535, "The console's port on loopback. With 0, any free one.");
-    public static final Setting<String> TOKEN = Setting.password(
+    static final Setting<String> TOKEN = Setting.password(
             "console.token",
             "A fixed token for the console's address, as Prometheus needs: 16 or more letters, digits, `-` or `_`."
                     + " By default a random one.");

@@ -53,7 +53,7 @@ public final class WebConsole implements AutoCloseable {
     }
 
     /** The address for a terminal. A token that the user chose outlives the run, so it is left out. */
-    public String displayAddress() {
+    String displayAddress() {
         return chosenToken
                 ? address().resolve("/") + "<" + ConsoleProvider.TOKEN.key() + ">/"
                 : address().toString();
