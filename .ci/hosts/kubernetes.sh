@@ -2,24 +2,17 @@
 # One-node Kubernetes on loopback, as root: kubernetes.sh start|restart_api|stop DIR.
 # Clients first source DIR/env, which gives them the rights of a driver. DIR/kubeconfig is the administrator's.
 # Pods need hostNetwork: true, image localhost/java:17 and imagePullPolicy: Never. There is no DNS or service network.
-set -eu
-D=$(realpath -m "${2:?usage: $0 start|stop DIR}"); PORT=${PORT:-16443}; TOOLS=${TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/dispatchery-hosts/kubernetes}
+source "$(dirname "$0")/common"
+PORT=${PORT:-16443}; TOOLS=${TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/dispatchery-hosts/kubernetes}
 PROJECT=$(realpath "$(dirname "$0")/../..")
 export PATH=$TOOLS/bin:$PATH KUBECONFIG=$D/kubeconfig KUBECACHEDIR=$D/cache
-await() { local end=$((SECONDS + $1)); until eval "$2" &>/dev/null; do ((SECONDS < end)) || { echo "timed out: $2" >&2; return 1; }; sleep .2; done; }
-run() { setsid "${@:2}" </dev/null >"$D/$1.log" 2>&1 & echo $! >"$D/$1.pid"; }
 stop() {
   # Deleting the pods lets the runtime remove their cgroups.
   if [ -e "$D/node.pid" ]; then
     timeout 10 kubectl delete pods -A --all --grace-period=1 &>/dev/null || true
     ids=$(ls "$D/containerd/io.containerd.runtime.v2.task/k8s.io" 2>/dev/null || true)
   fi
-  for n in node scheduler controllers apiserver etcd; do
-    p=$(cat "$D/$n.pid" 2>/dev/null) || continue
-    ours='grep -qsF "$D/" /proc/$p/cmdline'
-    if eval "$ours"; then kill -9 "$p"; await 10 "! $ours"; fi
-    rm "$D/$n.pid"
-  done
+  for n in node scheduler controllers apiserver etcd; do end $n KILL 10; done
   for i in ${ids:-}; do await 5 "find /sys/fs/cgroup -depth -path '*/k8s.io/$i' -delete" || true; done
 }
 start() {
@@ -78,8 +71,7 @@ api() {
   await 120 'kubectl get --raw /readyz'
 }
 restart_api() {
-  cd "$D"; p=$(cat apiserver.pid)
-  kill -9 "$p"; await 10 '! grep -qsF "$D/" /proc/$p/cmdline'
+  cd "$D"; end apiserver KILL 10
   api
 }
 node() {

@@ -1,19 +1,12 @@
 #!/bin/bash
 # One-node Slurm on loopback, as root: slurm.sh start|stop DIR. Clients first source DIR/env.
-set -eu
-D=$(realpath -m "${2:?usage: $0 start|stop DIR}"); PORT=${PORT:-16817}
+source "$(dirname "$0")/common"
+PORT=${PORT:-16817}
 export SLURM_CONF=$D/slurm.conf
-await() { for _ in $(seq $(($1 * 10))); do eval "$2" && return; sleep .1; done; echo "timed out: $2" >&2; return 1; }
-run() { setsid "${@:2}" </dev/null >"$D/$1.log" 2>&1 & echo $! >"$D/$1.pid"; }
 stop() {
   # Jobs outlive slurmd, so cancel them first.
   if [ -e "$D/slurmd.pid" ]; then timeout 10 scancel -p main && await 20 '[ -z "$(squeue -h)" ]' || true; fi
-  for n in slurmd slurmctld munged; do
-    p=$(cat "$D/$n.pid" 2>/dev/null) || continue
-    ours='grep -qsF "$D/" /proc/$p/cmdline'
-    if eval "$ours"; then kill "$p"; await 10 "! $ours" || kill -9 "$p"; fi
-    rm -f "$D/$n.pid"
-  done
+  for n in slurmd slurmctld munged; do end $n TERM 10 || end $n KILL 10; done
 }
 start() {
   [ ! -e "$D/munged.pid" ] || { echo "already started" >&2; exit 1; }

@@ -1,15 +1,11 @@
 #!/bin/bash
 # One-node MiniYARNCluster of 4 GB on loopback, as root: yarn.sh start|stop DIR. Clients first source DIR/env.
-set -eu
-D=$(realpath -m "${2:?usage: $0 start|stop DIR}"); Y=$(dirname "$(realpath "$0")")/yarn
+source "$(dirname "$0")/common"
+Y=$(dirname "$(realpath "$0")")/yarn
 TOOLS=${TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/dispatchery-hosts/yarn}
-await() { for _ in $(seq $(($1 * 10))); do eval "$2" && return; sleep .1; done; echo "timed out: $2" >&2; return 1; }
-stop() {
-  p=$(cat "$D/yarn.pid" 2>/dev/null) || return 0
-  ours='grep -qsF "$D/" /proc/$p/cmdline'
-  if eval "$ours"; then kill -9 "$p"; await 10 "! $ours"; fi
-  rm "$D/yarn.pid"
-}
+
+stop() { end yarn KILL 10; }
+
 start() {
   [ ! -e "$D/yarn.log" ] || { echo "use a new directory" >&2; exit 1; }
   [ $UID = 0 ] || { echo "it needs root" >&2; exit 1; }
@@ -19,8 +15,8 @@ start() {
   fi
   mkdir -p "$D"; cd "$D"; trap stop EXIT
   # In its own PID namespace, so that the containers end with it.
-  setsid unshare --mount-proc --pid --kill-child java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.net.preferIPv4Stack=true -Djava.io.tmpdir="$D" -cp "$TOOLS/lib/*" "$Y/Mini.java" "$D/" </dev/null >yarn.log 2>&1 &
-  echo $! >yarn.pid; disown
+  run yarn unshare --mount-proc --pid --kill-child java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.net.preferIPv4Stack=true -Djava.io.tmpdir="$D" -cp "$TOOLS/lib/*" "$Y/Mini.java" "$D/"
+  disown
   await 180 '[ -e conf/yarn-site.xml ] || grep -q "^Exception in thread \"main" yarn.log'; [ -e conf/yarn-site.xml ]
   echo "export HADOOP_CONF_DIR=$D/conf" >env
   trap - EXIT
