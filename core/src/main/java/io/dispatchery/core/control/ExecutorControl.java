@@ -149,7 +149,7 @@ public final class ExecutorControl {
             running.set(last.position, last);
         }
         usedSlots -= attempt.stage().cores();
-        reports.add(outcome, attempt.stage());
+        reports.add(outcome, attempt.stage().stageId());
     }
 
     /** The executor has been told that it will be ended. */
@@ -200,8 +200,9 @@ public final class ExecutorControl {
             kill();
         }
         startWhatFits();
-        DefineStage busyWith =
-                usedSlots < slots ? null : running.get(running.size() - 1).stage();
+        long busyWith = usedSlots < slots
+                ? Reports.NO_STAGE
+                : running.get(running.size() - 1).stage().stageId();
         StatusUpdate report = reports.takeIfDue(busyWith, queued.size());
         if (report != null) {
             effects.send(report);

@@ -2,7 +2,6 @@ package io.dispatchery.core.control;
 
 import io.dispatchery.api.metrics.Measurements;
 import io.dispatchery.core.protocol.Ending;
-import io.dispatchery.core.protocol.Message.DefineStage;
 import io.dispatchery.core.protocol.Message.StatusUpdate;
 import io.dispatchery.core.protocol.Outcome;
 import java.util.ArrayList;
@@ -15,18 +14,21 @@ import org.jspecify.annotations.Nullable;
  * on its way at a time, and holds quick successes back while their stage cannot end anyway and its queue needs no refill.
  */
 final class Reports {
+    static final long NO_STAGE = -1;
+
     private static final long MOST_HELD_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
     private static final int NEVER = -1;
 
     private List<Outcome> outcomes = new ArrayList<>();
 
     /** The stage of all the outcomes, if they are successes of one. */
-    private @Nullable DefineStage stage;
+    private long stageId = NO_STAGE;
 
     /** Successes of consecutive attempts with a result and nothing else, which make one outcome. */
     private final List<byte[]> rangeResults = new ArrayList<>();
 
-    private @Nullable DefineStage rangeStage;
+    private long rangeStageId;
     private long rangeEnd;
     private long rangeNanos;
 
@@ -41,29 +43,27 @@ final class Reports {
         return attempts;
     }
 
-    void add(Outcome outcome, DefineStage of) {
-        Ending.Succeeded success = outcome.ending() instanceof Ending.Succeeded succeeded ? succeeded : null;
-        stage = success != null && (of == stage || attempts == 0) ? of : null;
+    void add(Outcome outcome, long ofStage) {
+        boolean alike = outcome.ending() instanceof Ending.Succeeded && (ofStage == stageId || attempts == 0);
+        stageId = alike ? ofStage : NO_STAGE;
         runNanos += outcome.runNanos();
         attempts++;
-        if (success == null
-                || success.wroteBlock()
-                || !success.updates().isEmpty()
-                || outcome.metrics() != Measurements.NONE) {
+        byte[] result = outcome.bareResult();
+        if (result == null) {
             outcomes.add(outcome);
             return;
         }
-        if (of != rangeStage || outcome.attemptId() != rangeEnd) {
+        if (ofStage != rangeStageId || outcome.attemptId() != rangeEnd) {
             closeRange();
-            rangeStage = of;
+            rangeStageId = ofStage;
         }
-        rangeResults.add(success.results()[0]);
+        rangeResults.add(result);
         rangeNanos += outcome.runNanos();
         rangeEnd = outcome.attemptId() + 1;
     }
 
     void addUnstarted(Outcome outcome) {
-        stage = null;
+        stageId = NO_STAGE;
         attempts += outcome.count();
         outcomes.add(outcome);
     }
@@ -74,7 +74,6 @@ final class Reports {
             Ending ending = new Ending.Succeeded(rangeResults.toArray(new byte[count][]), false, 0, List.of());
             outcomes.add(new Outcome(rangeEnd - count, count, ending, rangeNanos, Measurements.NONE));
             rangeResults.clear();
-            rangeStage = null;
             rangeNanos = 0;
         }
     }
@@ -95,15 +94,15 @@ final class Reports {
 
     /** The outcomes so far have been held for long enough. */
     void stopHolding() {
-        stage = null;
+        stageId = NO_STAGE;
     }
 
-    /** @param busyWith the stage of an attempt that runs, or null if a slot is free */
+    /** @param busyWith the stage of an attempt that runs, or {@link #NO_STAGE} if a slot is free */
     @Nullable
-    StatusUpdate takeIfDue(@Nullable DefineStage busyWith, int queued) {
-        boolean busy = busyWith != null;
+    StatusUpdate takeIfDue(long busyWith, int queued) {
+        boolean busy = busyWith != NO_STAGE;
         boolean canWait = busy
-                && (awaitsAcknowledgement || (busyWith == stage && queued > refillAt && runNanos < MOST_HELD_NANOS));
+                && (awaitsAcknowledgement || (busyWith == stageId && queued > refillAt && runNanos < MOST_HELD_NANOS));
         if (!demanded && (canWait || attempts == 0)) {
             return null;
         }

@@ -1,6 +1,7 @@
 package io.dispatchery.core.protocol;
 
 import io.dispatchery.api.metrics.Measurements;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one final report of an attempt, or of several with consecutive ids that were returned, or that succeeded with a
@@ -11,6 +12,21 @@ import io.dispatchery.api.metrics.Measurements;
 public record Outcome(long attemptId, int count, Ending ending, long runNanos, Measurements metrics) {
     public Outcome(long attemptId, Ending ending, long runNanos, Measurements metrics) {
         this(attemptId, 1, ending, runNanos, metrics);
+    }
+
+    /** The result of a single attempt, if it succeeded and has nothing else to report. */
+    public byte @Nullable [] bareResult() {
+        return ending instanceof Ending.Succeeded success
+                        && !success.wroteBlock()
+                        && success.updates().isEmpty()
+                        && !isMeasured()
+                ? success.results()[0]
+                : null;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Attempts that nobody listens to share one object.
+    boolean isMeasured() {
+        return metrics != Measurements.NONE;
     }
 
     /** The outcome of attempts that never ran. */

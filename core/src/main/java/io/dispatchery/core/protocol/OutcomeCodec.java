@@ -34,13 +34,21 @@ final class OutcomeCodec {
         out.writeVarLong(outcome.count());
         writeEnding(out, outcome.ending());
         out.writeVarLong(outcome.runNanos());
-        writeMetrics(out, outcome.metrics());
+        out.writeBoolean(outcome.isMeasured());
+        if (outcome.isMeasured()) {
+            writeMetrics(out, outcome.metrics());
+        }
     }
 
     static Outcome read(ByteSource in) {
         long attemptId = in.readVarLong();
         int count = in.readCount();
-        return new Outcome(attemptId, count, readEnding(in, count), in.readVarLong(), readMetrics(in));
+        return new Outcome(
+                attemptId,
+                count,
+                readEnding(in, count),
+                in.readVarLong(),
+                in.readBoolean() ? readMetrics(in) : Measurements.NONE);
     }
 
     static void writeProgress(ByteSink out, Map<Long, Measurements> attempts) {
@@ -121,20 +129,14 @@ final class OutcomeCodec {
     }
 
     private static void writeMetrics(ByteSink out, Measurements metrics) {
-        boolean any = metrics != Measurements.NONE;
-        out.writeBoolean(any);
-        if (any) {
-            for (long value : metrics.toArray()) {
-                out.writeVarLong(value);
-            }
-            out.writeMap(metrics.custom(), ByteSink::writeVarLong);
+        for (long value : metrics.toArray()) {
+            out.writeVarLong(value);
         }
+        out.writeMap(metrics.custom(), ByteSink::writeVarLong);
     }
 
     private static Measurements readMetrics(ByteSource in) {
-        if (!in.readBoolean()) {
-            return Measurements.NONE;
-        }
+
         long[] standard = new long[METRICS.size()];
         for (int i = 0; i < standard.length; i++) {
             standard[i] = in.readVarLong();
