@@ -29,7 +29,6 @@ final class Placement {
     private final Attempts attempts;
     private final Recalls recalls;
     private final Precedents precedents = new Precedents();
-    private final Predicate<StageState> hasRoomAnywhere = stage -> withRoom(stage, candidate -> true) != null;
 
     /** Executors that have reported since they were last found to have a full queue. */
     private final Set<ExecutorData> hungry = new LinkedHashSet<>();
@@ -82,7 +81,9 @@ final class Placement {
             queue.shareChanged(job);
         }
         blocked.clear();
-        recalls.forIdleSlots(hasRoomAnywhere);
+        if (!members.backlogged().isEmpty()) {
+            recalls.forIdleSlots(stage -> withRoom(stage, candidate -> true) != null);
+        }
     }
 
     private boolean placeSome(JobState job) {

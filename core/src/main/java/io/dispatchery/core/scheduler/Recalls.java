@@ -32,7 +32,7 @@ final class Recalls {
     /** Takes half of a queue for each idle executor that could run it. A brief queue gets a moment to empty first. */
     void forIdleSlots(Predicate<StageState> hasRoomElsewhere) {
         int unserved = members.free().size() - members.recalling().size();
-        if (unserved <= 0 || members.backlogged().isEmpty()) {
+        if (unserved <= 0) {
             return;
         }
         List<ExecutorData> chosen = new ArrayList<>();
