@@ -136,7 +136,7 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
     @Override
     public RunningAttempt start(Assignment assignment, boolean measure) {
         PreparedStage stage = latest;
-        if (stage == null || stage.definition != assignment.stage()) {
+        if (stage == null || stage.definition.stageId() != assignment.stage().stageId()) {
             stage = preparedFor(assignment.stage());
             latest = stage;
         }
