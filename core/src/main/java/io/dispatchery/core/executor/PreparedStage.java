@@ -1,7 +1,6 @@
 package io.dispatchery.core.executor;
 
 import io.dispatchery.api.task.Task;
-import io.dispatchery.core.plugin.PluginType;
 import io.dispatchery.core.protocol.Message.DefineStage;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -29,9 +28,7 @@ final class PreparedStage {
         try {
             Task ready = task;
             if (ready == null) {
-                ready = services.plugins
-                        .get(PluginType.TASK, definition.kind())
-                        .prepare(definition.payload(), services);
+                ready = services.kind(definition.kind()).prepare(definition.payload(), services);
                 task = ready;
             }
             return ready;

@@ -1,5 +1,7 @@
 package io.dispatchery.core.executor;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dispatchery.api.block.BlockStore;
 import io.dispatchery.api.executor.ExecutorBackend;
 import io.dispatchery.api.memory.MemoryAccount;
@@ -18,11 +20,13 @@ import io.dispatchery.core.memory.MemorySettings;
 import io.dispatchery.core.plugin.PluginType;
 import io.dispatchery.core.plugin.Plugins;
 import io.dispatchery.core.rpc.RpcNode;
+import java.util.HashMap;
+import java.util.Map;
 
 /** The parts of an executor that its attempts use. Also the context in which tasks are prepared. */
 final class Services extends HostContext implements Task.Context {
     final String executorId;
-    final Plugins plugins;
+
     final RpcNode rpc;
     final DriverConnections driver;
     final Threads threads;
@@ -33,6 +37,7 @@ final class Services extends HostContext implements Task.Context {
     final long heapBytes;
 
     private final Serializer serializer;
+    private final Map<String, Task.Provider> kinds = new HashMap<>();
 
     /** What it builds is closed by the teardown. The heap is this executor's share of the JVM's. */
     Services(
@@ -47,11 +52,12 @@ final class Services extends HostContext implements Task.Context {
         super(host);
         Settings settings = host.settings();
         this.executorId = arguments.id();
-        this.plugins = plugins;
+
         this.rpc = rpc;
         this.driver = driver;
         this.threads = threads;
         this.heapBytes = heapBytes;
+        plugins.all(PluginType.TASK).forEach(kind -> kinds.put(kind.name(), kind));
 
         Serializer.Provider serializers = plugins.get(PluginType.SERIALIZER, settings.get(StandardSettings.SERIALIZER));
         serializer = plugins.create(serializers, () -> serializers.create(host));
@@ -72,6 +78,11 @@ final class Services extends HostContext implements Task.Context {
     @Override
     public Serializer serializer() {
         return serializer;
+    }
+
+    /** The driver sends only the kinds that this executor registered with. */
+    Task.Provider kind(String name) {
+        return requireNonNull(kinds.get(name));
     }
 
     private static final class StoreContext extends HostContext implements BlockStore.Context {

@@ -3,12 +3,18 @@ package io.dispatchery.core.kryo;
 import static java.util.Objects.requireNonNull;
 
 import io.dispatchery.api.serializer.Serializer;
+import java.util.Arrays;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** All that is costly to learn is in the shared {@link Shapes}, so a codec is cheaper to make than to pool. */
 final class ValueSerializer implements Serializer {
+    private static final int LONGEST_KEPT = 4 << 10;
+
     private final Shapes shapes;
+
+    /** Short jobs send the same function again and again. Races are harmless, since the fields are final or volatile. */
+    private final @Nullable Copies[] recent = new Copies[64];
 
     ValueSerializer(Shapes shapes) {
         this.shapes = shapes;
@@ -21,7 +27,16 @@ final class ValueSerializer implements Serializer {
 
     @Override
     public Supplier<Object> copies(byte[] bytes) {
-        return new Copies(bytes);
+        if (bytes.length > LONGEST_KEPT) {
+            return new Copies(bytes);
+        }
+        int slot = bytes.length % recent.length;
+        Copies copies = recent[slot];
+        if (copies == null || !Arrays.equals(copies.bytes, bytes)) {
+            copies = new Copies(bytes.clone());
+            recent[slot] = copies;
+        }
+        return copies;
     }
 
     private final class Copies implements Supplier<Object> {

@@ -37,7 +37,10 @@ public final class ThreadPoolBackend implements ExecutorBackend {
 
     @Override
     public void launch(Attempt attempt) {
-        LockSupport.unpark(assign(attempt));
+        Worker woken = assign(attempt);
+        if (woken != null) {
+            LockSupport.unpark(woken.thread);
+        }
     }
 
     /** Returns the worker to wake, if any. */
@@ -50,7 +53,7 @@ public final class ThreadPoolBackend implements ExecutorBackend {
             worker.given = attempt;
         } else if (workers.size() < slots) {
             Worker added = new Worker(attempt);
-            added.start();
+            added.thread.start();
             workers.add(added);
         } else {
             waiting.addLast(attempt);
@@ -75,23 +78,23 @@ public final class ThreadPoolBackend implements ExecutorBackend {
             closed = true;
             made = List.copyOf(workers);
         }
-        made.forEach(LockSupport::unpark);
+        made.forEach(worker -> LockSupport.unpark(worker.thread));
         long deadline = System.nanoTime() + PATIENCE_NANOS;
         try {
             for (Worker worker : made) {
-                TimeUnit.NANOSECONDS.timedJoin(worker, deadline - System.nanoTime());
+                TimeUnit.NANOSECONDS.timedJoin(worker.thread, deadline - System.nanoTime());
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
     }
 
-    private final class Worker extends Thread {
+    private final class Worker implements Runnable {
+        final Thread thread = new Thread(null, this, "dispatchery-task-" + workers.size(), 0, false);
         volatile @Nullable Attempt given;
 
         Worker(Attempt first) {
-            super(null, null, "dispatchery-task-" + workers.size(), 0, false);
-            setDaemon(true);
+            thread.setDaemon(true);
             given = first;
         }
 

@@ -11,7 +11,6 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
 import org.jspecify.annotations.Nullable;
 
 /** The jobs that have not ended: their start, their end, and planning them again when outputs are lost. */
@@ -138,7 +137,7 @@ final class Jobs {
 
     private void succeed(JobState job) {
         List<byte[]> results = job.last.ledger.results(job.spec.partitions());
-        NavigableSet<StageState> lineage = StageGraph.lineage(job.last);
+        Collection<StageState> lineage = StageGraph.lineage(job.last);
         end(job);
         List<JobResult.StageUpdates> updates = new ArrayList<>();
         for (StageState stage : lineage) {

@@ -89,8 +89,7 @@ final class Ledger {
         won.set(from, to);
         present.set(from, to);
         presentCount += winner.count;
-        System.arraycopy(success.results(), firstResult, results, from, winner.count);
-        resultBytes += bytesOfResults(from, to);
+        resultBytes += keep(success.results(), firstResult, from, to);
         if (success.wroteBlock()) {
             attempts[from] = winner.id;
             checksums[from] = success.checksum();
@@ -105,10 +104,13 @@ final class Ledger {
         return changed;
     }
 
-    private long bytesOfResults(int from, int to) {
+    /** Returns how many bytes they have. */
+    private long keep(byte[][] reported, int first, int from, int to) {
         long bytes = 0;
-        for (int partition = from; partition < to; partition++) {
-            bytes += results[partition].length;
+        for (int partition = from, next = first; partition < to; partition++) {
+            byte[] result = reported[next++];
+            results[partition] = result;
+            bytes += result.length;
         }
         return bytes;
     }

@@ -92,6 +92,9 @@ final class Placement {
             if (!stage.isReady() || stage.owner() != job) {
                 ready.remove();
             } else if (stage.isGang() ? placeGang(job, stage) : placeRetry(job, stage) || placePending(job, stage)) {
+                if (!stage.isReady()) {
+                    ready.remove();
+                }
                 return true;
             }
         }

@@ -45,34 +45,37 @@ final class Planner {
 
     /** Takes away the demands of a job that has ended. */
     void withdraw(JobState job) {
+        boolean unfinished = false;
         for (StageState stage : job.stages) {
             stage.demands.remove(job);
+            unfinished |= stage.neededCount > 0;
         }
-        settle(job.stages);
+        if (unfinished) {
+            settle(job.stages);
+        }
     }
 
     /** Walks from the job's last stage towards its sources, and stops wherever the ledger has what is wanted. */
     private void demand(JobState job) {
         TreeMap<StageState, BitSet> wanted = new TreeMap<>();
-        wanted.put(job.last, range(job.spec.partitions()));
+        demand(job, job.last, range(job.spec.partitions()), wanted);
         while (!wanted.isEmpty()) {
             Map.Entry<StageState, BitSet> next = wanted.pollLastEntry();
-            StageState stage = next.getKey();
-            BitSet missing = next.getValue();
-            if (stage.isGang() && !missing.isEmpty()) {
-                missing = demandGang(stage);
-            }
-            missing.andNot(stage.ledger.present());
-            if (stage.demands.put(job, missing) == null) {
-                job.stages.add(stage);
-            }
-            for (int i = 0; i < stage.inputs.size() && !missing.isEmpty(); i++) {
-                Stage.Input edge = stage.spec.inputs().get(i);
-                int size = edge.stage().partitions();
-                BitSet read = edge.oneToOne() ? missing.get(edge.offset(), edge.offset() + size) : range(size);
-                wanted.computeIfAbsent(stage.inputs.get(i), input -> new BitSet())
-                        .or(read);
-            }
+            demand(job, next.getKey(), next.getValue(), wanted);
+        }
+    }
+
+    private void demand(JobState job, StageState stage, BitSet partitions, Map<StageState, BitSet> wanted) {
+        BitSet missing = stage.isGang() && !partitions.isEmpty() ? demandGang(stage) : partitions;
+        missing.andNot(stage.ledger.present());
+        if (stage.demands.put(job, missing) == null) {
+            job.stages.add(stage);
+        }
+        for (int i = 0; i < stage.inputs.size() && !missing.isEmpty(); i++) {
+            Stage.Input edge = stage.spec.inputs().get(i);
+            int size = edge.stage().partitions();
+            BitSet read = edge.oneToOne() ? missing.get(edge.offset(), edge.offset() + size) : range(size);
+            wanted.computeIfAbsent(stage.inputs.get(i), input -> new BitSet()).or(read);
         }
     }
 
@@ -103,7 +106,8 @@ final class Planner {
     }
 
     private void deriveWork(StageState stage) {
-        BitSet unwanted = (BitSet) stage.needed.clone();
+        BitSet unwanted = new BitSet(0);
+        unwanted.or(stage.needed);
         stage.needed.clear();
         for (BitSet demand : stage.demands.values()) {
             stage.needed.or(demand);

@@ -15,12 +15,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
+import java.util.function.Function;
 
 /** The stages that are still referred to, and the lifetime of their outputs. */
 final class StageGraph {
     private final Membership members;
     private final boolean sharedStore;
     private final Map<Stage, StageState> states = new LinkedHashMap<>();
+    private final Function<Stage, StageState> create = this::create;
     private long nextId;
 
     StageGraph(Membership members, boolean sharedStore) {
@@ -35,6 +37,9 @@ final class StageGraph {
 
     /** The state of the stage, made along with those of its ancestors if need be. */
     StageState stateOf(Stage root) {
+        if (root.inputs().isEmpty()) {
+            return states.computeIfAbsent(root, create);
+        }
         Deque<Stage> todo = new ArrayDeque<>();
         todo.push(root);
         while (!todo.isEmpty()) {
@@ -48,7 +53,7 @@ final class StageGraph {
                 }
             }
             if (todo.size() == before) {
-                states.computeIfAbsent(todo.pop(), this::create);
+                states.computeIfAbsent(todo.pop(), create);
             }
         }
         return requireNonNull(states.get(root));
@@ -67,7 +72,10 @@ final class StageGraph {
     }
 
     /** The stage and everything that it is derived from, inputs first. */
-    static NavigableSet<StageState> lineage(StageState root) {
+    static Collection<StageState> lineage(StageState root) {
+        if (root.inputs.isEmpty()) {
+            return List.of(root);
+        }
         NavigableSet<StageState> seen = new TreeSet<>();
         Deque<StageState> todo = new ArrayDeque<>();
         for (StageState stage = root; stage != null; stage = todo.poll()) {

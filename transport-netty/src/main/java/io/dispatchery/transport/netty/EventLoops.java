@@ -15,6 +15,7 @@ import io.netty.util.concurrent.FastThreadLocalThread;
 import io.netty.util.concurrent.Future;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
@@ -38,6 +39,7 @@ final class EventLoops {
     private final Tls tls;
     private final Duration greetingTimeout;
     private final List<EventLoop> loops = new ArrayList<>();
+    private final List<ByteBuffer> buffers = new ArrayList<>();
     private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
     private final Set<NettyConnection> connections = ConcurrentHashMap.newKeySet();
     private final Lobby ungreeted = new Lobby();
@@ -52,6 +54,7 @@ final class EventLoops {
         this.tls = tls;
         this.greetingTimeout = greetingTimeout;
         for (int i = 0; i < count; i++) {
+            buffers.add(ByteBuffer.allocateDirect(128 << 10));
             String name = "dispatchery-netty-" + i;
             loops.add(new SingleThreadIoEventLoop(
                     null,
@@ -95,7 +98,7 @@ final class EventLoops {
     synchronized void attach(SocketChannel socket, boolean incoming, CompletableFuture<Connection> result)
             throws IOException {
         requireOpen();
-        Channels.Socket channel = new Channels.Socket(socket);
+        Channels.Socket channel = new Channels.Socket(socket, buffers.get(next));
         channel.config()
                 .setTcpNoDelay(true)
                 .setKeepAlive(true)

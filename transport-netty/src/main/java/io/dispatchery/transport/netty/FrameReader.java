@@ -2,17 +2,17 @@ package io.dispatchery.transport.netty;
 
 import io.dispatchery.api.transport.Connection.Receiver;
 import io.netty.buffer.ByteBuf;
-import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts what arrives into frames, and makes every call on the receiver. All but {@link #pause} runs on the loop. */
 final class FrameReader extends ChannelInboundHandlerAdapter {
-    private final Channel channel;
+    private final Channels.Socket channel;
     private final Queue<ByteBuf> unread = new ArrayDeque<>(2);
     private volatile boolean paused;
     private @Nullable Receiver receiver;
@@ -24,7 +24,7 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
     private boolean reported;
     private @Nullable Throwable failure;
 
-    FrameReader(Channel channel) {
+    FrameReader(Channels.Socket channel) {
         this.channel = channel;
     }
 
@@ -78,7 +78,9 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
                 if (stopped || !bytes.isReadable()) {
                     unread.remove().release();
                 } else if (to != null && !paused) {
-                    read(bytes, to);
+                    ByteBuffer view = bytes.nioBuffer();
+                    read(view, to);
+                    bytes.skipBytes(bytes.readableBytes() - view.remaining());
                 } else {
                     break;
                 }
@@ -97,11 +99,33 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
         }
     }
 
-    private void read(ByteBuf bytes, Receiver to) throws IOException {
+    /** Delivers all that the socket has, unless something waits or the input has ended: those are the pipeline's. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The close is heard as channelInactive.
+    boolean readNow() {
+        Receiver to = receiver;
+        if (to == null || paused || stopped || !unread.isEmpty()) {
+            return false;
+        }
+        try {
+            ByteBuffer bytes = channel.readNow();
+            if (!bytes.hasRemaining()) {
+                return false;
+            }
+            do {
+                read(bytes, to);
+            } while (!stopped && bytes.hasRemaining());
+        } catch (Throwable e) {
+            channel.close();
+            stop(e);
+        }
+        return true;
+    }
+
+    private void read(ByteBuffer bytes, Receiver to) throws IOException {
         byte[] target = frame;
         if (target == null) {
-            for (; filled < Integer.BYTES && bytes.isReadable(); filled++) {
-                length = length << 8 | bytes.readUnsignedByte();
+            for (; filled < Integer.BYTES && bytes.hasRemaining(); filled++) {
+                length = length << 8 | (bytes.get() & 0xFF);
             }
             if (filled < Integer.BYTES) {
                 return;
@@ -115,8 +139,8 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
             frame = target;
             filled = 0;
         }
-        int count = Math.min(target.length - filled, bytes.readableBytes());
-        bytes.readBytes(target, filled, count);
+        int count = Math.min(target.length - filled, bytes.remaining());
+        bytes.get(target, filled, count);
         filled += count;
         if (filled == target.length) {
             frame = null;

@@ -31,6 +31,9 @@ final class NettyConnection implements Connection {
         this.remoteHost = channel.remoteAddress().getAddress().getHostAddress();
         this.reader = new FrameReader(channel);
         this.writer = new FrameWriter(channel, privacy != Privacy.ENCRYPTED, reader::writable);
+        if (privacy != Privacy.ENCRYPTED) {
+            channel.offerReadsTo(reader::readNow);
+        }
         channel.closeFuture().addListener(unused -> {
             writer.discard();
             flushed.complete(null);
