@@ -41,16 +41,15 @@ public final class Dispatchery implements AutoCloseable {
     public static final String OVERRIDE_PREFIX = "dispatchery.set.";
 
     private final DriverRuntime driver;
-    private final @Nullable JarLoader jars;
     private final Session session;
-    private final @Nullable LauncherLink launcher;
 
-    private Dispatchery(DriverRuntime driver, @Nullable JarLoader jars) {
+    private Dispatchery(DriverRuntime driver) {
         this.driver = driver;
-        this.jars = jars;
         this.session = new Session(driver);
         String socket = System.getenv(ApplicationHandle.SOCKET_VARIABLE);
-        this.launcher = socket == null ? null : LauncherLink.open(socket, driver);
+        if (socket != null) {
+            LauncherLink.open(socket, driver);
+        }
     }
 
     public static Builder builder() {
@@ -149,10 +148,7 @@ public final class Dispatchery implements AutoCloseable {
     /** Fails the jobs that still run and stops the executors, in bounded time. Safe from any thread, and to repeat. */
     @Override
     public void close() {
-        try (jars;
-                launcher) {
-            driver.close();
-        }
+        driver.close();
     }
 
     private <T> Dataset<T> dataset(Fragment<T> source) {
@@ -216,11 +212,13 @@ public final class Dispatchery implements AutoCloseable {
             }
             ClassLoader parent = loader != null ? loader : defaultLoader();
             if (jars.isEmpty()) {
-                return new Dispatchery(DriverRuntime.start(chosen, List.copyOf(plugins), parent), null);
+                return new Dispatchery(DriverRuntime.start(chosen, List.copyOf(plugins), parent));
             }
             JarLoader withJars = new JarLoader(jars, parent);
             try {
-                return new Dispatchery(DriverRuntime.start(chosen, List.copyOf(plugins), withJars), withJars);
+                DriverRuntime driver = DriverRuntime.start(chosen, List.copyOf(plugins), withJars);
+                driver.afterClose(withJars::close);
+                return new Dispatchery(driver);
             } catch (RuntimeException | Error e) {
                 withJars.close();
                 throw e;

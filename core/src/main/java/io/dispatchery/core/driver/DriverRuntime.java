@@ -49,6 +49,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -64,6 +65,7 @@ public final class DriverRuntime implements Driver, AutoCloseable {
     private final List<ThreadOwner> threadOwners = new CopyOnWriteArrayList<>();
     private final AtomicLong nextJobId = new AtomicLong();
     private final AtomicBoolean closed = new AtomicBoolean();
+    private final CompletableFuture<Void> freed = new CompletableFuture<>();
     private final BroadcastEndpoint broadcasts = new BroadcastEndpoint();
     private final Thread closer = new Thread(teardown::close, "dispatchery-close");
     private final HostContext host;
@@ -93,6 +95,7 @@ public final class DriverRuntime implements Driver, AutoCloseable {
         int executors =
                 Math.max(settings.get(StandardSettings.EXECUTORS), settings.get(StandardSettings.MAX_EXECUTORS));
         expectedCores = executors * settings.get(StandardSettings.CORES);
+        teardown.then(() -> freed.complete(null));
         try {
             threads = withThreads(new Threads("driver", loader));
             host = new HostContext(applicationId, settings, loader, teardown.add(Scratch.in(settings)));
@@ -276,6 +279,11 @@ public final class DriverRuntime implements Driver, AutoCloseable {
         if (closed.get()) {
             throw new DispatcheryException(CLOSED + "; start another");
         }
+    }
+
+    /** Runs the step as the last of the closing, whoever asks for that, or at once if it is over. It must not throw. */
+    public void afterClose(Runnable step) {
+        var unused = freed.thenRun(step);
     }
 
     /**

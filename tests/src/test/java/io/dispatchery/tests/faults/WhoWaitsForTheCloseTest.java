@@ -17,10 +17,14 @@ import io.dispatchery.tests.support.Kind;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
+import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -74,6 +78,33 @@ class WhoWaitsForTheCloseTest {
 
             assertThat(brake.waited.get()).isFalse();
         }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void jarsStayOpenUntilTheClosingEndsWhenItIsAskedFrom(Caller caller, @TempDir Path classes) throws Exception {
+        Files.createFile(classes.resolve("late.txt"));
+        CompletableFuture<Dispatchery> own = new CompletableFuture<>();
+        CompletableFuture<ClassLoader> returned = new CompletableFuture<>();
+        CompletableFuture<URL> found = new CompletableFuture<>();
+        Listener late = new Listener() {
+            @Override
+            public void onEvent(Event event) {}
+
+            @Override
+            public void close() {
+                found.complete(returned.join().getResource("late.txt"));
+            }
+        };
+        Dispatchery.Builder builder = Dispatchery.builder().jars(classes).plugin(Listener.named("late", late));
+        try (Dispatchery cluster = start(caller, builder, () -> {
+            own.join().close();
+            returned.complete(own.join().driver().classLoader());
+        })) {
+            own.complete(cluster);
+            assertThat(found.get()).isNotNull();
+        }
+        assertThat(returned.get().getResource("late.txt")).isNull();
     }
 
     /** Starts a cluster that runs the action once, from that place. */
