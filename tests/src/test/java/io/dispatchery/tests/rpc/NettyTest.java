@@ -19,6 +19,7 @@ import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.api.transport.Connection;
 import io.dispatchery.core.rpc.RpcNode;
+import io.dispatchery.tests.support.Processes;
 import io.dispatchery.tests.support.Proxy;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -30,6 +31,7 @@ import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.security.Security;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
@@ -60,6 +62,27 @@ class NettyTest {
         assertThatThrownBy(() -> network.node().listen("127.0.0.1", port))
                 .isInstanceOf(DispatcheryException.class)
                 .hasMessageContainingAll("127.0.0.1", "port " + port, "in use");
+    }
+
+    @Test
+    void failureAfterThePortWasBoundIsLoggedWithItsCause() throws Exception {
+        Process process = Processes.java(WithoutEllipticCurves.class);
+        try {
+            assertThat(new String(process.getInputStream().readAllBytes(), ISO_8859_1))
+                    .contains("cannot accept connections at netty://127.0.0.1:", "NoSuchAlgorithmException");
+        } finally {
+            process.destroyForcibly();
+        }
+    }
+
+    /** Listens in a JVM that cannot make a TLS key, until the port has closed. */
+    static final class WithoutEllipticCurves {
+        public static void main(String[] arguments) throws Exception {
+            Security.removeProvider("SunEC");
+            try (Network network = new Network(Network.Wire.TLS)) {
+                failure(network.node().connect(address(network.node())));
+            }
+        }
     }
 
     @Test

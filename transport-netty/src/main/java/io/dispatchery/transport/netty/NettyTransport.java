@@ -44,7 +44,10 @@ final class NettyTransport implements Transport {
                 : Math.max(1, Math.min(8, Runtime.getRuntime().availableProcessors() / 2));
         connectTimeout = settings.get(NettySettings.CONNECT_TIMEOUT);
         tls = new Tls(settings);
-        inBackground(null, loops, () -> loops.complete(new EventLoops(loopCount, loader, tls, connectTimeout)));
+        inBackground(
+                null,
+                loops::completeExceptionally,
+                () -> loops.complete(new EventLoops(loopCount, loader, tls, connectTimeout)));
     }
 
     @Override
@@ -59,7 +62,7 @@ final class NettyTransport implements Transport {
             String authority = name.contains(":") && !name.startsWith("[") ? "[" + name + "]" : name;
             URI bound =
                     URI.create("netty://" + authority + ":" + server.socket().getLocalPort());
-            inBackground(server, new CompletableFuture<>(), () -> {
+            inBackground(server, failure -> reportDeaf(bound, failure), () -> {
                 if (tls.isWantedWith(address)) {
                     tls.prepareToListen();
                 }
@@ -72,12 +75,20 @@ final class NettyTransport implements Transport {
         }
     }
 
+    /** The caller of {@link #listen} has its address by now, and peers will see only that they are refused. */
+    private void reportDeaf(URI address, Throwable failure) {
+        if (!closed) {
+            System.getLogger(NettyTransport.class.getName())
+                    .log(System.Logger.Level.ERROR, "cannot accept connections at " + address, failure);
+        }
+    }
+
     @Override
     public CompletableFuture<Connection> connect(URI address) {
         CompletableFuture<Connection> result = new CompletableFuture<>();
         try {
             SocketChannel socket = SocketChannel.open();
-            inBackground(socket, result, () -> {
+            inBackground(socket, result::completeExceptionally, () -> {
                 InetSocketAddress target = resolve(address);
                 socket.socket().connect(target, (int) Math.min(Integer.MAX_VALUE, connectTimeout.toMillis()));
                 if (tls.isWantedWith(target.getAddress())) {
@@ -117,7 +128,7 @@ final class NettyTransport implements Transport {
     }
 
     /** Runs a step that may block. Until it succeeds, the socket is this transport's to close. */
-    private void inBackground(@Nullable Closeable socket, CompletableFuture<?> outcome, Step step) {
+    private void inBackground(@Nullable Closeable socket, Consumer<Throwable> onFailure, Step step) {
         Runnable work = () -> {
             try {
                 if (closed) {
@@ -125,8 +136,11 @@ final class NettyTransport implements Transport {
                 }
                 step.run();
             } catch (Throwable e) {
-                discard(socket);
-                outcome.completeExceptionally(e);
+                try {
+                    onFailure.accept(e);
+                } finally {
+                    discard(socket);
+                }
             } finally {
                 if (socket != null) {
                     unattached.remove(socket);
