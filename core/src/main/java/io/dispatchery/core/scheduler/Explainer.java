@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Says what a job is doing, or what it waits for. */
@@ -38,7 +39,8 @@ final class Explainer {
             }
         }
         if (running.length() > 0) {
-            return running.toString();
+            // A stuck attempt that took no slot may still hold the thread that these wait for.
+            return running + describeStuck();
         }
         for (StageState stage : job.stages) {
             if (stage.isReady()) {
@@ -62,8 +64,8 @@ final class Explainer {
     private boolean isPlaceable(StageState stage) {
         long lacking = stage.isGang() ? stage.partitions() : 1;
         for (ExecutorData executor : members.all()) {
-            if (!executor.draining && executor.suits(stage.spec) && !isStuck(executor)) {
-                lacking -= executor.capacity(stage.spec.needs());
+            if (!executor.draining && executor.suits(stage.spec)) {
+                lacking -= capacityBesideStuck(executor, stage.spec.needs());
                 if (lacking <= 0) {
                     return true;
                 }
@@ -72,12 +74,30 @@ final class Explainer {
         return false;
     }
 
-    private boolean isStuck(ExecutorData executor) {
-        return !stuck.isEmpty()
-                && stuck.stream()
-                                .filter(attempt -> attempt.executor == executor && !attempt.ended)
-                                .count()
-                        >= executor.info.cores();
+    /** How many attempts with these needs fit in the cores and resources that no stuck attempt holds. */
+    private int capacityBesideStuck(ExecutorData executor, Needs needs) {
+        int count = executor.capacity(needs);
+        if (stuck.isEmpty()) {
+            return count;
+        }
+        if (needs.cores() > 0) {
+            count = Math.min(count, (executor.info.cores() - heldByStuck(executor, Needs::cores)) / needs.cores());
+        }
+        for (Map.Entry<String, Integer> need : needs.resources().entrySet()) {
+            String name = need.getKey();
+            int all = executor.info.resources().getOrDefault(name, List.of()).size();
+            int held = heldByStuck(executor, theirs -> theirs.resources().getOrDefault(name, 0));
+            count = Math.min(count, (all - held) / need.getValue());
+        }
+        return Math.max(count, 0);
+    }
+
+    private int heldByStuck(ExecutorData executor, ToIntFunction<Needs> amount) {
+        return stuck.stream()
+                .filter(attempt -> attempt.executor == executor && !attempt.ended)
+                .map(attempt -> attempt.stage.spec.needs())
+                .mapToInt(amount)
+                .sum();
     }
 
     private String describeObstacle(StageState stage) {
@@ -120,11 +140,16 @@ final class Explainer {
         StringBuilder text = new StringBuilder(count + (count == 1 ? " executor" : " executors") + ": cores=" + cores);
         resources.forEach(
                 (name, amount) -> text.append(", ").append(name).append('=').append(amount));
-        stuck.stream()
-                .filter(attempt -> !attempt.ended)
-                .findFirst()
-                .ifPresent(attempt -> text.append("; a slot is stuck on " + attempt + ", which ignores its kill"));
         String missing = fleet.describeMissing();
-        return text + (missing.isEmpty() ? "" : "; " + missing);
+        return text + describeStuck() + (missing.isEmpty() ? "" : "; " + missing);
+    }
+
+    private String describeStuck() {
+        for (Attempt attempt : stuck) {
+            if (!attempt.ended) {
+                return "; a slot is stuck on " + attempt + ", which ignores its kill";
+            }
+        }
+        return "";
     }
 }
