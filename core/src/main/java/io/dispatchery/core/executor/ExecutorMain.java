@@ -4,11 +4,14 @@ import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.backend.ExecutorLaunch;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.core.host.Scratch;
+import io.dispatchery.core.host.ThreadOwner;
 import io.dispatchery.core.rpc.Secret;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** An executor as a process. */
 public final class ExecutorMain {
@@ -25,12 +28,13 @@ public final class ExecutorMain {
     /** Runs an executor that has this JVM to itself, until it ends. Returns the status that the JVM should halt with. */
     public static int run(List<String> arguments, ClassLoader loader) {
         System.setProperty("kryo.unsafe", "false");
-        Thread.setDefaultUncaughtExceptionHandler(ExecutorMain::uncaught);
+        DeadThreads deadThreads = new DeadThreads();
+        Thread.setDefaultUncaughtExceptionHandler(deadThreads);
         ExecutorArguments parsed = null;
         ExecutorRuntime.End end;
         try {
             parsed = ExecutorArguments.parse(arguments, System.getenv());
-            end = serve(parsed, loader);
+            end = serve(parsed, loader, deadThreads);
         } catch (DispatcheryException e) {
             end = new ExecutorRuntime.End(String.valueOf(e.getMessage()), false, false);
         }
@@ -44,14 +48,14 @@ public final class ExecutorMain {
         return end.orderly() ? 0 : 1;
     }
 
-    private static ExecutorRuntime.End serve(ExecutorArguments arguments, ClassLoader loader) {
+    private static ExecutorRuntime.End serve(ExecutorArguments arguments, ClassLoader loader, DeadThreads deadThreads) {
         Secret secret = Secret.configured(Settings.of(arguments.settings()))
                 .orElseThrow(() -> new DispatcheryException("an executor needs the driver's secret; put it in "
                         + ExecutorLaunch.SECRET_VARIABLE + ", or in a file named by the setting secret.file"));
         Lifeline lifeline = Boolean.getBoolean(LIFELINE_PROPERTY)
                 ? Lifeline.hold(() -> Runtime.getRuntime().halt(1))
                 : null;
-        ExecutorRuntime executor = ExecutorRuntime.inOwnProcess(arguments, secret, loader);
+        ExecutorRuntime executor = ExecutorRuntime.inOwnProcess(arguments, secret, loader, deadThreads);
         if (lifeline != null) {
             lifeline.attach(executor);
         }
@@ -74,13 +78,33 @@ public final class ExecutorMain {
     }
 
     /** With one of its own threads dead an executor could hang, whereas a dead executor is replaced. */
-    private static void uncaught(Thread thread, Throwable failure) {
-        try {
-            System.err.println("dispatchery: thread " + thread.getName() + " died");
-            failure.printStackTrace(System.err);
-        } finally {
-            if (thread.getName().startsWith("dispatchery-") || thread.getName().equals("main")) {
-                Runtime.getRuntime().halt(1);
+    private static final class DeadThreads implements Thread.UncaughtExceptionHandler, Consumer<ThreadOwner> {
+        /** An executor backend's thread has left its attempt by the time that it dies, so only its name tells. */
+        private static final String TASK_THREAD = "dispatchery-task-";
+
+        private final Thread main = Thread.currentThread();
+        private volatile @Nullable ThreadOwner executor;
+
+        @Override
+        public void accept(ThreadOwner started) {
+            executor = started;
+        }
+
+        @Override
+        public void uncaughtException(Thread thread, Throwable failure) {
+            // Finding out takes memory, and there may be none.
+            boolean own = true;
+            try {
+                ThreadOwner started = executor;
+                own = thread == main
+                        || thread.getName().startsWith(TASK_THREAD)
+                        || (started != null && started.ownsThisThread());
+                System.err.println("dispatchery: thread " + thread.getName() + " died");
+                failure.printStackTrace(System.err);
+            } finally {
+                if (own) {
+                    Runtime.getRuntime().halt(1);
+                }
             }
         }
     }

@@ -37,7 +37,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** One executor, from its first connection to its end. */
 public final class ExecutorRuntime implements AutoCloseable {
@@ -58,10 +57,15 @@ public final class ExecutorRuntime implements AutoCloseable {
      */
     public record End(String reason, boolean orderly, boolean orphaned) {}
 
-    /** Starts an executor that has this JVM to itself. Plugins other than its transport may come from the driver. */
-    static ExecutorRuntime inOwnProcess(ExecutorArguments arguments, Secret secret, ClassLoader loader) {
+    /**
+     * Starts an executor that has this JVM to itself. Plugins other than its transport may come from the driver.
+     *
+     * @param process learns which threads are the executor's, before it connects
+     */
+    static ExecutorRuntime inOwnProcess(
+            ExecutorArguments arguments, Secret secret, ClassLoader loader, Consumer<ThreadOwner> process) {
         Plugins transports = Plugins.discover(loader, List.of(), List.of(PluginType.TRANSPORT));
-        return new ExecutorRuntime(arguments, secret, transports, loader, null);
+        return new ExecutorRuntime(arguments, secret, transports, loader, false, process);
     }
 
     /**
@@ -75,7 +79,7 @@ public final class ExecutorRuntime implements AutoCloseable {
             Plugins plugins,
             ClassLoader loader,
             Consumer<ThreadOwner> driverSide) {
-        return new ExecutorRuntime(arguments, secret, plugins, loader, driverSide);
+        return new ExecutorRuntime(arguments, secret, plugins, loader, true, driverSide);
     }
 
     private ExecutorRuntime(
@@ -83,8 +87,8 @@ public final class ExecutorRuntime implements AutoCloseable {
             Secret secret,
             Plugins atHand,
             ClassLoader ownLoader,
-            @Nullable Consumer<ThreadOwner> driverSide) {
-        boolean embedded = driverSide != null;
+            boolean embedded,
+            Consumer<ThreadOwner> onThreads) {
         try {
             Threads threads = teardown.add(new Threads("executor-" + arguments.id(), ownLoader));
             finisher = threads.newThread(this::finish);
@@ -97,9 +101,7 @@ public final class ExecutorRuntime implements AutoCloseable {
             HostContext early = new HostContext(arguments.applicationId(), own, ownLoader, scratch);
             RpcNode rpc =
                     teardown.add(new RpcNode(atHand.create(transports, () -> transports.create(early)), secret, own));
-            if (driverSide != null) {
-                driverSide.accept(() -> threads.ownsThisThread() || rpc.ownsThisThread() || runsTaskOf(rpc));
-            }
+            onThreads.accept(() -> threads.ownsThisThread() || rpc.ownsThisThread() || runsTaskOf(rpc));
             DriverConnections driver = new DriverConnections(rpc, arguments.driver());
 
             DriverProperties properties = driver.retrieveProperties();
