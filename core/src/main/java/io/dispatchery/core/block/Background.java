@@ -6,6 +6,7 @@ import com.google.common.util.concurrent.MoreExecutors;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import org.jspecify.annotations.Nullable;
 
@@ -16,12 +17,12 @@ import org.jspecify.annotations.Nullable;
 final class Background implements Executor {
     private static final int THREADS = 4;
 
-    private final String threadName;
+    private final ThreadFactory threads;
     private @Nullable ThreadPoolExecutor pool;
     private boolean closed;
 
-    Background(String threadName) {
-        this.threadName = threadName;
+    Background(ThreadFactory threads) {
+        this.threads = threads;
     }
 
     @Override
@@ -30,7 +31,7 @@ final class Background implements Executor {
             return;
         }
         if (pool == null) {
-            pool = new ThreadPoolExecutor(THREADS, THREADS, 30, SECONDS, new LinkedBlockingQueue<>(), this::newThread);
+            pool = new ThreadPoolExecutor(THREADS, THREADS, 30, SECONDS, new LinkedBlockingQueue<>(), threads);
             pool.allowCoreThreadTimeOut(true);
         }
         pool.execute(work);
@@ -46,11 +47,5 @@ final class Background implements Executor {
         if (started != null) {
             MoreExecutors.shutdownAndAwaitTermination(started, Duration.ofSeconds(6));
         }
-    }
-
-    private Thread newThread(Runnable work) {
-        Thread thread = new Thread(work, threadName);
-        thread.setDaemon(true);
-        return thread;
     }
 }

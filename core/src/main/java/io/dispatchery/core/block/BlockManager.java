@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,7 @@ public final class BlockManager implements AutoCloseable {
      * Takes over the store, and starts to serve it.
      *
      * @param driver opens a new connection to the driver for each holder that has no address; it may block
+     * @param threads makes the few threads that read and remove blocks in the background
      */
     public BlockManager(
             String executorId,
@@ -37,11 +39,12 @@ public final class BlockManager implements AutoCloseable {
             boolean sharedStore,
             RpcNode rpc,
             Supplier<RpcPeer> driver,
+            ThreadFactory threads,
             Settings settings) {
         this.executorId = executorId;
         this.compression = settings.get(BlockSettings.COMPRESSION);
         this.fetchBuffer = settings.get(BlockSettings.FETCH_BUFFER);
-        this.background = new Background("dispatchery-blocks-" + executorId);
+        this.background = new Background(threads);
         this.catalog = new Catalog(store, sharedStore, background);
         this.links = new BulkLinks(rpc, driver, background, settings);
         rpc.register(BlockServer.NAME, new BlockServer(executorId, catalog, background), Runnable::run);

@@ -80,7 +80,7 @@ final class CodeClient implements AutoCloseable {
     }
 
     private static void runOnOwnThread(Runnable connect) {
-        Thread thread = new Thread(connect, "dispatchery-code-connect");
+        Thread thread = new Thread(null, connect, "dispatchery-code-connect", 0, false);
         thread.setDaemon(true);
         // The task's loader is the one that waits for this connection.
         thread.setContextClassLoader(CodeClient.class.getClassLoader());

@@ -67,7 +67,8 @@ final class Services extends HostContext implements Task.Context {
         StoreContext storeContext = new StoreContext(host, memory);
         BlockStore.Provider stores = plugins.get(PluginType.STORE, settings.get(StandardSettings.STORE));
         BlockStore store = plugins.create(stores, () -> stores.create(storeContext));
-        blocks = teardown.add(new BlockManager(executorId, store, stores.isShared(), rpc, driver::open, settings));
+        blocks = teardown.add(
+                new BlockManager(executorId, store, stores.isShared(), rpc, driver::open, threads, settings));
 
         ExecutorBackend.Provider backends =
                 plugins.get(PluginType.EXECUTOR_BACKEND, settings.get(StandardSettings.EXECUTOR_BACKEND));

@@ -9,6 +9,7 @@ import io.dispatchery.api.transport.Transport;
 import io.dispatchery.core.block.BlockManager;
 import io.dispatchery.core.block.BlockOutput;
 import io.dispatchery.core.block.Holder;
+import io.dispatchery.core.host.Threads;
 import io.dispatchery.core.memory.MemoryPool;
 import io.dispatchery.core.memory.MemorySettings;
 import io.dispatchery.core.rpc.RpcNode;
@@ -36,6 +37,7 @@ final class BlockHost implements BlockStore.Context, AutoCloseable {
     private final Settings settings;
     private final Path directory;
     private final RpcNode rpc;
+    private final Threads threads = new Threads("blocks", classLoader());
 
     BlockHost(String id, Transport.Provider transport, Path directory, Map<String, String> settings)
             throws IOException {
@@ -45,7 +47,7 @@ final class BlockHost implements BlockStore.Context, AutoCloseable {
         holder = new Holder(id, rpc.listen("127.0.0.1", 0).toString());
         BlockStore.Provider store =
                 settings.containsKey("store.dir") ? new SharedStoreProvider() : new MemoryStoreProvider();
-        blocks = new BlockManager(id, store.create(this), store.isShared(), rpc, rpc::self, this.settings);
+        blocks = new BlockManager(id, store.create(this), store.isShared(), rpc, rpc::self, threads, this.settings);
     }
 
     private Predicate<byte[]> newFilter() {
@@ -96,5 +98,6 @@ final class BlockHost implements BlockStore.Context, AutoCloseable {
     public void close() {
         rpc.close();
         blocks.close();
+        threads.close();
     }
 }
