@@ -3,6 +3,7 @@ package io.dispatchery.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dispatchery.api.DispatcheryException;
+import io.dispatchery.client.text.BadByteException;
 import io.dispatchery.client.text.TextInput;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -38,7 +39,12 @@ final class Assignments {
 
     /** Adds the assignment on each line of a file. Blank lines, and those that start with {@code #}, are skipped. */
     static void putFile(Path file, Map<String, String> settings) {
-        List<String> lines = TextInput.readLines(file, UTF_8);
+        List<String> lines;
+        try {
+            lines = TextInput.readLines(file, UTF_8);
+        } catch (BadByteException e) {
+            throw e.withRemedy("save it as UTF-8");
+        }
         for (int i = 0; i < lines.size(); i++) {
             String line = lines.get(i).strip();
             if (!line.isEmpty() && !line.startsWith("#")) {

@@ -8,6 +8,7 @@ import io.dispatchery.cli.job.Sort;
 import io.dispatchery.cli.job.WordCount;
 import io.dispatchery.client.Dataset;
 import io.dispatchery.client.Dispatchery;
+import io.dispatchery.client.text.BadByteException;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
@@ -64,6 +65,18 @@ final class RunCommand {
                 paramLabel = "NAME",
                 description = "The encoding of files that have no byte-order mark. By default UTF-8.")
         Charset encoding = StandardCharsets.UTF_8;
+
+        @Override
+        public Integer call() throws IOException {
+            try {
+                return super.call();
+            } catch (DispatcheryException e) {
+                if (e.getCause() instanceof BadByteException bad) {
+                    throw bad.withRemedy("name its encoding, as in --encoding windows-1252");
+                }
+                throw e;
+            }
+        }
 
         Dataset<String> lines(Dispatchery cluster, List<Path> paths) {
             return cluster.textFile(paths, encoding);

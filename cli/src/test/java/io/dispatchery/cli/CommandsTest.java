@@ -136,6 +136,19 @@ class CommandsTest {
     }
 
     @Test
+    void badByteIsGivenTheRemedyThatFitsItsFile() throws IOException {
+        Path latin = Files.writeString(directory.resolve("latin"), "application.name=caf\u00e9\n", ISO_8859_1);
+
+        Outcome input = Outcome.of("run", "sort", latin, directory.resolve("sorted"));
+        input.assertRefusedWith("byte 20", "--encoding");
+        assertThat(input.messages()).doesNotContain("textFile");
+
+        Outcome config = Outcome.of("run", "pi", "--config", latin);
+        config.assertRefusedWith("byte 20", "save it as UTF-8");
+        assertThat(config.messages()).doesNotContain("textFile", "--encoding");
+    }
+
+    @Test
     void configMayBeAPipeWhichCanBeReadOnlyOnce() throws Exception {
         Path pipe = directory.resolve("pipe");
         assertThat(new ProcessBuilder("mkfifo", pipe.toString()).start().waitFor())

@@ -159,7 +159,8 @@ class TextInputTest extends OnLocalCluster {
         Path file = file("latin.txt", "one\ncaf\u00e9\n".getBytes(ISO_8859_1));
 
         assertThatThrownBy(() -> read(file, UTF_8, 1))
-                .hasMessageContainingAll(file.toString(), "at byte 7, in line 2", "--encoding");
+                .hasMessageContainingAll(file.toString(), "at byte 7, in line 2", "textFile", "Charset")
+                .hasMessageNotContaining("--encoding");
         assertThatThrownBy(() -> read(file, UTF_8, 9)).hasMessageContaining("at byte 7");
         assertThat(read(file, ISO_8859_1, 9)).containsExactly("one", "caf\u00e9");
     }

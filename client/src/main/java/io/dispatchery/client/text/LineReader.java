@@ -138,8 +138,7 @@ final class LineReader implements Closeable {
             if (limit > 0) {
                 return true;
             } else if (result.isError()) {
-                throw new PermanentFailureException(file + " is not valid " + decoder.charset() + " text " + where()
-                        + "; name its encoding, as in --encoding windows-1252 (in code, give textFile a Charset)");
+                throw new BadByteException(file + " is not valid " + decoder.charset() + " text " + where());
             } else if (noMoreBytes) {
                 return false;
             }

@@ -48,7 +48,8 @@ public final class EventLog {
             checkHeader(file, json);
             readEvents(file, json, in, consumer);
         } catch (NoSuchFileException e) {
-            throw new DispatcheryException("there is no event log at " + file + "; --event-log FILE writes one", e);
+            throw new DispatcheryException(
+                    "there is no event log at " + file + "; the setting event-log.file writes one", e);
         } catch (EOFException e) {
             throw notALog(file, "the file ends inside it");
         } catch (IOException e) {
@@ -139,7 +140,7 @@ public final class EventLog {
 
     private static DispatcheryException notALog(Path file, String cause) {
         return new DispatcheryException(file + " is not an event log: its first line is not a " + Format.HEADER
-                + " event (" + printable(cause) + "); give the file that --event-log wrote");
+                + " event (" + printable(cause) + "); give a file that was written as an event log");
     }
 
     /** The parser quotes the file, and the message goes to a terminal. */
