@@ -9,7 +9,10 @@ public interface RpcEnv {
     /** Starts an endpoint. A name that is taken is refused. */
     <M> void register(String name, RpcEndpoint<M> endpoint);
 
-    /** Opens a new connection, on which both ends prove the secret. */
+    /**
+     * Opens a new connection, on which both ends prove the secret. The future fails with {@link WrongSecretException} if
+     * theirs differ.
+     */
     CompletableFuture<RpcPeer> connect(URI address);
 
     /** This node as its own peer, to reach its endpoints with no connection. */

@@ -4,7 +4,7 @@ import io.dispatchery.api.DispatcheryException;
 import org.jspecify.annotations.Nullable;
 
 /** A connection or an ask failed. */
-public final class RpcException extends DispatcheryException {
+public sealed class RpcException extends DispatcheryException permits WrongSecretException {
     private static final long serialVersionUID = 1;
 
     public RpcException(String message) {

@@ -3,6 +3,7 @@ package io.dispatchery.core.rpc;
 import io.dispatchery.api.bytes.ByteSink;
 import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.api.rpc.RpcException;
+import io.dispatchery.api.rpc.WrongSecretException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.concurrent.CompletableFuture;
@@ -15,6 +16,10 @@ import java.util.concurrent.CompletableFuture;
 final class Handshake implements Link.Listener {
     private static final int VERSION = 1;
     private static final int NONCE_BYTES = 32;
+
+    /** Part of the protocol: the end that finds a proof wrong says goodbye with these words. */
+    private static final String WRONG_SECRET = "wrong secret, or the connection was relayed; give both ends the same"
+            + " secret in DISPATCHERY_SECRET or secret.file";
 
     /** The node's part in a handshake. */
     interface Door {
@@ -108,14 +113,14 @@ final class Handshake implements Link.Listener {
 
     private static void check(byte[] given, byte[] right) {
         if (!MessageDigest.isEqual(right, given)) {
-            throw new RpcException("wrong secret, or the connection was relayed; give both ends the same secret in"
-                    + " DISPATCHERY_SECRET or secret.file");
+            throw new WrongSecretException(WRONG_SECRET);
         }
     }
 
     @Override
     public void onEnding(String reason) {
-        outcome.completeExceptionally(new RpcException(reason));
+        outcome.completeExceptionally(
+                reason.equals(WRONG_SECRET) ? new WrongSecretException(reason) : new RpcException(reason));
     }
 
     @Override

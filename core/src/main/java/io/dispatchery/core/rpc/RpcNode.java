@@ -8,6 +8,7 @@ import io.dispatchery.api.rpc.RpcEndpoint;
 import io.dispatchery.api.rpc.RpcEnv;
 import io.dispatchery.api.rpc.RpcException;
 import io.dispatchery.api.rpc.RpcPeer;
+import io.dispatchery.api.rpc.WrongSecretException;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.transport.Connection;
 import io.dispatchery.api.transport.Transport;
@@ -153,7 +154,11 @@ public final class RpcNode implements RpcEnv, ThreadOwner, AutoCloseable {
     private static void failToConnect(CompletableFuture<RpcPeer> result, URI target, Throwable failure) {
         Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
         String reason = cause == null || cause.getMessage() == null ? String.valueOf(cause) : cause.getMessage();
-        result.completeExceptionally(new RpcException("cannot connect to " + target + ": " + reason, cause));
+        String message = "cannot connect to " + target + ": " + reason;
+        result.completeExceptionally(
+                cause instanceof WrongSecretException
+                        ? new WrongSecretException(message)
+                        : new RpcException(message, cause));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A stranger that fails is told why, and is of no concern here.

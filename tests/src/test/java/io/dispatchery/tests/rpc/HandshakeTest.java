@@ -10,10 +10,12 @@ import static io.dispatchery.tests.rpc.Network.next;
 import static io.dispatchery.tests.rpc.Network.text;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.api.rpc.MessageCodec;
 import io.dispatchery.api.rpc.RpcPeer;
+import io.dispatchery.api.rpc.WrongSecretException;
 import io.dispatchery.api.transport.Connection;
 import io.dispatchery.api.transport.Transport;
 import io.dispatchery.core.rpc.RpcNode;
@@ -39,6 +41,12 @@ class HandshakeTest extends OnEveryWire {
                 .contains("cannot connect to " + address(server), "wrong secret", "DISPATCHERY_SECRET")
                 .doesNotContain("a guess", SECRET.reveal());
         assertServerHeardNothing();
+    }
+
+    @Test
+    void wrongSecretHasATypeOfItsOwn() throws Exception {
+        RpcNode guesser = network.node(network.transport(Map.of()), Secret.of("a guess"), Map.of());
+        assertThatThrownBy(guesser.connect(address(server))::get).hasCauseInstanceOf(WrongSecretException.class);
     }
 
     @Test

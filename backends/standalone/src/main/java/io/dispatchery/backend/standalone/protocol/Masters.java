@@ -5,6 +5,7 @@ import io.dispatchery.api.rpc.RpcEndpointRef;
 import io.dispatchery.api.rpc.RpcEnv;
 import io.dispatchery.api.rpc.RpcException;
 import io.dispatchery.api.rpc.RpcPeer;
+import io.dispatchery.api.rpc.WrongSecretException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -42,7 +43,7 @@ public record Masters(RpcEnv rpc, List<URI> addresses) {
                 return first(addresses.size()).get();
             } catch (ExecutionException e) {
                 String reason = reason(e);
-                if (reason.contains("wrong secret")) {
+                if (e.getCause() instanceof WrongSecretException) {
                     throw new DispatcheryException(
                             "the Master has another secret; put the cluster's secret in "
                                     + StandaloneSettings.whereTheSecretGoes(),
@@ -60,14 +61,18 @@ public record Masters(RpcEnv rpc, List<URI> addresses) {
         }
     }
 
-    /** Tries that many from the head of the list, once each. A failure gives the reason of each. */
+    /**
+     * Tries that many from the head of the list, once each. A failure gives the reason of each, and is a {@link
+     * WrongSecretException} if any was.
+     */
     CompletableFuture<Contact> first(int count) {
-        return attempt(0, count, "");
+        return attempt(0, count, "", false);
     }
 
-    private CompletableFuture<Contact> attempt(int rank, int count, String failures) {
+    private CompletableFuture<Contact> attempt(int rank, int count, String failures, boolean wrongSecret) {
         if (rank == count) {
-            return CompletableFuture.failedFuture(new RpcException(failures));
+            return CompletableFuture.failedFuture(
+                    wrongSecret ? new WrongSecretException(failures) : new RpcException(failures));
         }
         URI address = addresses.get(rank);
         return rpc.connect(address)
@@ -79,7 +84,8 @@ public record Masters(RpcEnv rpc, List<URI> addresses) {
                         (failures.isEmpty() ? "" : failures + "; ")
                                 + (failure.getCause() instanceof TimeoutException
                                         ? address + " is silent"
-                                        : reason(failure))));
+                                        : reason(failure)),
+                        wrongSecret || failure.getCause() instanceof WrongSecretException));
     }
 
     /** The words of what a future failed with. */
