@@ -23,8 +23,8 @@ final class MasterCommand extends NodeCommand {
     }
 
     @Override
-    void run(Settings settings) throws InterruptedException {
-        Master master = new Master(settings, plugins.loader());
+    void run(Settings settings, ClassLoader loader) throws InterruptedException {
+        Master master = new Master(settings, loader);
         serve(master.url(), master::close);
     }
 }

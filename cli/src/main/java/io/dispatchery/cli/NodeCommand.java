@@ -3,6 +3,7 @@ package io.dispatchery.cli;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.backend.standalone.protocol.StandaloneSettings;
 import java.net.URI;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
@@ -33,12 +34,13 @@ abstract class NodeCommand implements Callable<Integer> {
     /** Hands over the values of the command's own options. */
     abstract void choose(SettingOptions settings);
 
-    abstract void run(Settings settings) throws InterruptedException;
+    abstract void run(Settings settings, ClassLoader loader) throws InterruptedException;
 
     @Override
     public final Integer call() throws InterruptedException {
         choose(chosen.with(StandaloneSettings.SECRET_FILE, secretFile));
-        run(Settings.of(chosen.read()));
+        Map<String, String> settings = chosen.read();
+        run(Settings.of(settings), OptionalBackends.neededBy(settings, plugins.loader()));
         return ExitCode.OK;
     }
 

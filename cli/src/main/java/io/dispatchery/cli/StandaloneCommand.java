@@ -42,8 +42,8 @@ final class StandaloneCommand {
         }
 
         @Override
-        void run(Settings settings) throws InterruptedException {
-            try (Operator operator = new Operator(settings, plugins.loader());
+        void run(Settings settings, ClassLoader loader) throws InterruptedException {
+            try (Operator operator = new Operator(settings, loader);
                     ResultStream results = Main.results(command)) {
                 perform(operator, results);
             }

@@ -34,8 +34,8 @@ final class WorkerCommand extends NodeCommand {
     }
 
     @Override
-    void run(Settings settings) throws InterruptedException {
-        Worker worker = new Worker(settings, plugins.loader(), plugins.jars());
+    void run(Settings settings, ClassLoader loader) throws InterruptedException {
+        Worker worker = new Worker(settings, loader, plugins.jars());
         serve(worker.url(), worker::close);
     }
 }

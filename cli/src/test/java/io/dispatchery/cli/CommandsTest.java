@@ -149,6 +149,17 @@ class CommandsTest {
     }
 
     @Test
+    void standaloneCommandsTakeADriversConfigButNoUnknownKey() throws IOException {
+        Path secret = file("a secret");
+        Path config = file("event-log.dir=logs\nprogress=off\nkryo.serializers=\nslurm.partition=short\n");
+
+        Outcome.of("standalone", "status", "--secret-file", secret, "--config", config)
+                .assertRefusedWith("no Master is named");
+        Outcome.of("standalone", "status", "--secret-file", secret, "--set", "event-log.dri=logs")
+                .assertRefusedWith("unknown setting", "event-log.dir");
+    }
+
+    @Test
     void configMayBeAPipeWhichCanBeReadOnlyOnce() throws Exception {
         Path pipe = directory.resolve("pipe");
         assertThat(new ProcessBuilder("mkfifo", pipe.toString()).start().waitFor())

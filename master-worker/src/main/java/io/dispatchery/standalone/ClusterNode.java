@@ -19,7 +19,8 @@ public final class ClusterNode {
 
     /** Checks the settings, and returns a node that knows the cluster's secret and that the teardown closes. */
     public static RpcNode open(Settings settings, ClassLoader loader, Teardown teardown) {
-        Plugins plugins = Plugins.discover(loader, List.of(), List.of(PluginType.TRANSPORT, PluginType.BACKEND));
+        // Plugins of every type, so that a file of settings can be shared with drivers.
+        Plugins plugins = Plugins.discover(loader, List.of());
         KnownSettings.check(settings.asMap(), plugins);
         Secret secret = Secret.of(StandaloneSettings.secret(settings));
         Transport.Provider transport = plugins.get(PluginType.TRANSPORT, StandaloneSettings.transport(settings));
