@@ -2,6 +2,7 @@ package io.dispatchery.testkit.simulator;
 
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.block.BlockId;
+import io.dispatchery.api.job.ExecutorInfo;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -27,8 +28,12 @@ final class Cluster {
     Cluster(World world, Scenario scenario) {
         this.world = world;
         this.scenario = scenario;
-        this.referee = new Referee(world, scenario, programs);
+        this.referee = new Referee(world, scenario, programs, this::registered);
         this.driver = new SimulatedDriver(world, scenario, this, referee::hear);
+    }
+
+    private List<ExecutorInfo> registered() {
+        return driver.scheduler.cluster().executors();
     }
 
     List<SimulatedExecutor> alive() {

@@ -52,6 +52,7 @@ final class Faults {
 
     private void drain(SimulatedExecutor victim) {
         Duration notice = Duration.ofMillis(world.between(1, 1_000));
+        cluster.referee.givenNotice(victim.id);
         if (world.chance(0.5)) {
             victim.node.run(() -> victim.control.drain(notice));
         } else {

@@ -11,8 +11,10 @@ import io.dispatchery.api.event.Event.AttemptEnded;
 import io.dispatchery.api.event.Event.AttemptLaunched;
 import io.dispatchery.api.event.Event.ExecutorRemoved;
 import io.dispatchery.api.event.Event.StageStarted;
+import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.job.JobSpec;
+import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.core.protocol.Ending;
@@ -27,6 +29,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Judges from outside: the events must make sense, and each job must end with a right answer or a justified error. */
@@ -34,10 +37,12 @@ final class Referee {
     private final World world;
     private final Settings settings;
     private final List<Program> programs;
+    private final Supplier<List<ExecutorInfo>> registered;
     private final Answers answers = new Answers();
     private final Set<Long> unfinished = new TreeSet<>();
     private final Set<Long> cancelled = new HashSet<>();
     private final Set<String> takenAway = new HashSet<>();
+    private final Set<String> givenNotice = new HashSet<>();
     private final Map<Long, Program> programOfStage = new HashMap<>();
     private final Map<String, Set<AttemptInfo>> held = new HashMap<>();
 
@@ -51,10 +56,11 @@ final class Referee {
     int succeeded;
     int failed;
 
-    Referee(World world, Scenario scenario, List<Program> programs) {
+    Referee(World world, Scenario scenario, List<Program> programs, Supplier<List<ExecutorInfo>> registered) {
         this.world = world;
         this.settings = scenario.settings();
         this.programs = programs;
+        this.registered = registered;
     }
 
     static void check(boolean condition, String violation) {
@@ -78,6 +84,10 @@ final class Referee {
 
     void takenAway(String executorId) {
         takenAway.add(executorId);
+    }
+
+    void givenNotice(String executorId) {
+        givenNotice.add(executorId);
     }
 
     void cancelling(long jobId) {
@@ -168,8 +178,12 @@ final class Referee {
             public void failed(String reason, Ending.@Nullable Failed failure) {
                 end();
                 long took = world.now() - submittedAt;
+                List<ExecutorInfo> serving = registered.get().stream()
+                        .filter(executor -> !givenNotice.contains(executor.id()))
+                        .toList();
                 // The events that justify it are published at the end of this turn.
-                verdicts.add(() -> check(isJustified(job, reason, took), "a job failed for no good reason: " + reason));
+                verdicts.add(() ->
+                        check(isJustified(job, reason, took, serving), "a job failed for no good reason: " + reason));
                 failed++;
             }
 
@@ -185,7 +199,7 @@ final class Referee {
         };
     }
 
-    private boolean isJustified(JobSpec job, String reason, long took) {
+    private boolean isJustified(JobSpec job, String reason, long took, List<ExecutorInfo> serving) {
         Duration deadline = job.deadline();
         if (reason.contains("deadline")) {
             return deadline != null && took >= deadline.toNanos();
@@ -196,17 +210,35 @@ final class Referee {
         Set<Stage> lineage = new HashSet<>();
         addLineage(job.last(), lineage);
         if (reason.contains("placement.timeout")) {
-            // Every executor has a core and a GPU, but maybe no more.
-            return lineage.stream()
-                    .map(Stage::needs)
-                    .anyMatch(needs ->
-                            needs.cores() > 1 || needs.gang() || !needs.labels().isEmpty());
+            return lineage.stream().anyMatch(stage -> isDemanding(stage.needs()) && !fits(stage, serving));
         }
         int budget = settings.get(SchedulerSettings.TASK_FAILURES);
         return reason.startsWith("task ")
                 && blame.elementSet().stream()
                         .anyMatch(task -> blame.count(task) >= budget
                                 && lineage.contains(programs.get(task.get(0)).stage()));
+    }
+
+    /** Any other stage fits every executor, and the driver must wait for one. */
+    private static boolean isDemanding(Needs needs) {
+        return needs.cores() > 1 || needs.gang() || !needs.labels().isEmpty();
+    }
+
+    /** Whether these executors, if idle, could start a task of the stage, or all of a gang. */
+    private static boolean fits(Stage stage, List<ExecutorInfo> executors) {
+        Needs needs = stage.needs();
+        long room = 0;
+        for (ExecutorInfo executor : executors) {
+            if (executor.labels().entrySet().containsAll(needs.labels().entrySet())) {
+                int count = needs.cores() == 0 ? Integer.MAX_VALUE : executor.cores() / needs.cores();
+                for (Map.Entry<String, Integer> need : needs.resources().entrySet()) {
+                    List<String> addresses = executor.resources().getOrDefault(need.getKey(), List.of());
+                    count = Math.min(count, addresses.size() / need.getValue());
+                }
+                room += count;
+            }
+        }
+        return room >= (needs.gang() ? stage.partitions() : Math.min(1, stage.partitions()));
     }
 
     private static void addLineage(Stage stage, Set<Stage> lineage) {
