@@ -3,6 +3,8 @@ package io.dispatchery.testkit.simulator;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.block.BlockId;
 import io.dispatchery.api.job.ExecutorInfo;
+import io.dispatchery.api.job.JobSpec;
+import io.dispatchery.core.scheduler.JobObserver;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -21,6 +23,7 @@ final class Cluster {
     private final World world;
     private final Scenario scenario;
     private final Set<String> withdrawn = new HashSet<>();
+    private long nextJobId;
 
     /** Until then, executors cannot reach each other. */
     long isolatedUntil;
@@ -29,7 +32,7 @@ final class Cluster {
         this.world = world;
         this.scenario = scenario;
         this.referee = new Referee(world, scenario, programs, this::registered);
-        this.driver = new SimulatedDriver(world, scenario, this, referee::hear);
+        this.driver = new SimulatedDriver(world, scenario, this);
     }
 
     private List<ExecutorInfo> registered() {
@@ -40,6 +43,22 @@ final class Cluster {
         return executors.values().stream()
                 .filter(executor -> !executor.node.isDead())
                 .toList();
+    }
+
+    /** Returns the job's id. */
+    long submit(JobSpec job) {
+        long id = nextJobId++;
+        JobObserver observer = referee.submitted(id, job);
+        driver.run(scheduler -> scheduler.submit(id, job, observer));
+        return id;
+    }
+
+    void awaitJobs(long nanos) {
+        Set<Long> unfinished = referee.unfinished();
+        if (!world.runUntil(unfinished::isEmpty, nanos)) {
+            throw new AssertionError("a job hangs: "
+                    + driver.scheduler.explain(unfinished.iterator().next()));
+        }
     }
 
     void start(String id) {

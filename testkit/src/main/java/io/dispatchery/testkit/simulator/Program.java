@@ -29,8 +29,12 @@ record Program(
         NONE,
         THROWS,
         KILLS_ITS_EXECUTOR,
-
         NEEDS_WHAT_NO_EXECUTOR_HAS
+    }
+
+    /** Executors know its program by the payload, and listeners by the name. */
+    static Stage stageFor(int number, int partitions) {
+        return Stage.of(KIND, Ints.toByteArray(number), partitions).named(Integer.toString(number));
     }
 
     /** The number of the program that a stage's payload stands for. */

@@ -1,12 +1,9 @@
 package io.dispatchery.testkit.simulator;
 
-import com.google.common.primitives.Ints;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Stage;
-import io.dispatchery.core.scheduler.JobObserver;
 import java.time.Duration;
-import java.util.Set;
 
 /** Measures the real scheduler on more executors than one machine could run. Decoding and sockets are not counted. */
 public final class ScaleSimulation {
@@ -22,14 +19,14 @@ public final class ScaleSimulation {
         world.faulty = false;
         cluster = new Cluster(world, Scenario.plain(executors));
         driver = cluster.driver.node;
-        world.runUntil(() -> false, World.SECONDS);
+        world.runFor(World.SECONDS);
     }
 
     /** The driver's real time for each task of one job, heartbeats included. A task takes about 100 ms. */
     public Duration driverTimePerTask(int tasks) {
         long before = driver.busyNanos;
-        Set<Long> unfinished = submit(define(tasks));
-        Referee.check(world.runUntil(unfinished::isEmpty, PATIENCE), "the job hangs");
+        submit(tasks);
+        awaitSuccess();
         return Duration.ofNanos((driver.busyNanos - before) / tasks);
     }
 
@@ -38,32 +35,29 @@ public final class ScaleSimulation {
      * driver spends in the next simulated millisecond, in which it learns of every death and plans again.
      */
     public Duration driverTimeForLosing(int executors, int tasks) {
-        Set<Long> unfinished = submit(define(tasks));
-        world.runUntil(() -> false, TASK_NANOS * tasks / cluster.alive().size() / 2);
+        submit(tasks);
+        world.runFor(TASK_NANOS * tasks / cluster.alive().size() / 2);
         long before = driver.busyNanos;
         // Paused, so that the news arrives as it would at a busy loop: all in one turn.
         driver.pause(500 * World.MICROS);
         cluster.alive().stream()
                 .limit(executors)
                 .forEach(victim -> victim.die(ExitCause.failed("its rack lost power")));
-        world.runUntil(() -> false, World.MILLIS);
+        world.runFor(World.MILLIS);
         Duration stall = Duration.ofNanos(driver.busyNanos - before);
-        Referee.check(world.runUntil(unfinished::isEmpty, PATIENCE), "the job hangs");
-        Referee.check(cluster.referee.failed == 0, "the job failed");
+        awaitSuccess();
         return stall;
     }
 
-    private Stage define(int tasks) {
+    private void submit(int tasks) {
         int number = cluster.programs.size();
-        Stage stage = Stage.of(Program.KIND, Ints.toByteArray(number), tasks);
+        Stage stage = Program.stageFor(number, tasks);
         cluster.programs.add(new Program(number, stage, true, true, true, TASK_NANOS, Program.Curse.NONE, 0));
-        return stage;
+        cluster.submit(JobSpec.of(stage));
     }
 
-    private Set<Long> submit(Stage stage) {
-        long id = cluster.programs.size();
-        JobObserver observer = cluster.referee.submitted(id, JobSpec.of(stage));
-        cluster.driver.run(scheduler -> scheduler.submit(id, JobSpec.of(stage), observer));
-        return cluster.referee.unfinished();
+    private void awaitSuccess() {
+        cluster.awaitJobs(PATIENCE);
+        Referee.check(cluster.referee.failed == 0, "the job failed");
     }
 }

@@ -16,7 +16,7 @@ import java.util.List;
 
 /** One attempt: reads its inputs at some moment, takes its time, and ends as its program and chance decide. */
 final class SimulatedAttempt implements RunningAttempt {
-    static final long ACCUMULATOR = 7;
+    private static final long ACCUMULATOR = 7;
 
     private final Assignment assignment;
     private final SimulatedExecutor executor;

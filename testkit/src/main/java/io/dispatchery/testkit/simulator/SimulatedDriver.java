@@ -18,12 +18,10 @@ final class SimulatedDriver implements Effects {
 
     private final World world;
     private final Cluster cluster;
-    private final Consumer<List<Event>> listener;
 
-    SimulatedDriver(World world, Scenario scenario, Cluster cluster, Consumer<List<Event>> listener) {
+    SimulatedDriver(World world, Scenario scenario, Cluster cluster) {
         this.world = world;
         this.cluster = cluster;
-        this.listener = listener;
         SchedulingPolicy policy = scenario.fair() ? job -> job.attempts() / job.weight() : job -> 0;
         this.scheduler = new Scheduler(
                 new Setup(
@@ -84,6 +82,6 @@ final class SimulatedDriver implements Effects {
 
     @Override
     public void publish(List<Event> events) {
-        listener.accept(events);
+        cluster.referee.hear(events);
     }
 }

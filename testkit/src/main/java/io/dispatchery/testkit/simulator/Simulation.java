@@ -3,7 +3,6 @@ package io.dispatchery.testkit.simulator;
 import com.google.common.primitives.Longs;
 import java.time.Duration;
 import java.util.Objects;
-import java.util.Set;
 
 /**
  * One seeded run. First jobs and faults come together. Then the faults stop and every job must end. Then a fresh job
@@ -35,30 +34,22 @@ public final class Simulation {
         Scenario scenario = Scenario.pick(world);
         Cluster cluster = new Cluster(world, scenario);
         Referee referee = cluster.referee;
-        Workload workload = new Workload(world, cluster, referee);
+        Workload workload = new Workload(world, cluster);
         workload.schedule(scenario.faultyNanos());
         new Faults(world, cluster).schedule(scenario.faultyNanos());
-        world.runUntil(() -> false, scenario.faultyNanos());
+        world.runFor(scenario.faultyNanos());
 
         world.faulty = false;
         cluster.isolatedUntil = 0;
-        awaitJobs(world, cluster);
+        cluster.awaitJobs(PATIENCE);
 
         workload.submitHealthy();
-        awaitJobs(world, cluster);
+        cluster.awaitJobs(PATIENCE);
 
         workload.releaseAll();
         Referee.check(world.runUntil(() -> isClean(cluster), PATIENCE), "something was never released");
         return new Summary(
                 world.stepCount(), referee.succeeded, referee.failed, cluster.executors.size(), referee.fingerprint());
-    }
-
-    private static void awaitJobs(World world, Cluster cluster) {
-        Set<Long> unfinished = cluster.referee.unfinished();
-        if (!world.runUntil(unfinished::isEmpty, PATIENCE)) {
-            throw new AssertionError("a job hangs: "
-                    + cluster.driver.scheduler.explain(unfinished.iterator().next()));
-        }
     }
 
     /** A shared store keeps what dying executors wrote and never reported, until the application ends. */

@@ -1,10 +1,8 @@
 package io.dispatchery.testkit.simulator;
 
-import com.google.common.primitives.Ints;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
-import io.dispatchery.core.scheduler.JobObserver;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,15 +11,12 @@ import java.util.List;
 final class Workload {
     private final World world;
     private final Cluster cluster;
-    private final Referee referee;
     private final List<Stage> readable = new ArrayList<>();
     private final List<Stage> retained = new ArrayList<>();
-    private long nextJobId;
 
-    Workload(World world, Cluster cluster, Referee referee) {
+    Workload(World world, Cluster cluster) {
         this.world = world;
         this.cluster = cluster;
-        this.referee = referee;
     }
 
     /** Spreads its jobs over that time. */
@@ -50,10 +45,10 @@ final class Workload {
         spec = world.chance(0.15) ? spec.firstPartitions(world.between(0, last.partitions())) : spec;
         spec = world.chance(0.3) ? spec.withSpeculation() : spec;
         spec = world.chance(0.05) ? spec.withDeadline(Duration.ofMillis(world.between(1, 1_000))) : spec;
-        long id = submit(spec);
+        long id = cluster.submit(spec);
         if (world.chance(0.15)) {
             cluster.driver.after(world.duration(1, World.SECONDS), scheduler -> {
-                referee.cancelling(id);
+                cluster.referee.cancelling(id);
                 scheduler.cancel(id);
             });
         }
@@ -65,18 +60,12 @@ final class Workload {
     /** A plain shuffle, which nothing excuses from succeeding on a healthy cluster. */
     void submitHealthy() {
         Stage map = define(world.between(1, 6), List.of(), Needs.ONE_CORE, true, Program.Curse.NONE);
-        submit(JobSpec.of(define(2, List.of(Stage.Input.allToAll(map)), Needs.ONE_CORE, false, Program.Curse.NONE)));
+        cluster.submit(
+                JobSpec.of(define(2, List.of(Stage.Input.allToAll(map)), Needs.ONE_CORE, false, Program.Curse.NONE)));
     }
 
     void releaseAll() {
         List.copyOf(retained).forEach(this::release);
-    }
-
-    private long submit(JobSpec spec) {
-        long id = nextJobId++;
-        JobObserver observer = referee.submitted(id, spec);
-        cluster.driver.run(scheduler -> scheduler.submit(id, spec, observer));
-        return id;
     }
 
     private void retain(Stage stage) {
@@ -112,10 +101,7 @@ final class Workload {
 
     private Stage define(int partitions, List<Stage.Input> inputs, Needs needs, boolean writes, Program.Curse curse) {
         int number = cluster.programs.size();
-        Stage stage = Stage.of(Program.KIND, Ints.toByteArray(number), partitions)
-                .named(Integer.toString(number))
-                .withInputs(inputs)
-                .withNeeds(needs);
+        Stage stage = Program.stageFor(number, partitions).withInputs(inputs).withNeeds(needs);
         cluster.programs.add(new Program(
                 number,
                 stage,

@@ -42,6 +42,10 @@ final class World {
         steps.add(new Step(now + nanos, count++, action));
     }
 
+    void runFor(long nanos) {
+        runUntil(() -> false, nanos);
+    }
+
     /** Returns whether the condition came to hold within that time. */
     boolean runUntil(BooleanSupplier condition, long nanos) {
         long deadline = now + nanos;
