@@ -7,7 +7,6 @@ import io.dispatchery.api.settings.Settings;
 import io.dispatchery.core.block.Locations;
 import io.dispatchery.core.protocol.Edge;
 import io.dispatchery.core.protocol.Message;
-import io.dispatchery.core.protocol.Message.Acknowledge;
 import io.dispatchery.core.protocol.Message.Batch;
 import io.dispatchery.core.protocol.Message.CopyBlocks;
 import io.dispatchery.core.protocol.Message.DefineLocations;
@@ -24,7 +23,6 @@ import io.dispatchery.core.protocol.Message.ReleaseBlocks;
 import io.dispatchery.core.protocol.Message.ReleaseBroadcast;
 import io.dispatchery.core.protocol.Message.ReleaseStage;
 import io.dispatchery.core.protocol.Message.RemoveBlock;
-import io.dispatchery.core.protocol.Message.StatusUpdate;
 import io.dispatchery.core.protocol.Message.StopExecutor;
 import io.dispatchery.core.protocol.Outcome;
 import io.dispatchery.core.scheduler.SchedulerSettings;
@@ -50,7 +48,7 @@ public final class ExecutorControl {
     private final Backlog queued = new Backlog();
     private final List<Assignment> running = new ArrayList<>();
     private final Set<Long> toKill = new HashSet<>();
-    private final Reports reports = new Reports();
+    private final Reports reports;
     private int usedSlots;
     private boolean registered;
     private boolean measure;
@@ -64,6 +62,7 @@ public final class ExecutorControl {
     public ExecutorControl(int slots, Settings settings, ExecutorEffects effects) {
         this.effects = effects;
         this.slots = slots;
+        this.reports = new Reports(effects);
         this.heartbeatNanos = settings.get(SchedulerSettings.HEARTBEAT).toNanos();
         this.driverTimeoutNanos = settings.get(ExecutorSettings.DRIVER_TIMEOUT).toNanos();
     }
@@ -89,8 +88,6 @@ public final class ExecutorControl {
             stages.put(stage.stageId(), stage);
         } else if (message instanceof DefineLocations news) {
             locations.put(news.locations().stageId(), news.locations());
-        } else if (message instanceof Acknowledge) {
-            reports.acknowledged();
         } else if (message instanceof ReleaseStage release) {
             stages.remove(release.stageId());
             effects.releaseStage(release.stageId());
@@ -181,6 +178,11 @@ public final class ExecutorControl {
         effects.send(new Heartbeat(effects.usedMemoryBytes(), progress));
     }
 
+    /** To be called as {@link ExecutorEffects#setAlarm} asks. */
+    public void alarm() {
+        reports.alarm();
+    }
+
     /** Kills what runs, and ends the executor. Later calls do nothing. */
     public void stop(String reason, boolean orderly) {
         if (!stopped) {
@@ -203,10 +205,7 @@ public final class ExecutorControl {
         long busyWith = usedSlots < slots
                 ? Reports.NO_STAGE
                 : running.get(running.size() - 1).stage().stageId();
-        StatusUpdate report = reports.takeIfDue(busyWith, queued.size());
-        if (report != null) {
-            effects.send(report);
-        }
+        reports.sendIfDue(busyWith, queued.size());
     }
 
     private void kill() {

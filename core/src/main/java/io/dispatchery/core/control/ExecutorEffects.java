@@ -9,6 +9,9 @@ import java.util.List;
 public interface ExecutorEffects {
     long nanoTime();
 
+    /** Has {@link ExecutorControl#alarm} called once, after this long. */
+    void setAlarm(long nanos);
+
     long usedMemoryBytes();
 
     void send(Message message);

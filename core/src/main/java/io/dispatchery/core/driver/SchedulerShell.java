@@ -30,7 +30,6 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -183,10 +182,7 @@ final class SchedulerShell implements Effects {
 
     @Override
     public void setAlarm(long nanos) {
-        threads.execute(() -> {
-            LockSupport.parkNanos(nanos);
-            post(Scheduler::alarm);
-        });
+        threads.after(nanos, () -> post(Scheduler::alarm));
     }
 
     @Override

@@ -124,6 +124,11 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
     }
 
     @Override
+    public void setAlarm(long nanos) {
+        services.threads.after(nanos, () -> loop.execute(control::alarm));
+    }
+
+    @Override
     public long usedMemoryBytes() {
         return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
     }

@@ -49,6 +49,12 @@ public final class Threads implements Executor, ThreadFactory, ThreadOwner, Auto
         return timer.schedule(work, delayNanos, TimeUnit.NANOSECONDS);
     }
 
+    /** As {@link #schedule}, for work that is never called off. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The work handles its own failures.
+    public void after(long delayNanos, Runnable work) {
+        schedule(work, delayNanos);
+    }
+
     /** Runs the work again and again on a thread of its own, with a pause in between, until {@link #close}. */
     public void repeat(long pauseNanos, Runnable work) {
         execute(() -> {

@@ -62,7 +62,7 @@ public final class ControlCodec implements MessageCodec<Message> {
         if (message instanceof StatusUpdate m) {
             out.write(STATUS_UPDATE);
             out.writeList(m.outcomes(), OutcomeCodec::write);
-            out.writeBoolean(m.wantsAcknowledgement());
+
         } else if (message instanceof Batch m) {
             out.write(BATCH);
             out.writeVarLong(m.messages().size());
@@ -159,7 +159,7 @@ public final class ControlCodec implements MessageCodec<Message> {
             case REGISTER -> readRegistration(in);
             case REGISTER_FAILED -> new RegisterExecutorFailed(in.readString());
             case REGISTERED -> new RegisteredExecutor(in.readString(), in.readBoolean());
-            case STATUS_UPDATE -> new StatusUpdate(in.readList(OutcomeCodec::read), in.readBoolean());
+            case STATUS_UPDATE -> new StatusUpdate(in.readList(OutcomeCodec::read));
             case HEARTBEAT -> new Heartbeat(in.readVarLong(), OutcomeCodec.readProgress(in));
             case DRAINING -> new Draining(in.readVarLong());
             case BLOCKS_COPIED -> new BlocksCopied(in.readString(), in.readList(Fields::readBlock));

@@ -39,8 +39,7 @@ public sealed interface Message {
 
     record RegisterExecutorFailed(String reason) implements Message {}
 
-    /** With {@code wantsAcknowledgement}, the executor is busy and holds back further outcomes until it gets one. */
-    record StatusUpdate(List<Outcome> outcomes, boolean wantsAcknowledgement) implements Message {}
+    record StatusUpdate(List<Outcome> outcomes) implements Message {}
 
     record Heartbeat(long usedMemoryBytes, Map<Long, Measurements> attempts) implements Message {}
 
@@ -85,7 +84,7 @@ public sealed interface Message {
     /** Takes back up to this many attempts that have not started. Always answered with a {@link StatusUpdate}. */
     record Recall(int count) implements Message {}
 
-    /** Answers a {@link Heartbeat}, or a {@link StatusUpdate} that wants it. */
+    /** Answers a {@link Heartbeat}. */
     record Acknowledge() implements Message {}
 
     /** The stage has no attempt left anywhere, so its task can go. */

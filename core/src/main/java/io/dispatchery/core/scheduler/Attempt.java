@@ -40,7 +40,8 @@ final class Attempt {
             int number,
             AttemptInfo.Purpose purpose,
             Map<String, List<String>> resources,
-            long time) {}
+            long time,
+            long expectedNanos) {}
 
     Attempt(Launch launch, long id, int partition, int count) {
         this.launch = launch;

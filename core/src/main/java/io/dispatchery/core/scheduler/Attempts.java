@@ -15,11 +15,15 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Launches, kills and retires attempts, and keeps the slots that they hold in step. */
 final class Attempts {
+    /** What an attempt of which nothing is known is taken to need. */
+    private static final long UNKNOWN_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     private final Membership members;
     private final JobQueue queue;
     private final Events events;
@@ -51,8 +55,9 @@ final class Attempts {
      */
     void launch(JobState job, StageState stage, int first, int count, boolean whole, ExecutorData executor) {
         Stage spec = stage.spec;
-        if (executor.freeCores() < 0 && stage.isQueueable()) {
-            // It has a queue already, so it will report before it needs these. Launches gather until then.
+        boolean hasEnough = executor.freeCores() < 0 || (executor.freeCores() == 0 && executor.isAboutToIdle());
+        if (hasEnough && executor.reportIsDue && stage.isQueueable()) {
+            // It will report before it needs these, or as soon as it does. Launches gather until then.
             executor.flushOnReport = true;
         } else {
             members.flushThisTurn(executor);
@@ -69,13 +74,22 @@ final class Attempts {
                 executor,
                 new LaunchTask(stage.id, nextId, first, count, stage.launches[first], arguments, resources, last));
         Attempt.Launch launch = new Attempt.Launch(
-                job, stage, executor, stage.launches[first], purpose(stage, first), resources, clock.now());
+                job,
+                stage,
+                executor,
+                stage.launches[first],
+                purpose(stage, first),
+                resources,
+                clock.now(),
+                stage.expectedNanos() > 0 ? stage.expectedNanos() : UNKNOWN_NANOS);
         Attempt attempt = new Attempt(launch, nextId, first, count);
         nextId += count;
         Arrays.fill(stage.launches, first, attempt.end(), launch.number() + 1);
         stage.addLive(attempt);
         executor.attempts.add(attempt);
         executor.launchedAt = clock.now();
+
+        executor.expectedNanos += count * launch.expectedNanos();
         events.attemptLaunched(attempt);
         stage.retries.remove(first);
         stage.launchedBelow = Math.max(stage.launchedBelow, first + count);
@@ -86,6 +100,7 @@ final class Attempts {
             executor.lastQueued = stage;
         }
         members.loadChanged(executor);
+        executor.reportIsDue = true;
     }
 
     private static AttemptInfo.Purpose purpose(StageState stage, int partition) {
@@ -152,6 +167,7 @@ final class Attempts {
         executor.attempts.remove(attempt);
         attempt.ended = true;
         executor.usedCores -= attempt.count * stage.spec.needs().cores();
+        executor.expectedNanos -= attempt.count * attempt.launch.expectedNanos();
         executor.returnResources(attempt.launch.resources());
         if (executor.attempts.isEmpty()) {
             executor.isolated = false;

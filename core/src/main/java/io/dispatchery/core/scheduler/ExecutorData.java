@@ -17,11 +17,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One incarnation of an executor. Once it has departed it never returns. */
 final class ExecutorData {
+    private static final long WAKE_UP_NANOS = TimeUnit.MICROSECONDS.toNanos(100);
+
     final ExecutorInfo info;
     final long incarnation;
     final boolean embedded;
@@ -37,6 +40,12 @@ final class ExecutorData {
     boolean flushOnReport;
     boolean flushOnAlarm;
 
+    /** Whether it has had a launch since its last report. */
+    boolean reportIsDue;
+
+    /** How long its attempts were expected to run in all, when they were launched. */
+    long expectedNanos;
+
     /** The cores of all its attempts, so above its slots while some are queued. */
     int usedCores;
 
@@ -47,7 +56,7 @@ final class ExecutorData {
     @Nullable
     StageState lastQueued;
 
-    /** How many alarms had gone off when its load last changed. */
+    /** How many alarms had gone off at its last report, or at the first launch after that. */
     long activeAtAlarm;
 
     /** When it last got a launch. */
@@ -112,8 +121,17 @@ final class ExecutorData {
         return kinds;
     }
 
+    boolean takesWork() {
+        return !departed && !draining && !isolated;
+    }
+
     int freeCores() {
         return info.cores() - usedCores;
+    }
+
+    /** Whether it will be done with all that it has in less time than it takes to wake another executor. */
+    boolean isAboutToIdle() {
+        return expectedNanos <= WAKE_UP_NANOS;
     }
 
     /** Whether it could run an attempt of the stage if it had nothing else to do. */

@@ -6,8 +6,10 @@ import io.dispatchery.api.event.JobStatus;
 import io.dispatchery.api.job.JobResult;
 import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.protocol.ResultLimit;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +25,7 @@ final class Jobs {
     private final long resultLimit;
     private final Map<Long, JobState> active = new LinkedHashMap<>();
     private final List<StageState> progressed = new ArrayList<>();
+    private final Deque<Success> succeeded = new ArrayDeque<>();
     private boolean planIsStale;
 
     Jobs(StageGraph graph, Planner planner, JobQueue queue, Events events, Setup setup) {
@@ -147,8 +150,17 @@ final class Jobs {
             }
         }
         events.jobEnded(job, JobStatus.SUCCEEDED, "", "");
-        job.observer.succeeded(new JobResult(results, updates));
+        succeeded.add(new Success(job.observer, new JobResult(results, updates)));
     }
+
+    /** Tells of this turn's successes. Waking their callers takes a while, so the executors get their work first. */
+    void announce() {
+        for (Success next = succeeded.poll(); next != null; next = succeeded.poll()) {
+            next.observer.succeeded(next.result);
+        }
+    }
+
+    private record Success(JobObserver observer, JobResult result) {}
 
     /** Later jobs get a fresh budget for the partition. */
     void failThoseNeeding(StageState stage, int partition, String reason, Ending.@Nullable Failed failure) {

@@ -103,13 +103,18 @@ final class Membership {
     }
 
     void loadChanged(ExecutorData executor) {
-        executor.activeAtAlarm = alarm.count();
+        if (!executor.reportIsDue) {
+            executor.activeAtAlarm = alarm.count();
+        }
         free.remove(executor);
-        boolean takesWork = !executor.departed && !executor.draining && !executor.isolated;
-        if (takesWork && executor.freeCores() > 0) {
+        if (executor.takesWork() && executor.freeCores() > 0) {
             free.add(executor);
         }
-        if (takesWork && executor.freeCores() < 0) {
+        listIfBacklogged(executor);
+    }
+
+    void listIfBacklogged(ExecutorData executor) {
+        if (executor.takesWork() && executor.freeCores() < 0) {
             backlogged.add(executor);
         } else {
             backlogged.remove(executor);

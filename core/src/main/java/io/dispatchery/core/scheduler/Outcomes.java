@@ -61,11 +61,11 @@ final class Outcomes {
             accept(executor, outcome);
         }
         members.recalling().remove(executor);
+        executor.reportIsDue = false;
         members.loadChanged(executor);
         placement.reported(executor);
-        if (update.wantsAcknowledgement()) {
-            members.acknowledge(executor);
-        } else if (executor.flushOnReport) {
+        if (executor.flushOnReport) {
+            executor.reportIsDue = true;
             members.flushThisTurn(executor);
         }
     }
@@ -105,6 +105,7 @@ final class Outcomes {
             requeue(attempt);
         } else {
             events.attemptEnded(attempt, AttemptStatus.RETURNED, "taken back before it started", outcome.metrics());
+            attempt.stage.guessedNanos = 0;
             for (int partition = attempt.partition; partition < attempt.end(); partition++) {
                 attempt.stage.launches[partition]--;
             }

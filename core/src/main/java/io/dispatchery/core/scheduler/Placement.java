@@ -140,9 +140,7 @@ final class Placement {
         if (stage.attempts > 0 || stage.hasPreferences || !stage.isQueueable()) {
             return false;
         }
-        ExecutorData executor = warm != null && warm.attempts.isEmpty() && hasRoom(warm, stage)
-                ? warm
-                : withRoom(stage, candidate -> true);
+        ExecutorData executor = warm != null && mayJoin(warm, stage) ? warm : withRoom(stage, candidate -> true);
         int count = stage.neededCount;
         if (executor == null || (count > 1 && (queuesClosed || !Recalls.isBrief(stage, count - 1, executor)))) {
             return false;
@@ -151,6 +149,14 @@ final class Placement {
         attempts.launch(job, stage, first, count == 1 ? 1 : Locality.runLength(stage, first, count), false, executor);
         warm = executor;
         return true;
+    }
+
+    /** Tiny jobs that come together share one executor's messages, and leave the others asleep. */
+    private boolean mayJoin(ExecutorData executor, StageState stage) {
+        return !executor.isolated
+                && accepts(executor, stage)
+                && (executor.attempts.isEmpty()
+                        || (executor.isAboutToIdle() && !queuesClosed && Recalls.isBrief(stage, 1, executor)));
     }
 
     private boolean placeInQueue(JobState job, StageState stage) {

@@ -1,7 +1,9 @@
 package io.dispatchery.core.scheduler;
 
-import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 
@@ -13,9 +15,14 @@ final class Recalls {
     /** The first alarm may go off at once, so it takes two to show that time has passed. */
     private static final int ALARMS_OF_PATIENCE = 2;
 
+    private static final int ALL = Integer.MAX_VALUE;
+
     private final Membership members;
     private final Alarm alarm;
     private final Clock clock;
+
+    /** Left out of the backlogged until the alarm, so that no turn has to pass over them again. */
+    private final Set<ExecutorData> spared = new LinkedHashSet<>();
 
     Recalls(Membership members, Alarm alarm, Clock clock) {
         this.members = members;
@@ -29,30 +36,32 @@ final class Recalls {
         return each > 0 && queued <= BRIEF_NANOS * executor.info.cores() / each;
     }
 
-    /** Takes half of a queue for each idle executor that could run it. A brief queue gets a moment to empty first. */
+    /**
+     * Takes half of a queue for each idle executor that could run it. A brief queue gets a moment to empty. If it does not,
+     * it is stuck behind something, and is taken whole.
+     */
     void forIdleSlots(Predicate<StageState> hasRoomElsewhere) {
         int unserved = members.free().size() - members.recalling().size();
-        if (unserved <= 0) {
-            return;
-        }
-        List<ExecutorData> chosen = new ArrayList<>();
-        for (ExecutorData busy : members.backlogged()) {
+        Iterator<ExecutorData> backlogged = members.backlogged().iterator();
+        while (unserved > 0 && backlogged.hasNext()) {
+            ExecutorData busy = backlogged.next();
             StageState queued = busy.lastQueued;
-            if (queued == null) {
-                continue;
-            }
-            if (isBrief(queued, -busy.freeCores(), busy) && alarm.count() - busy.activeAtAlarm < ALARMS_OF_PATIENCE) {
+            boolean brief = queued != null && isBrief(queued, -busy.freeCores(), busy);
+            if (brief && alarm.count() - busy.activeAtAlarm < ALARMS_OF_PATIENCE) {
+                backlogged.remove();
+                spared.add(busy);
                 alarm.set();
-            } else if (hasRoomElsewhere.test(queued)) {
-                chosen.add(busy);
-            }
-            if (chosen.size() == unserved) {
-                break;
+            } else if (queued != null && hasRoomElsewhere.test(queued)) {
+                backlogged.remove();
+                members.recall(busy, brief ? ALL : (1 - busy.freeCores()) / 2);
+                unserved--;
             }
         }
-        for (ExecutorData busy : chosen) {
-            members.recall(busy, (1 - busy.freeCores()) / 2);
-        }
+    }
+
+    void alarm() {
+        spared.forEach(members::listIfBacklogged);
+        spared.clear();
     }
 
     /** Empties the queues that were filled on a guess which a whole tick has not borne out. Called before the clock advances. */
@@ -60,8 +69,8 @@ final class Recalls {
         for (ExecutorData busy : List.copyOf(members.backlogged())) {
             StageState queued = busy.lastQueued;
             if (queued != null && queued.meanNanos == 0 && busy.launchedAt < clock.now()) {
-                queued.guessedNanos = 0;
-                members.recall(busy, Integer.MAX_VALUE);
+
+                members.recall(busy, ALL);
             }
         }
     }

@@ -229,6 +229,7 @@ public final class Scheduler {
         refusal = reason;
         stopping = true;
         abandoned = true;
+        jobs.announce();
         for (JobState job : jobs.all()) {
             job.observer.failed(reason, null);
         }
@@ -256,6 +257,7 @@ public final class Scheduler {
     public void alarm() {
         alarm.wentOff();
         members.alarm();
+        recalls.alarm();
     }
 
     public void endTurn() {
@@ -274,6 +276,7 @@ public final class Scheduler {
             queue.unrankable.clear();
         }
         members.flush();
+        jobs.announce();
         events.flush();
     }
 

@@ -59,19 +59,23 @@ class ControlCodecTest {
             new RegisterOtherVersion(99),
             new RegisteredExecutor("host", true),
             new RegisterExecutorFailed("no"),
-            new StatusUpdate(
-                    List.of(
-                            new Outcome(
-                                    1,
-                                    new Ending.Succeeded(BYTES, true, -7, List.of(new JobResult.Update(1, BYTES))),
-                                    5,
-                                    METRICS),
-                            Outcome.unstarted(2, 1, new Ending.Succeeded(BYTES, false, 0, List.of())),
-                            Outcome.unstarted(3, 1, new Ending.Failed("s", "t", BYTES, true)),
-                            Outcome.unstarted(4, 1, new Ending.InputLost(new LostInput(1, 2, 3, true, "why"))),
-                            Outcome.unstarted(5, 1, new Ending.Killed()),
-                            Outcome.unstarted(6, 1, new Ending.Returned())),
-                    true),
+            new StatusUpdate(List.of(
+                    new Outcome(
+                            1,
+                            new Ending.Succeeded(BYTES, true, -7, List.of(new JobResult.Update(1, BYTES))),
+                            5,
+                            METRICS),
+                    Outcome.unstarted(2, 1, new Ending.Succeeded(BYTES, false, 0, List.of())),
+                    Outcome.unstarted(3, 1, new Ending.Failed("s", "t", BYTES, true)),
+                    Outcome.unstarted(4, 1, new Ending.InputLost(new LostInput(1, 2, 3, true, "why"))),
+                    Outcome.unstarted(5, 1, new Ending.Killed()),
+                    Outcome.unstarted(6, 3, new Ending.Returned()),
+                    new Outcome(
+                            9,
+                            2,
+                            new Ending.Succeeded(new byte[][] {BYTES, {}}, false, 0, List.of()),
+                            5,
+                            Measurements.NONE))),
             new Heartbeat(1, Map.of(2L, METRICS)),
             new Draining(1),
             new BlocksCopied("1", List.of(BLOCK)),

@@ -123,6 +123,11 @@ final class SimulatedExecutor implements ExecutorEffects {
     }
 
     @Override
+    public void setAlarm(long nanos) {
+        node.after(nanos, control::alarm);
+    }
+
+    @Override
     public long usedMemoryBytes() {
         return blocks.size();
     }

@@ -68,10 +68,8 @@ final class ScriptedExecutor implements RpcEndpoint<Message>, AutoCloseable {
     }
 
     void report(LaunchTask launch, Ending ending) {
-        send(new StatusUpdate(
-                List.of(new Outcome(
-                        launch.firstAttemptId(), ending, Duration.ofSeconds(1).toNanos(), Measurements.NONE)),
-                false));
+        send(new StatusUpdate(List.of(new Outcome(
+                launch.firstAttemptId(), ending, Duration.ofSeconds(1).toNanos(), Measurements.NONE))));
     }
 
     /** Succeeds with a one-byte result, which is also the checksum of its block. */
