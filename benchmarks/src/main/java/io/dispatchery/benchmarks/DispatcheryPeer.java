@@ -50,7 +50,7 @@ public final class DispatcheryPeer {
         }
     }
 
-    private static long tasks(Dispatchery cluster, int count) {
+    static long tasks(Dispatchery cluster, int count) {
         return cluster.range(count, count).map(i -> i + 1).collect().stream()
                 .mapToLong(n -> n)
                 .sum();

@@ -9,9 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.Collections;
-import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
@@ -32,8 +30,8 @@ public final class Scale {
                 .set("executor.memory", "2g")
                 .start()) {
             cluster.awaitExecutors(2, Duration.ofMinutes(1));
-            double small = medianSeconds(() -> tasks(cluster, 100_000)) * 10;
-            double large = medianSeconds(() -> tasks(cluster, 1_000_000));
+            double small = microsPerTask(cluster, 100_000);
+            double large = microsPerTask(cluster, 1_000_000);
             print("a task of a million: %.2f us, %.2f times a task of 100,000", large, large / small);
 
             double sixteen = CALLS / medianSeconds(() -> call(cluster, 16, CALLS / 16));
@@ -47,9 +45,10 @@ public final class Scale {
         }
     }
 
-    private static void tasks(Dispatchery cluster, int count) {
-        List<Long> results = cluster.range(count, count).map(i -> i + 1).collect();
-        check(results.size() == count && results.get(count - 1) == count);
+    private static double microsPerTask(Dispatchery cluster, int count) throws Exception {
+        return medianSeconds(() -> check(DispatcheryPeer.tasks(cluster, count) == count * (count + 1L) / 2))
+                * 1e6
+                / count;
     }
 
     private static void call(Dispatchery cluster, int callers, int callsEach) throws Exception {
@@ -105,14 +104,12 @@ public final class Scale {
         }
     }
 
-    /** The median of three runs, after two. */
     private static double medianSeconds(Work work) throws Exception {
-        double[] runs = new double[5];
-        for (int run = 0; run < runs.length; run++) {
-            runs[run] = seconds(work);
-        }
-        Arrays.sort(runs, 2, 5);
-        return runs[3];
+        return Workloads.medianMillis(() -> {
+                    work.run();
+                    return 0L;
+                })
+                / 1e3;
     }
 
     private static double seconds(Work work) throws Exception {

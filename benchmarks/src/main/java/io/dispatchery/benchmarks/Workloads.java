@@ -74,6 +74,11 @@ public final class Workloads {
         report(name, sample.millis[1], sample.checksum);
     }
 
+    /** As {@link #time}, with no report. */
+    static double medianMillis(Callable<Long> job) throws Exception {
+        return sample(2, 3, job).millis[1];
+    }
+
     /** Reports the median and 99th percentile of many runs, after twice as many warm-up runs. */
     public static void latency(String name, int runs, Callable<Long> job) throws Exception {
         Sample sample = sample(2 * runs, runs, job);
@@ -89,10 +94,14 @@ public final class Workloads {
         long checksum = 0;
         for (int run = -warmUps; run < runs; run++) {
             long begin = System.nanoTime();
-            checksum = job.call();
+            long answer = job.call();
             if (run >= 0) {
                 millis[run] = (System.nanoTime() - begin) / 1e6;
             }
+            if (run > -warmUps && answer != checksum) {
+                throw new AssertionError("one run gave " + checksum + ", and the next " + answer);
+            }
+            checksum = answer;
         }
         Arrays.sort(millis);
         return new Sample(millis, checksum);

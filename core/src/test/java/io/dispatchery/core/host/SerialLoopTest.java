@@ -10,8 +10,8 @@ import org.junit.jupiter.api.Test;
 
 class SerialLoopTest {
     @Test
-    void eventsFromManyThreadsRunOneAtATimeAndEachIsFollowedByTheEndOfATurn() throws Exception {
-        int[] counts = new int[2];
+    void eventsFromManyThreadsRunOneAtATimeInTheirOrderAndEachIsFollowedByTheEndOfATurn() throws Exception {
+        int[] counts = new int[1];
         CountDownLatch allSeen = new CountDownLatch(1);
         List<Throwable> failures = new CopyOnWriteArrayList<>();
         try (Threads threads = new Threads("test", getClass().getClassLoader())) {
@@ -27,7 +27,14 @@ class SerialLoopTest {
                 throw new StackOverflowError();
             });
             for (int thread = 0; thread < 4; thread++) {
-                threads.execute(() -> IntStream.range(0, 100_000).forEach(i -> loop.execute(() -> counts[0]++)));
+                int[] next = new int[1];
+                threads.execute(() -> IntStream.range(0, 100_000)
+                        .forEach(i -> loop.execute(() -> {
+                            counts[0]++;
+                            if (next[0]++ != i) {
+                                throw new AssertionError("an event overtook another of its thread");
+                            }
+                        })));
             }
             allSeen.await();
         }

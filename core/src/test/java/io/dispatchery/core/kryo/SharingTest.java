@@ -62,6 +62,19 @@ class SharingTest {
     }
 
     @Test
+    void laterStagesShareOnlyAnEqualValueThatCannotChange() {
+        Object one = serializer.copies(serializer.serialize(List.of("one"))).get();
+        byte[] box = serializer.serialize(new Samples.Box(1));
+
+        assertThat(serializer.copies(serializer.serialize(List.of("one"))).get())
+                .isSameAs(one);
+        assertThat(serializer.copies(serializer.serialize(List.of("two"))).get())
+                .isEqualTo(List.of("two"));
+        assertThat(serializer.copies(box).get())
+                .isNotSameAs(serializer.copies(box).get());
+    }
+
+    @Test
     void stackedDiamondsTakeLinearTimeAndSpace() {
         Object top = "bottom";
         for (int i = 0; i < 80; i++) {

@@ -24,6 +24,21 @@ final class Workload {
         for (int jobs = world.between(1, 6); jobs > 0; jobs--) {
             world.after(world.duration(nanos / 100, nanos), this::submitRandom);
         }
+        if (world.chance(0.2)) {
+            world.after(world.duration(nanos / 100, nanos), () -> submitBurst(world.pick(List.of(1, 1, 4, 30))));
+        }
+    }
+
+    /** Jobs that look alike and come close together. Most are tiny, so the scheduler takes all of them for that. */
+    private void submitBurst(int partitions) {
+        for (int jobs = world.between(2, 30); jobs > 0; jobs--) {
+            world.after(world.duration(100 * World.MICROS, 30 * World.MILLIS), () -> {
+                long meanNanos =
+                        world.duration(World.MICROS, world.chance(0.1) ? 100 * World.MILLIS : 20 * World.MICROS);
+                cluster.submit(JobSpec.of(
+                        define(partitions, List.of(), Needs.ONE_CORE, false, Program.Curse.NONE, meanNanos)));
+            });
+        }
     }
 
     private void submitRandom() {
@@ -100,6 +115,16 @@ final class Workload {
     }
 
     private Stage define(int partitions, List<Stage.Input> inputs, Needs needs, boolean writes, Program.Curse curse) {
+        return define(partitions, inputs, needs, writes, curse, world.duration(10 * World.MICROS, 100 * World.MILLIS));
+    }
+
+    private Stage define(
+            int partitions,
+            List<Stage.Input> inputs,
+            Needs needs,
+            boolean writes,
+            Program.Curse curse,
+            long meanNanos) {
         int number = cluster.programs.size();
         Stage stage = Program.stageFor(number, partitions).withInputs(inputs).withNeeds(needs);
         cluster.programs.add(new Program(
@@ -108,7 +133,7 @@ final class Workload {
                 world.chance(0.6),
                 writes,
                 world.chance(0.5),
-                world.duration(10 * World.MICROS, 100 * World.MILLIS),
+                meanNanos,
                 curse,
                 world.between(0, Math.max(0, partitions - 1))));
         return stage;

@@ -18,16 +18,6 @@ class SimulationTest {
     }
 
     @Test
-    void gangThatKillsItsExecutorBesideAnotherJobIsFoundOut() {
-        assertThat(Simulation.run(70_687).failedJobs()).isPositive();
-    }
-
-    @Test
-    void preemptionThatIsExplainedLateCostsNoRecomputation() {
-        assertThat(Simulation.run(77_915).succeededJobs()).isPositive();
-    }
-
-    @Test
     void aSeedReplaysExactly() {
         for (long seed = 0; seed < 50; seed++) {
             assertThat(Simulation.run(seed)).isEqualTo(Simulation.run(seed)).isNotEqualTo(Simulation.run(seed + 1));

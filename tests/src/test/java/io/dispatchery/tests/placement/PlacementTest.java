@@ -22,12 +22,14 @@ import io.dispatchery.tests.support.Await;
 import io.dispatchery.tests.support.Heard;
 import io.dispatchery.tests.support.Kind;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -256,6 +258,34 @@ class PlacementTest {
                             .get()
                             .results())
                     .hasSize(5_000);
+        }
+    }
+
+    @Test
+    void tasksThatMustMeetDoSoEvenAfterManyBriefStagesLikeTheirs() throws Exception {
+        CyclicBarrier all = new CyclicBarrier(3);
+        AtomicBoolean meet = new AtomicBoolean();
+        Kind kind = new Kind("changeable", context -> {
+            if (meet.get()) {
+                all.await();
+            }
+            return Kind.NOTHING;
+        });
+        try (Dispatchery cluster = start(Dispatchery.builder().cores(1), 3, kind)) {
+            for (int round = 0; round < 200; round++) {
+                cluster.driver().submit(JobSpec.of(kind.stage(3))).get();
+                cluster.driver().submit(JobSpec.of(kind.stage(1))).get();
+            }
+            meet.set(true);
+
+            assertThat(cluster.driver().submit(JobSpec.of(kind.stage(3))).get().results())
+                    .hasSize(3);
+            List<JobHandle> singles = Stream.generate(() -> cluster.driver().submit(JobSpec.of(kind.stage(1))))
+                    .limit(3)
+                    .toList();
+            for (JobHandle single : singles) {
+                assertThat(single.get().results()).hasSize(1);
+            }
         }
     }
 

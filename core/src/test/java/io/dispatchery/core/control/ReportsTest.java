@@ -1,0 +1,161 @@
+package io.dispatchery.core.control;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dispatchery.api.block.BlockId;
+import io.dispatchery.api.metrics.Measurements;
+import io.dispatchery.api.settings.Settings;
+import io.dispatchery.core.block.Holder;
+import io.dispatchery.core.protocol.Ending;
+import io.dispatchery.core.protocol.Message;
+import io.dispatchery.core.protocol.Message.DefineStage;
+import io.dispatchery.core.protocol.Message.KillTask;
+import io.dispatchery.core.protocol.Message.LaunchTask;
+import io.dispatchery.core.protocol.Message.Recall;
+import io.dispatchery.core.protocol.Message.StatusUpdate;
+import io.dispatchery.core.protocol.Outcome;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+
+/** When an executor of one slot reports, and how. A report reads as its outcomes: first id, count and ending. */
+class ReportsTest implements ExecutorEffects {
+    private static final Ending SUCCESS = new Ending.Succeeded(new byte[] {1}, false, 0, List.of());
+
+    private final ExecutorControl control = new ExecutorControl(1, Settings.of(Map.of()), this);
+    private final Queue<Assignment> running = new ArrayDeque<>();
+    private final List<String> reports = new ArrayList<>();
+    private boolean alarmIsSet;
+    private long nextId;
+
+    @Test
+    void quickSuccessesOfOneStageComeAsOneOutcome() {
+        launch(0, 100, true);
+        finish(100, SUCCESS, 1_000);
+
+        assertThat(reports).containsExactly("0+100 Succeeded");
+    }
+
+    @Test
+    void driverHearsInTimeToRefillTheQueue() {
+        launch(0, 101, false);
+        finish(101, SUCCESS, 1_000);
+
+        assertThat(reports).containsExactly("0+50 Succeeded", "50+51 Succeeded");
+    }
+
+    @Test
+    void failuresAndLongTasksAreReportedAtOnce() {
+        launch(0, 9, true);
+        finish(2, SUCCESS, 1_000);
+        finish(1, new Ending.Failed("", "", new byte[0], false), 1_000);
+        finish(1, SUCCESS, 1_000_000_000);
+
+        assertThat(reports).containsExactly("2+1 Failed, 0+2 Succeeded", "3+1 Succeeded");
+    }
+
+    @Test
+    void successesBehindALongTaskOfTheirStageAreReportedAtTheTick() {
+        launch(0, 9, true);
+        finish(2, SUCCESS, 1_000);
+        assertThat(reports).isEmpty();
+        turn(control::tick);
+
+        assertThat(reports).containsExactly("0+2 Succeeded");
+    }
+
+    @Test
+    void successBehindAnotherStageWaitsOnlyForTheAlarm() {
+        launch(0, 1, true);
+        launch(1, 1, true);
+        finish(1, SUCCESS, 1_000);
+        assertThat(reports).isEmpty();
+        assertThat(alarmIsSet).isTrue();
+        turn(control::alarm);
+
+        assertThat(reports).containsExactly("0+1 Succeeded");
+    }
+
+    @Test
+    void killAndRecallTakeAttemptsOutOfARangeAndLeaveTheRest() {
+        launch(0, 10, true);
+        turn(() -> control.receive(new KillTask(3)));
+        turn(() -> control.receive(new Recall(4)));
+        finish(5, SUCCESS, 1_000);
+
+        assertThat(reports).containsExactly("3+1 Killed", "6+4 Returned", "0+3 Succeeded, 4+2 Succeeded");
+    }
+
+    private void launch(long stageId, int count, boolean last) {
+        turn(() -> {
+            control.receive(new DefineStage(stageId, "kind", new byte[0], count, 1, 1 << 20, List.of()));
+            control.receive(new LaunchTask(stageId, nextId, 0, count, 0, List.of(), Map.of(), last));
+        });
+        nextId += count;
+    }
+
+    private void finish(int count, Ending ending, long runNanos) {
+        for (int i = 0; i < count; i++) {
+            Assignment attempt = running.remove();
+            Outcome outcome = new Outcome(attempt.attemptId(), ending, runNanos, Measurements.NONE);
+            turn(() -> control.finished(attempt, outcome));
+        }
+    }
+
+    private void turn(Runnable event) {
+        event.run();
+        control.endTurn();
+    }
+
+    @Override
+    public void send(Message message) {
+        reports.add(((StatusUpdate) message)
+                .outcomes().stream()
+                        .map(outcome -> outcome.attemptId() + "+" + outcome.count() + " "
+                                + outcome.ending().getClass().getSimpleName())
+                        .collect(Collectors.joining(", ")));
+    }
+
+    @Override
+    public RunningAttempt start(Assignment assignment, boolean measure) {
+        running.add(assignment);
+        return null;
+    }
+
+    @Override
+    public void setAlarm(long nanos) {
+        alarmIsSet = true;
+    }
+
+    @Override
+    public long nanoTime() {
+        return 0;
+    }
+
+    @Override
+    public long usedMemoryBytes() {
+        return 0;
+    }
+
+    @Override
+    public void releaseStage(long stageId) {}
+
+    @Override
+    public void removeBlocks(long stageId) {}
+
+    @Override
+    public void removeBlock(BlockId block) {}
+
+    @Override
+    public void copyBlocks(Holder from, List<BlockId> blocks) {}
+
+    @Override
+    public void releaseBroadcast(long broadcastId) {}
+
+    @Override
+    public void stop(String reason, boolean orderly) {}
+}

@@ -1,0 +1,118 @@
+package io.dispatchery.core.scheduler;
+
+import static io.dispatchery.core.scheduler.Script.stage;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dispatchery.api.job.Stage;
+import io.dispatchery.core.protocol.Ending;
+import io.dispatchery.core.protocol.Message.LaunchTask;
+import io.dispatchery.core.protocol.Message.Recall;
+import io.dispatchery.core.protocol.Outcome;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Where small tasks go, and what happens when they turn out not to be small. */
+class SmallWorkTest {
+    private static final Duration TINY = Duration.ofNanos(5_000);
+
+    private final Script script = new Script(Map.of("executors", "2"));
+    private final Script.Executor first = script.register(1);
+    private final Script.Executor second = script.register(1);
+
+    private void runOnce(int partitions, Duration each) {
+        Script.Job job = script.submit(stage(partitions));
+        for (int round = 0; round < partitions; round++) {
+            first.succeed(first.launches(), each);
+            second.succeed(second.launches(), each);
+        }
+        assertThat(job.result).isNotNull();
+    }
+
+    @Test
+    void stageWithNoPrecedentIsSpreadAndQueuesNothing() {
+        script.submit(stage(8));
+
+        assertThat(first.launches()).map(LaunchTask::count).containsExactly(1);
+        assertThat(second.launches()).map(LaunchTask::count).containsExactly(1);
+    }
+
+    @Test
+    void stageLikeALongOneIsSpread() {
+        runOnce(4, Duration.ofSeconds(1));
+        script.submit(stage(4));
+
+        assertThat(first.launches()).map(LaunchTask::count).containsExactly(1);
+        assertThat(second.launches()).map(LaunchTask::count).containsExactly(1);
+    }
+
+    @Test
+    void stageLikeABriefOneRunsWholeOnOneExecutor() {
+        runOnce(4, TINY);
+        Script.Job job = script.submit(stage(4));
+
+        List<LaunchTask> launches = first.launches();
+        assertThat(launches).map(LaunchTask::count).containsExactly(4);
+        assertThat(first.take(Recall.class)).isEmpty();
+        first.succeed(launches, TINY);
+
+        assertThat(job.result.results()).map(result -> (int) result[0]).containsExactly(0, 1, 2, 3);
+        assertThat(second.launches()).isEmpty();
+    }
+
+    @Test
+    void queueBehindATaskThatWasWronglyTakenForBriefMovesToAnIdleExecutor() {
+        runOnce(4, TINY);
+        script.submit(stage(4));
+        LaunchTask whole = first.launches().get(0);
+
+        script.moment();
+        assertThat(first.take(Recall.class)).isEmpty();
+        script.moment();
+        assertThat(first.take(Recall.class)).hasSize(1);
+        first.report(List.of(Outcome.unstarted(whole.firstAttemptId() + 1, 3, new Ending.Returned())));
+
+        assertThat(second.launches()).map(LaunchTask::count).containsExactly(1);
+        assertThat(first.launches()).isEmpty();
+    }
+
+    @Test
+    void queuesThatAWrongGuessFilledAreEmptiedEvenWhenNoSlotIsIdle() {
+        runOnce(1_000, TINY);
+        first.take(Recall.class);
+        script.submit(stage(1_000));
+        assertThat(first.launches().stream().mapToInt(LaunchTask::count).sum()).isEqualTo(500);
+
+        script.tick();
+        assertThat(first.take(Recall.class)).isEmpty();
+        script.tick();
+
+        assertThat(first.take(Recall.class)).singleElement().matches(recall -> recall.count() >= 499);
+    }
+
+    @Test
+    void tinyJobsThatComeTogetherGoOutWithTheAnswerToOneReport() {
+        runOnce(1, TINY);
+        for (int job = 0; job < 5; job++) {
+            script.submit(stage(1));
+        }
+
+        List<LaunchTask> alone = first.launches();
+        assertThat(alone).hasSize(1);
+        first.succeed(alone, TINY);
+
+        assertThat(first.launches()).hasSize(4);
+        assertThat(second.launches()).isEmpty();
+    }
+
+    @Test
+    void tinyJobDoesNotJoinAnExecutorThatRunsSomethingUnknown() {
+        runOnce(1, TINY);
+        script.submit(Stage.of(Script.KIND, new byte[7], 1));
+        script.submit(stage(1));
+
+        assertThat(first.launches()).hasSize(1);
+        assertThat(second.launches()).hasSize(1);
+    }
+}
