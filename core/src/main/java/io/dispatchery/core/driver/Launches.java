@@ -92,6 +92,8 @@ record Launches(String applicationId, Choices choices, Secret secret, URI driver
         }
         if (!choosesCollector) {
             options.add(cores == 1 ? "-XX:+UseSerialGC" : "-XX:+UseParallelGC");
+            // A heap that shrank after one stage would fault its pages in again for the next.
+            options.add("-XX:MaxHeapFreeRatio=100");
         }
         List<String> libraries = settings.get(ExecutorSettings.LIBRARY_PATH);
         if (!libraries.isEmpty()) {

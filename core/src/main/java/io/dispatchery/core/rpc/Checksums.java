@@ -1,6 +1,5 @@
 package io.dispatchery.core.rpc;
 
-import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 
 /**
@@ -12,19 +11,29 @@ final class Checksums {
     private int sequence;
 
     void seal(byte[] frame) {
-        ByteBuffer view = ByteBuffer.wrap(frame).putInt(0, sequence++);
+        put(frame, sequence++);
         crc.reset();
         crc.update(frame, 0, frame.length);
-        view.putInt(0, (int) crc.getValue());
+        put(frame, (int) crc.getValue());
     }
 
     boolean verify(byte[] frame) {
         if (frame.length < Kind.CHECKSUM_BYTES) {
             return false;
         }
-        ByteBuffer view = ByteBuffer.wrap(frame);
-        int claimed = view.getInt(0);
+        int claimed = get(frame);
         seal(frame);
-        return view.getInt(0) == claimed;
+        return get(frame) == claimed;
+    }
+
+    private static void put(byte[] frame, int value) {
+        frame[0] = (byte) (value >> 24);
+        frame[1] = (byte) (value >> 16);
+        frame[2] = (byte) (value >> 8);
+        frame[3] = (byte) value;
+    }
+
+    private static int get(byte[] frame) {
+        return frame[0] << 24 | (frame[1] & 0xFF) << 16 | (frame[2] & 0xFF) << 8 | (frame[3] & 0xFF);
     }
 }

@@ -48,13 +48,40 @@ final class Outbox {
     }
 
     void add(ByteSink message) {
+        if (message.size() > PART_BYTES || !wakeUps.compareAndSet(0, 1)) {
+            enqueue(message);
+            wake();
+        } else if (!sendAtOnce(message)) {
+            enqueue(message);
+            write();
+        } else if (!wakeUps.compareAndSet(1, 0)) {
+            write();
+        }
+    }
+
+    /** The usual case, which needs no queue. Only for the writer. */
+    private boolean sendAtOnce(ByteSink message) {
+        writer = Thread.currentThread();
+        try {
+            if (queuedBytes.get() > 0 || last != null || !connection.isWritable()) {
+                return false;
+            }
+            send(exactBytes(message));
+        } catch (Throwable e) {
+            fail(e);
+        } finally {
+            writer = null;
+        }
+        return true;
+    }
+
+    private void enqueue(ByteSink message) {
         if (queuedBytes.addAndGet(weight(message)) > limit) {
             abort.accept("more than " + limit + " bytes wait to be sent to a peer that does not keep up; send less"
                     + " at once, or raise " + RpcSettings.QUEUE_SIZE.key());
             return;
         }
         queue.add(message);
-        wake();
     }
 
     /** Sends one last frame and closes the connection. What waits goes first, unless it is discarded. */
@@ -95,8 +122,7 @@ final class Outbox {
                     frames++;
                 }
             } catch (Throwable e) {
-                abort.accept("sending failed: " + e);
-                finish();
+                fail(e);
             }
             writer = null;
             if (frames == FRAMES_PER_TURN) {
@@ -155,6 +181,11 @@ final class Outbox {
     private void send(byte[] frame) {
         checksums.seal(frame);
         connection.send(frame);
+    }
+
+    private void fail(Throwable cause) {
+        abort.accept("sending failed: " + cause);
+        finish();
     }
 
     private void finish() {

@@ -173,7 +173,7 @@ final class Script implements Effects {
 
         @Override
         public void send(Message message) {
-            unread.addAll(((Batch) message).messages());
+            unread.addAll(message instanceof Batch batch ? batch.messages() : List.of(message));
         }
 
         @Override

@@ -32,6 +32,9 @@ final class FrameWriter {
 
     // Guarded by this object.
     private final Queue<byte[]> queue = new ArrayDeque<>();
+    /** Direct, which saves the JDK a copy. Each connection has one, so it is small. */
+    private final ByteBuffer tinyFrame = ByteBuffer.allocateDirect(2 << 10);
+
     private long queuedBytes;
     private int writtenOfHead;
     private boolean pumping;
@@ -101,7 +104,8 @@ final class FrameWriter {
         if (!mayBypassPipeline || frame.length > SMALL_FRAME_BYTES || System.nanoTime() - lastWrite < BURST_NANOS) {
             return 0;
         }
-        ByteBuffer bytes = ByteBuffer.allocate(Integer.BYTES + frame.length);
+        int length = Integer.BYTES + frame.length;
+        ByteBuffer bytes = length <= tinyFrame.capacity() ? tinyFrame.clear() : ByteBuffer.allocate(length);
         try {
             return channel.writeNow(bytes.putInt(frame.length).put(frame).flip());
         } catch (IOException e) {
