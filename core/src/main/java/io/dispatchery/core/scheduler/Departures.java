@@ -26,7 +26,7 @@ final class Departures {
     private final StageGraph graph;
     private final Attempts attempts;
     private final Outcomes outcomes;
-    private final Placement placement;
+    private final Queues queues;
     private final Events events;
     private final Effects effects;
     private final Clock clock;
@@ -46,7 +46,7 @@ final class Departures {
             StageGraph graph,
             Attempts attempts,
             Outcomes outcomes,
-            Placement placement,
+            Queues queues,
             Events events,
             Effects effects,
             Clock clock) {
@@ -55,7 +55,7 @@ final class Departures {
         this.graph = graph;
         this.attempts = attempts;
         this.outcomes = outcomes;
-        this.placement = placement;
+        this.queues = queues;
         this.events = events;
         this.effects = effects;
         this.clock = clock;
@@ -103,7 +103,7 @@ final class Departures {
         executor.excused = cause.blameless() || !executor.attempts.isEmpty();
         executor.link.close(cause.reason());
         members.remove(executor);
-        placement.departed(executor);
+        queues.departed(executor);
         drains.remove(executor.id());
         drains.values().forEach(drain -> drain.copiers.remove(executor));
         fleet.left(executor.id());

@@ -59,7 +59,7 @@ final class ExecutorData {
     /** How many alarms had gone off at its last report, or at the first launch after that. */
     long activeAtAlarm;
 
-    /** When it last got a launch. */
+    /** The last tick before its latest launch. */
     long launchedAt;
 
     long reservedInTurn = -1;

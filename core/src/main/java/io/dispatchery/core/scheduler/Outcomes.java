@@ -24,7 +24,7 @@ final class Outcomes {
     private final StageGraph graph;
     private final Attempts attempts;
     private final Planner planner;
-    private final Placement placement;
+    private final Queues queues;
     private final JobQueue queue;
     private final Jobs jobs;
     private final Events events;
@@ -37,7 +37,7 @@ final class Outcomes {
             StageGraph graph,
             Attempts attempts,
             Planner planner,
-            Placement placement,
+            Queues queues,
             JobQueue queue,
             Jobs jobs,
             Events events,
@@ -47,7 +47,7 @@ final class Outcomes {
         this.graph = graph;
         this.attempts = attempts;
         this.planner = planner;
-        this.placement = placement;
+        this.queues = queues;
         this.queue = queue;
         this.jobs = jobs;
         this.events = events;
@@ -63,7 +63,7 @@ final class Outcomes {
         members.recalling().remove(executor);
         executor.reportIsDue = false;
         members.loadChanged(executor);
-        placement.reported(executor);
+        queues.reported(executor);
         if (executor.flushOnReport) {
             executor.reportIsDue = true;
             members.flushThisTurn(executor);
@@ -129,7 +129,7 @@ final class Outcomes {
         stage.neededCount -= winner.count;
         jobs.progressed(stage);
         if (stage.neededCount == 0) {
-            placement.finished(stage);
+            queues.finished(stage);
             planner.finished(stage);
             graph.releaseBehind(stage);
         }

@@ -5,7 +5,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
 
 /** Takes queued attempts back, so that none waits behind a long task. */
 final class Recalls {
@@ -15,17 +14,24 @@ final class Recalls {
     /** The first alarm may go off at once, so it takes two to show that time has passed. */
     private static final int ALARMS_OF_PATIENCE = 2;
 
+    /** Far more than any queue is meant to hold for a slot. */
+    private static final long OVERLONG_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
     private static final int ALL = Integer.MAX_VALUE;
 
     private final Membership members;
+    private final Room room;
     private final Alarm alarm;
     private final Clock clock;
 
     /** Left out of the backlogged until the alarm, so that no turn has to pass over them again. */
     private final Set<ExecutorData> spared = new LinkedHashSet<>();
 
-    Recalls(Membership members, Alarm alarm, Clock clock) {
+    private long lastTick;
+
+    Recalls(Membership members, Room room, Alarm alarm, Clock clock) {
         this.members = members;
+        this.room = room;
         this.alarm = alarm;
         this.clock = clock;
     }
@@ -40,7 +46,10 @@ final class Recalls {
      * Takes half of a queue for each idle executor that could run it. A brief queue gets a moment to empty. If it does not,
      * it is stuck behind something, and is taken whole.
      */
-    void forIdleSlots(Predicate<StageState> hasRoomElsewhere) {
+    void forIdleSlots() {
+        if (members.backlogged().isEmpty()) {
+            return;
+        }
         int unserved = members.free().size() - members.recalling().size();
         Iterator<ExecutorData> backlogged = members.backlogged().iterator();
         while (unserved > 0 && backlogged.hasNext()) {
@@ -51,7 +60,7 @@ final class Recalls {
                 backlogged.remove();
                 spared.add(busy);
                 alarm.set();
-            } else if (queued != null && hasRoomElsewhere.test(queued)) {
+            } else if (queued != null && room.find(queued, candidate -> true) != null) {
                 backlogged.remove();
                 members.recall(busy, brief ? ALL : (1 - busy.freeCores()) / 2);
                 unserved--;
@@ -64,14 +73,23 @@ final class Recalls {
         spared.clear();
     }
 
-    /** Empties the queues that were filled on a guess which a whole tick has not borne out. Called before the clock advances. */
+    /**
+     * Empties the queues that were filled on a wrong guess, since no other job could get past them: those that have turned
+     * out to be long, and those of a stage that has had no success since before the last tick.
+     */
     void tick() {
         for (ExecutorData busy : List.copyOf(members.backlogged())) {
             StageState queued = busy.lastQueued;
-            if (queued != null && queued.meanNanos == 0 && busy.launchedAt < clock.now()) {
-
+            if (queued == null) {
+                continue;
+            }
+            boolean wrong = queued.meanNanos == 0
+                    ? busy.launchedAt < lastTick
+                    : -busy.freeCores() > OVERLONG_NANOS * busy.info.cores() / queued.meanNanos;
+            if (wrong) {
                 members.recall(busy, ALL);
             }
         }
+        lastTick = clock.now();
     }
 }

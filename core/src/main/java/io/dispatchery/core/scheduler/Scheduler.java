@@ -64,12 +64,13 @@ public final class Scheduler {
         queue = new JobQueue(setup.policy());
         Attempts attempts = new Attempts(members, queue, events, clock, setup.resultLimit());
         Planner planner = new Planner(graph, attempts, queue, events);
-        recalls = new Recalls(members, alarm, clock);
-
-        placement = new Placement(members, queue, attempts, recalls);
+        Room room = new Room(members);
+        Queues queues = new Queues(members, attempts, room);
+        recalls = new Recalls(members, room, alarm, clock);
+        placement = new Placement(members, queue, attempts, room, queues);
         jobs = new Jobs(graph, planner, queue, events, setup);
-        outcomes = new Outcomes(members, graph, attempts, planner, placement, queue, jobs, events, clock, setup);
-        departures = new Departures(members, fleet, graph, attempts, outcomes, placement, events, effects, clock);
+        outcomes = new Outcomes(members, graph, attempts, planner, queues, queue, jobs, events, clock, setup);
+        departures = new Departures(members, fleet, graph, attempts, outcomes, queues, events, effects, clock);
         explainer = new Explainer(members, fleet);
         watchdog = new Watchdog(members, fleet, departures, attempts, jobs, queue, explainer, events, clock, setup);
     }
@@ -246,9 +247,9 @@ public final class Scheduler {
 
     /** To be called every {@link SchedulerSettings#tickNanos}. */
     public void tick() {
-        recalls.tick();
         clock.advance();
         if (!stopping) {
+            recalls.tick();
             watchdog.tick();
         }
     }
@@ -271,6 +272,7 @@ public final class Scheduler {
         fleet.replenish();
         jobs.settle();
         placement.place();
+        recalls.forIdleSlots();
         if (!queue.unrankable.isEmpty()) {
             queue.unrankable.forEach((job, error) -> jobs.fail(job, "the scheduling policy threw " + error, null));
             queue.unrankable.clear();

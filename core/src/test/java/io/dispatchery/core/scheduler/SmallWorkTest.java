@@ -92,6 +92,18 @@ class SmallWorkTest {
     }
 
     @Test
+    void queueThatTurnsOutToHoldSecondsOfWorkIsEmptied() {
+        runOnce(1_000, TINY);
+        script.submit(stage(1_000));
+        first.succeed(first.launches().subList(0, 1), Duration.ofMillis(30));
+        first.take(Recall.class);
+
+        script.tick();
+
+        assertThat(first.take(Recall.class)).singleElement().matches(recall -> recall.count() >= 498);
+    }
+
+    @Test
     void tinyJobsThatComeTogetherGoOutWithTheAnswerToOneReport() {
         runOnce(1, TINY);
         for (int job = 0; job < 5; job++) {
