@@ -20,15 +20,16 @@ record Launches(String applicationId, Choices choices, Secret secret, URI driver
     private static final String MAIN_CLASS = "io.dispatchery.core.executor.ExecutorMain";
 
     /**
-     * Code that runs for each record passes the optimizing compiler's counts within milliseconds. Code that runs for each
-     * task does not, and on a small machine optimizing it early takes more CPU from the tasks than it gives back. Loops
-     * over tasks leave the interpreter sooner than by default.
+     * Code that runs for each record passes these counts within milliseconds. Code that runs at the start, or for each
+     * task, does not, and on a small machine compiling it early takes more CPU than it gives back.
      */
-    private static final List<String> COMPILER_THRESHOLDS = List.of(
+    private static final List<String> PATIENT_COMPILERS = List.of(
+            "-XX:Tier3InvocationThreshold=600",
+            "-XX:Tier3MinInvocationThreshold=300",
+            "-XX:Tier3CompileThreshold=6000",
             "-XX:Tier4InvocationThreshold=50000",
             "-XX:Tier4MinInvocationThreshold=5000",
-            "-XX:Tier4CompileThreshold=100000",
-            "-XX:Tier3BackEdgeThreshold=5000");
+            "-XX:Tier4CompileThreshold=100000");
 
     ExecutorLaunch describe(String executorId) {
         Settings settings = choices.settings();
@@ -82,7 +83,7 @@ record Launches(String applicationId, Choices choices, Secret secret, URI driver
         List<String> options = new ArrayList<>();
         options.add("-Xmx" + settings.get(StandardSettings.MEMORY) / 1024 + "k");
         options.add("-XX:-UsePerfData");
-        options.addAll(COMPILER_THRESHOLDS);
+        options.addAll(PATIENT_COMPILERS);
         if (System.getProperty("os.name").equals("Linux")) {
             options.add("-XX:+UseTransparentHugePages");
         }
