@@ -38,7 +38,6 @@ import java.util.TreeMap;
 
 /** An executor's control state. Its methods are events, called one at a time and followed by {@link #endTurn}. */
 public final class ExecutorControl {
-
     private final ExecutorEffects effects;
     private final int slots;
     private final long heartbeatNanos;
@@ -53,7 +52,6 @@ public final class ExecutorControl {
     private boolean registered;
     private boolean measure;
     private boolean stopped;
-
     private long lastHeartbeatAt;
 
     /** Counted in heartbeats, and not by the clock, so that the executor's own pauses do not count. */

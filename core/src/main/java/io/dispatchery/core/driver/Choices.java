@@ -25,7 +25,6 @@ import java.util.TreeMap;
 
 /** A driver's plugins and settings, checked against each other before anything is started. */
 record Choices(Plugins plugins, Settings settings, SchedulerBackend.Provider backend, Transport.Provider transport) {
-
     static Choices of(Map<String, String> given, List<Plugin> instances, ClassLoader loader) {
         Plugins plugins = Plugins.discover(loader, instances);
         KnownSettings.check(given, plugins);

@@ -50,7 +50,7 @@ public final class SerialLoop implements Executor {
     }
 
     private void runTurns(long most) {
-        for (long turn = 0; turn < most; turn++) {
+        for (long turn = 0; turn != most || !handOver(); turn++) {
             if (state.get() == BEHIND) {
                 catchUp();
             }
@@ -59,7 +59,16 @@ public final class SerialLoop implements Executor {
                 return;
             }
         }
-        relief.execute(() -> runTurns(Long.MAX_VALUE));
+    }
+
+    /** False if no thread can be had, and this one must go on. */
+    private boolean handOver() {
+        try {
+            relief.execute(() -> runTurns(Long.MAX_VALUE));
+            return true;
+        } catch (RuntimeException | Error e) {
+            return false;
+        }
     }
 
     private void catchUp() {
@@ -78,7 +87,15 @@ public final class SerialLoop implements Executor {
         try {
             step.run();
         } catch (Throwable e) {
-            onFailure.accept(e);
+            report(e);
+        }
+    }
+
+    private void report(Throwable failure) {
+        try {
+            onFailure.accept(failure);
+        } catch (Throwable e) {
+            // Nobody is left to tell. Letting it out would leave the loop taken for ever.
         }
     }
 }

@@ -62,7 +62,6 @@ public final class ControlCodec implements MessageCodec<Message> {
         if (message instanceof StatusUpdate m) {
             out.write(STATUS_UPDATE);
             out.writeList(m.outcomes(), OutcomeCodec::write);
-
         } else if (message instanceof Batch m) {
             out.write(BATCH);
             out.writeVarLong(m.messages().size());

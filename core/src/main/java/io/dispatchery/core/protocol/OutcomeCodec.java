@@ -136,7 +136,6 @@ final class OutcomeCodec {
     }
 
     private static Measurements readMetrics(ByteSource in) {
-
         long[] standard = new long[METRICS.size()];
         for (int i = 0; i < standard.length; i++) {
             standard[i] = in.readVarLong();

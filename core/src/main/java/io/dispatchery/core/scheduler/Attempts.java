@@ -87,8 +87,6 @@ final class Attempts {
         Arrays.fill(stage.launches, first, attempt.end(), launch.number() + 1);
         stage.addLive(attempt);
         executor.attempts.add(attempt);
-        executor.launchedAt = clock.now();
-
         executor.expectedNanos += count * launch.expectedNanos();
         events.attemptLaunched(attempt);
         stage.retries.remove(first);

@@ -59,8 +59,8 @@ final class ExecutorData {
     /** How many alarms had gone off at its last report, or at the first launch after that. */
     long activeAtAlarm;
 
-    /** The last tick before its latest launch. */
-    long launchedAt;
+    /** The last tick before that. */
+    long activeAt;
 
     long reservedInTurn = -1;
     boolean draining;

@@ -34,7 +34,9 @@ final class Ledger {
     /** Of those that wrote a block. */
     private final long[] attempts;
 
+    /** Zero unless the partition is won, and has or had a block. */
     private final long[] checksums;
+
     private final @Nullable ExecutorData[] holders;
     private final byte[][] results;
     private final Map<Integer, List<JobResult.Update>> updates = new TreeMap<>();
@@ -157,6 +159,7 @@ final class Ledger {
     void forget(int partition) {
         drop(partition);
         won.clear(partition);
+        checksums[partition] = 0;
         removeUpdates(partition);
     }
 

@@ -22,6 +22,7 @@ final class Membership {
 
     private final Map<String, Integer> kinds;
     private final Alarm alarm;
+    private final Clock clock;
     private final Map<String, ExecutorData> byId = new LinkedHashMap<>();
     private final Map<Link, ExecutorData> byLink = new HashMap<>();
     private final Set<ExecutorData> free = new LinkedHashSet<>();
@@ -30,7 +31,8 @@ final class Membership {
     private final List<ExecutorData> toFlush = new ArrayList<>();
     private final Set<ExecutorData> toFlushOnAlarm = new LinkedHashSet<>();
 
-    Membership(Map<String, Integer> kinds, Alarm alarm) {
+    Membership(Map<String, Integer> kinds, Alarm alarm, Clock clock) {
+        this.clock = clock;
         this.alarm = alarm;
         this.kinds = kinds;
     }
@@ -105,6 +107,7 @@ final class Membership {
     void loadChanged(ExecutorData executor) {
         if (!executor.reportIsDue) {
             executor.activeAtAlarm = alarm.count();
+            executor.activeAt = clock.now();
         }
         free.remove(executor);
         if (executor.takesWork() && executor.freeCores() > 0) {

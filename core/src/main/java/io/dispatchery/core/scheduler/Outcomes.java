@@ -60,10 +60,10 @@ final class Outcomes {
         for (Outcome outcome : update.outcomes()) {
             accept(executor, outcome);
         }
-        members.recalling().remove(executor);
+        boolean recalled = members.recalling().remove(executor);
         executor.reportIsDue = false;
         members.loadChanged(executor);
-        queues.reported(executor);
+        queues.reported(executor, recalled);
         if (executor.flushOnReport) {
             executor.reportIsDue = true;
             members.flushThisTurn(executor);
@@ -185,9 +185,7 @@ final class Outcomes {
      * had the executor to themselves, which wait for {@link #verdict}.
      */
     List<Attempt> executorLost(ExecutorData executor, boolean blameless) {
-
         boolean wasIsolated = executor.isolated;
-
         List<Attempt> accused = new ArrayList<>();
         while (!executor.attempts.isEmpty()) {
             long oldest = executor.attempts.all().iterator().next().id;

@@ -41,11 +41,17 @@ final class Queues {
         closed = true;
     }
 
-    void reported(ExecutorData executor) {
-        hungry.add(executor);
+    /** One that has just had to give work back, and is still busy, gets no more until it reports again. */
+    void reported(ExecutorData executor, boolean recalled) {
+        if (recalled && executor.freeCores() <= 0) {
+            hungry.remove(executor);
+        } else {
+            hungry.add(executor);
+        }
     }
 
     void departed(ExecutorData executor) {
+        warm = warm == executor ? null : warm;
         hungry.remove(executor);
     }
 
@@ -82,7 +88,10 @@ final class Queues {
         return !executor.isolated
                 && room.accepts(executor, stage)
                 && (executor.attempts.isEmpty()
-                        || (executor.isAboutToIdle() && !closed && Recalls.isBrief(stage, 1, executor)));
+                        || (executor.isAboutToIdle()
+                                && hungry.contains(executor)
+                                && !closed
+                                && Recalls.isBrief(stage, 1, executor)));
     }
 
     /** Puts some of the stage behind the slots of an executor whose queue is at most half full. */
@@ -92,7 +101,6 @@ final class Queues {
             return false;
         }
         int perSlot = (int) Math.max(1, Math.min(MAX_QUEUED_PER_SLOT, QUEUE_NANOS / meanNanos));
-
         for (Iterator<ExecutorData> candidates = hungry.iterator(); candidates.hasNext(); ) {
             ExecutorData executor = candidates.next();
             candidates.remove();

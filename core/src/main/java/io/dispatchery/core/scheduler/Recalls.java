@@ -74,19 +74,14 @@ final class Recalls {
     }
 
     /**
-     * Empties the queues that were filled on a wrong guess, since no other job could get past them: those that have turned
-     * out to be long, and those of a stage that has had no success since before the last tick.
+     * Empties the queues that no other job could get past, even if no slot is idle: those that have stood still since before
+     * the last tick, and those that have turned out to be long.
      */
     void tick() {
         for (ExecutorData busy : List.copyOf(members.backlogged())) {
-            StageState queued = busy.lastQueued;
-            if (queued == null) {
-                continue;
-            }
-            boolean wrong = queued.meanNanos == 0
-                    ? busy.launchedAt < lastTick
-                    : -busy.freeCores() > OVERLONG_NANOS * busy.info.cores() / queued.meanNanos;
-            if (wrong) {
+            long each = busy.lastQueued == null ? 0 : busy.lastQueued.meanNanos;
+            if (busy.activeAt < lastTick
+                    || (each > 0 && -busy.freeCores() > OVERLONG_NANOS * busy.info.cores() / each)) {
                 members.recall(busy, ALL);
             }
         }

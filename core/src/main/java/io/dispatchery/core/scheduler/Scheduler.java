@@ -58,7 +58,7 @@ public final class Scheduler {
         clock = new Clock(effects, SchedulerSettings.tickNanos(setup.settings()));
         events = new Events(effects, listening);
         alarm = new Alarm(effects);
-        members = new Membership(setup.kinds(), alarm);
+        members = new Membership(setup.kinds(), alarm, clock);
         fleet = new Fleet(setup, effects, clock);
         graph = new StageGraph(members, setup.sharedStore());
         queue = new JobQueue(setup.policy());

@@ -40,4 +40,29 @@ class SerialLoopTest {
         }
         assertThat(failures).singleElement().isInstanceOf(StackOverflowError.class);
     }
+
+    @Test
+    void loopGoesOnWhenNoThreadCanRelieveItAndEvenItsFailureHandlerThrows() {
+        int[] turns = new int[1];
+        SerialLoop[] loop = new SerialLoop[1];
+        loop[0] = new SerialLoop(
+                () -> {
+                    if (++turns[0] < 20) {
+                        loop[0].execute(() -> {
+                            throw new IllegalStateException();
+                        });
+                    }
+                },
+                failure -> {
+                    throw new OutOfMemoryError("no room to log it");
+                },
+                work -> {
+                    throw new OutOfMemoryError("no thread can be made");
+                });
+
+        loop[0].execute(() -> {});
+        loop[0].execute(() -> {});
+
+        assertThat(turns[0]).isEqualTo(21);
+    }
 }

@@ -104,6 +104,35 @@ class SmallWorkTest {
     }
 
     @Test
+    void queueThatStandsStillIsEmptiedThoughItsStageIsQuickElsewhereAndLaterJobsTakeEverySlot() {
+        runOnce(1_000, TINY);
+        script.submit(stage(1_000));
+        script.submit(Stage.of(Script.KIND, new byte[7], 100));
+        second.succeed(second.launches(), TINY);
+        first.take(Recall.class);
+
+        script.tick();
+        script.tick();
+
+        assertThat(first.take(Recall.class)).singleElement().matches(recall -> recall.count() >= 499);
+    }
+
+    @Test
+    void executorThatGaveItsQueueBackGetsNoMoreUntilItHasMovedOn() {
+        runOnce(1_000, TINY);
+        script.submit(stage(1_000));
+        LaunchTask queued = first.launches().get(1);
+        script.tick();
+        script.tick();
+
+        first.report(List.of(Outcome.unstarted(queued.firstAttemptId(), queued.count(), new Ending.Returned())));
+        second.succeed(second.launches(), TINY);
+
+        assertThat(first.launches()).isEmpty();
+        assertThat(second.launches().stream().mapToInt(LaunchTask::count).sum()).isEqualTo(queued.count());
+    }
+
+    @Test
     void tinyJobsThatComeTogetherGoOutWithTheAnswerToOneReport() {
         runOnce(1, TINY);
         for (int job = 0; job < 5; job++) {

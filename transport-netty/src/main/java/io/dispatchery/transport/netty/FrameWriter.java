@@ -17,6 +17,7 @@ final class FrameWriter {
     private static final int BATCH_BYTES = 128 << 10;
     private static final long HIGH_WATER = 2 << 20;
     private static final int SMALL_FRAME_BYTES = 16 << 10;
+    private static final int TINY_FRAME_BYTES = 2 << 10;
 
     /** A frame that follows another this closely is part of a burst. */
     private static final long BURST_NANOS = 3_000;
@@ -33,7 +34,7 @@ final class FrameWriter {
     // Guarded by this object.
     private final Queue<byte[]> queue = new ArrayDeque<>();
     /** Direct, which saves the JDK a copy. Each connection has one, so it is small. */
-    private final ByteBuffer tinyFrame = ByteBuffer.allocateDirect(2 << 10);
+    private final ByteBuffer tinyFrame;
 
     private long queuedBytes;
     private int writtenOfHead;
@@ -46,6 +47,7 @@ final class FrameWriter {
         this.channel = channel;
         this.mayBypassPipeline = mayBypassPipeline;
         this.onWritable = onWritable;
+        this.tinyFrame = ByteBuffer.allocateDirect(mayBypassPipeline ? TINY_FRAME_BYTES : 0);
     }
 
     boolean isWritable() {
