@@ -73,6 +73,7 @@ final class Placement {
         if (stage.nextPending() < 0) {
             return false;
         }
+        queues.guess(stage);
         if (queues.placeWhole(job, stage)) {
             return true;
         }

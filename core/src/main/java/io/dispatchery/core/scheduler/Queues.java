@@ -55,6 +55,14 @@ final class Queues {
         hungry.remove(executor);
     }
 
+    /** Looks the stage up among earlier ones. Only once, so that a guess which was given up stays so. */
+    void guess(StageState stage) {
+        if (!stage.guessed) {
+            stage.guessed = true;
+            stage.guessedNanos = precedents.guess(stage.spec);
+        }
+    }
+
     /** The stage's last needed attempt has succeeded. */
     void finished(StageState stage) {
         precedents.record(stage.spec, stage.meanNanos);
@@ -65,10 +73,6 @@ final class Queues {
      * same one, whose code and caches are warm and which holds their inputs.
      */
     boolean placeWhole(JobState job, StageState stage) {
-        if (!stage.guessed) {
-            stage.guessed = true;
-            stage.guessedNanos = precedents.guess(stage.spec);
-        }
         if (stage.attempts > 0 || stage.hasPreferences || !stage.isQueueable()) {
             return false;
         }
@@ -78,7 +82,7 @@ final class Queues {
             return false;
         }
         int first = stage.nextPending();
-        attempts.launch(job, stage, first, count == 1 ? 1 : Locality.runLength(stage, first, count), false, executor);
+        attempts.launch(job, stage, first, Locality.runLength(stage, first, count), false, executor);
         warm = executor;
         return true;
     }

@@ -55,6 +55,7 @@ final class Room {
                 .orElse(null);
     }
 
+    /** Whether the executor can start an attempt of the stage now. */
     boolean isOn(ExecutorData executor, StageState stage) {
         return accepts(executor, stage) && executor.room(stage.spec.needs()) > 0;
     }

@@ -33,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A channel reports its failures through its pipeline.
 final class EventLoops {
+    private static final int LONGEST_READ = 128 << 10;
     private static final Duration FLUSH_PATIENCE = Duration.ofSeconds(5);
     private static final Duration PEER_PATIENCE = Duration.ofSeconds(1);
 
@@ -54,7 +55,7 @@ final class EventLoops {
         this.tls = tls;
         this.greetingTimeout = greetingTimeout;
         for (int i = 0; i < count; i++) {
-            buffers.add(ByteBuffer.allocateDirect(128 << 10));
+            buffers.add(ByteBuffer.allocateDirect(LONGEST_READ));
             String name = "dispatchery-netty-" + i;
             loops.add(new SingleThreadIoEventLoop(
                     null,
@@ -102,7 +103,7 @@ final class EventLoops {
         channel.config()
                 .setTcpNoDelay(true)
                 .setKeepAlive(true)
-                .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(512, 2048, 128 << 10));
+                .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(512, 2048, LONGEST_READ));
         CompletableFuture<NettyConnection> greeted = new CompletableFuture<>();
         channel.pipeline().addLast(new Greeting(channel, tls, incoming, greeted));
         EventLoop loop = loops.get(next);
