@@ -86,8 +86,8 @@
             </goals>
             <configuration>
               <includeScope>runtime</includeScope>
-              <!-- The transport's jar has its own copy. -->
-              <excludeGroupIds>io.netty</excludeGroupIds>
+              <!-- Dispatchery's jars have their own copies. -->
+              <excludeGroupIds>io.netty,com.google.guava,at.yawk.lz4</excludeGroupIds>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
           </execution>

@@ -36,8 +36,10 @@
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <excludes>
-        <!-- The transport's jar has its own copy. -->
+        <!-- Dispatchery's jars have their own copies. -->
         <exclude>io.netty:*</exclude>
+        <exclude>com.google.guava:*</exclude>
+        <exclude>at.yawk.lz4:*</exclude>
       </excludes>
     </dependencySet>
   </dependencySets>

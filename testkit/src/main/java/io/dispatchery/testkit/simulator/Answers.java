@@ -2,10 +2,10 @@ package io.dispatchery.testkit.simulator;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.primitives.Longs;
 import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Stage;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -62,6 +62,6 @@ final class Answers {
     }
 
     private Output outputOf(byte[] value) {
-        return requireNonNull(computed.get(Longs.fromByteArray(value)), "a value that no task computed");
+        return requireNonNull(computed.get(ByteBuffer.wrap(value).getLong()), "a value that no task computed");
     }
 }

@@ -1,7 +1,7 @@
 package io.dispatchery.testkit.simulator;
 
-import com.google.common.primitives.Ints;
 import io.dispatchery.api.job.Stage;
+import java.nio.ByteBuffer;
 import java.util.stream.IntStream;
 
 /**
@@ -34,12 +34,13 @@ record Program(
 
     /** Executors know its program by the payload, and listeners by the name. */
     static Stage stageFor(int number, int partitions) {
-        return Stage.of(KIND, Ints.toByteArray(number), partitions).named(Integer.toString(number));
+        return Stage.of(KIND, ByteBuffer.allocate(Integer.BYTES).putInt(number).array(), partitions)
+                .named(Integer.toString(number));
     }
 
     /** The number of the program that a stage's payload stands for. */
     static int numberIn(byte[] payload) {
-        return Ints.fromByteArray(payload);
+        return ByteBuffer.wrap(payload).getInt();
     }
 
     boolean has(Curse kind, int partition) {

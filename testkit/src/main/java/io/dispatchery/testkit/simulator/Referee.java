@@ -2,8 +2,6 @@ package io.dispatchery.testkit.simulator;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Multiset;
 import io.dispatchery.api.event.AttemptInfo;
 import io.dispatchery.api.event.AttemptStatus;
 import io.dispatchery.api.event.Event;
@@ -47,7 +45,7 @@ final class Referee {
     private final Map<String, Set<AttemptInfo>> held = new HashMap<>();
 
     /** For each program and partition, how often it threw or died with its executor to itself. */
-    private final Multiset<List<Integer>> blame = HashMultiset.create();
+    private final Map<List<Integer>, Integer> blame = new HashMap<>();
 
     private final List<Runnable> verdicts = new ArrayList<>();
     private int harms;
@@ -104,7 +102,7 @@ final class Referee {
     }
 
     void hear(List<Event> turn) {
-        Multiset<Long> launched = HashMultiset.create();
+        Map<Long, Integer> launched = new HashMap<>();
         Map<String, List<AttemptInfo>> lostWith = new HashMap<>();
         for (Event event : turn) {
             if (event instanceof StageStarted started) {
@@ -113,13 +111,13 @@ final class Referee {
                         programs.get(Integer.parseInt(started.stage().name())));
             } else if (event instanceof AttemptLaunched launch) {
                 check(heldBy(launch.attempt()).add(launch.attempt()), "an attempt was launched twice");
-                launched.add(launch.attempt().stageId());
+                launched.merge(launch.attempt().stageId(), 1, Integer::sum);
             } else if (event instanceof AttemptEnded end) {
                 check(heldBy(end.attempt()).remove(end.attempt()), "an attempt ended twice");
                 fingerprint = 31 * fingerprint
                         + Objects.hash(end.attempt().executorId(), end.status().name(), world.now());
                 if (end.status() == AttemptStatus.FAILED) {
-                    blame.add(taskOf(end.attempt()));
+                    blame.merge(taskOf(end.attempt()), 1, Integer::sum);
                 } else if (end.status() == AttemptStatus.EXECUTOR_LOST) {
                     lostWith.computeIfAbsent(end.attempt().executorId(), id -> new ArrayList<>())
                             .add(end.attempt());
@@ -129,9 +127,9 @@ final class Referee {
             }
         }
         lostWith.forEach(this::blameIfAlone);
-        for (Multiset.Entry<Long> launches : launched.entrySet()) {
-            Stage stage = programOf(requireNonNull(launches.getElement())).stage();
-            check(!stage.needs().gang() || launches.getCount() == stage.partitions(), "part of a gang started alone");
+        for (Map.Entry<Long, Integer> launches : launched.entrySet()) {
+            Stage stage = programOf(launches.getKey()).stage();
+            check(!stage.needs().gang() || launches.getValue() == stage.partitions(), "part of a gang started alone");
         }
         verdicts.forEach(Runnable::run);
         verdicts.clear();
@@ -147,7 +145,7 @@ final class Referee {
                 && lost.stream().allMatch(attempt -> attempt.stageId() == stageId);
         // A host's word can be lost in a wait that other faults have drawn out.
         if ((lost.size() == 1 || oneGang) && (harms > 0 || !takenAway.contains(executorId))) {
-            lost.forEach(attempt -> blame.add(taskOf(attempt)));
+            lost.forEach(attempt -> blame.merge(taskOf(attempt), 1, Integer::sum));
         }
     }
 
@@ -214,8 +212,8 @@ final class Referee {
         }
         int budget = settings.get(SchedulerSettings.TASK_FAILURES);
         return reason.startsWith("task ")
-                && blame.elementSet().stream()
-                        .anyMatch(task -> blame.count(task) >= budget
+                && blame.keySet().stream()
+                        .anyMatch(task -> blame.getOrDefault(task, 0) >= budget
                                 && lineage.contains(programs.get(task.get(0)).stage()));
     }
 

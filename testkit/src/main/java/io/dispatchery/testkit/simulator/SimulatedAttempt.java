@@ -1,6 +1,5 @@
 package io.dispatchery.testkit.simulator;
 
-import com.google.common.primitives.Longs;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.block.BlockId;
 import io.dispatchery.api.job.JobResult;
@@ -11,6 +10,7 @@ import io.dispatchery.core.control.Assignment;
 import io.dispatchery.core.control.RunningAttempt;
 import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.protocol.Outcome;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -81,7 +81,8 @@ final class SimulatedAttempt implements RunningAttempt {
             if (program.writes()) {
                 executor.store(new BlockId(assignment.stage().stageId(), assignment.attemptId()), output);
             }
-            byte[] value = Longs.toByteArray(output.value());
+            byte[] value =
+                    ByteBuffer.allocate(Long.BYTES).putLong(output.value()).array();
             end(new Ending.Succeeded(
                     value,
                     program.writes(),

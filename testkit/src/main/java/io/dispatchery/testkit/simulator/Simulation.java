@@ -1,6 +1,5 @@
 package io.dispatchery.testkit.simulator;
 
-import com.google.common.primitives.Longs;
 import java.time.Duration;
 import java.util.Objects;
 
@@ -62,13 +61,12 @@ public final class Simulation {
 
     /** Arguments: the first seed, and how many to run. */
     public static void main(String[] arguments) {
-        Long first = arguments.length == 2 ? Longs.tryParse(arguments[0]) : null;
-        Long count = arguments.length == 2 ? Longs.tryParse(arguments[1]) : null;
-        if (first == null || count == null || count < 1) {
+        if (!String.join(" ", arguments).matches("-?\\d{1,18} [1-9]\\d{0,17}")) {
             System.err.println("usage: simulate FIRST_SEED COUNT");
             System.exit(2);
-            return;
         }
+        long first = Long.parseLong(arguments[0]);
+        long count = Long.parseLong(arguments[1]);
         long steps = 0;
         long right = 0;
         long errors = 0;
