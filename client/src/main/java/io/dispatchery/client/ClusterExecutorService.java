@@ -3,6 +3,7 @@ package io.dispatchery.client;
 import static java.util.Objects.requireNonNull;
 
 import io.dispatchery.api.DispatcheryException;
+import io.dispatchery.api.serializer.NotSerializable;
 import io.dispatchery.client.function.SerializableCallable;
 import io.dispatchery.client.function.SerializableRunnable;
 import java.io.Serializable;
@@ -32,6 +33,7 @@ import org.slf4j.LoggerFactory;
  * to this type and not to a plain {@link ExecutorService}. Shutting the service down leaves the cluster running.
  */
 @SuppressWarnings("FunctionalInterfaceClash") // The compiler picks the serializable overload, which is the point.
+@NotSerializable("A task cannot submit other tasks. Return what is left to do, and submit that from the driver")
 public final class ClusterExecutorService implements ExecutorService {
     private static final int FIRST_SWEEP = 32;
 

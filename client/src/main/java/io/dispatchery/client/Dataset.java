@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Stage;
+import io.dispatchery.api.serializer.NotSerializable;
 import io.dispatchery.client.function.IndexedFunction;
 import io.dispatchery.client.function.SerializableBiFunction;
 import io.dispatchery.client.function.SerializableConsumer;
@@ -28,6 +29,9 @@ import java.util.function.Function;
  * that is also when functions and what they hold are captured. An action whose job fails throws {@link
  * io.dispatchery.api.job.JobFailedException}, with what the task threw as its cause. Thread-safe.
  */
+@NotSerializable(
+        "A dataset cannot be used inside a task. Join the two datasets, or collect this one first and capture or"
+                + " broadcast the result")
 public sealed class Dataset<T> permits PairDataset {
     final Session session;
     final Node<T> node;

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.job.Driver;
 import io.dispatchery.api.plugin.Plugin;
+import io.dispatchery.api.serializer.NotSerializable;
 import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.client.function.SerializableBiFunction;
 import io.dispatchery.client.function.SerializableCallable;
@@ -36,6 +37,9 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  */
+@NotSerializable(
+        "A task cannot use the cluster or start jobs. Start them from the driver, and capture only the values that"
+                + " the task needs")
 public final class Dispatchery implements AutoCloseable {
     /** A system property with this prefix overrides the setting that the rest of its name spells. */
     public static final String OVERRIDE_PREFIX = "dispatchery.set.";

@@ -6,6 +6,7 @@ import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.job.JobFailedException;
 import io.dispatchery.api.job.JobHandle;
 import io.dispatchery.api.job.JobResult;
+import io.dispatchery.api.serializer.NotSerializable;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * A running job. If it fails, {@link #get} throws {@link ExecutionException} whose cause is what the task threw, or a
  * {@link JobFailedException} if no task threw. Thread-safe.
  */
+@NotSerializable("A job cannot be used inside a task. Get its result first, and capture that")
 public final class Job<T> implements Future<T> {
     private final JobHandle handle;
     private final Accumulators accumulators;

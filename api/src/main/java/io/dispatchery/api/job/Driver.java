@@ -3,10 +3,12 @@ package io.dispatchery.api.job;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.plugin.PluginContext;
 import io.dispatchery.api.rpc.RpcEnv;
+import io.dispatchery.api.serializer.NotSerializable;
 import io.dispatchery.api.serializer.Serializer;
 import java.time.Duration;
 
 /** Runs stage graphs of any task kind. Thread-safe. */
+@NotSerializable("A task cannot use the driver. Start jobs from the driver, and use the TaskContext inside a task")
 public interface Driver extends PluginContext {
     /** Starts a job and returns at once. Throws {@link DispatcheryException} if the driver is closed. */
     JobHandle submit(JobSpec job);

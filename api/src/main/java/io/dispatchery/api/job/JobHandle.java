@@ -1,5 +1,6 @@
 package io.dispatchery.api.job;
 
+import io.dispatchery.api.serializer.NotSerializable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 
@@ -7,6 +8,7 @@ import java.util.concurrent.Future;
  * A submitted job. {@link #cancel} kills its attempts and returns at once. {@link #get} throws {@link
  * java.util.concurrent.ExecutionException} with a {@link JobFailedException} as its cause.
  */
+@NotSerializable("A job cannot be used inside a task. Get its result first, and capture that")
 public interface JobHandle extends Future<JobResult> {
     long id();
 

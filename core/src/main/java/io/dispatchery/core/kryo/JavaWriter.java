@@ -50,6 +50,20 @@ final class JavaWriter extends ObjectOutputStream {
     }
 
     @Override
+    protected void annotateClass(Class<?> type) {
+        if (type != StandIn.class && type != StandIn.Envelope.class) {
+            shapes.checkVisible(type);
+        }
+    }
+
+    @Override
+    protected void annotateProxyClass(Class<?> type) {
+        for (Class<?> implemented : type.getInterfaces()) {
+            shapes.checkVisible(implemented);
+        }
+    }
+
+    @Override
     protected @Nullable Object replaceObject(@Nullable Object object) throws IOException {
         if (object == null || object == envelope || Scalars.includes(object)) {
             return object;

@@ -3,7 +3,9 @@ package io.dispatchery.core.kryo;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.api.bytes.MalformedBytesException;
+import io.dispatchery.api.serializer.ForeignClassException;
 import java.io.Serializable;
+import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -54,8 +56,24 @@ final class Shapes {
         if (shape == null && !(value instanceof Serializable)) {
             throw new Refusal(value, remedyFor(type));
         }
+        checkVisible(shape instanceof LambdaShape ? type.getNestHost() : type);
         byClass.putIfAbsent(type, Optional.ofNullable(shape));
         return byClass.getOrDefault(type, Optional.empty());
+    }
+
+    /** Refuses a class that a reader would not find under its name. */
+    void checkVisible(Class<?> type) {
+        if (type.getClassLoader() == null || type.isHidden() || Proxy.isProxyClass(type)) {
+            return;
+        }
+        try {
+            if (Class.forName(type.getName(), false, loader) == type) {
+                return;
+            }
+        } catch (ClassNotFoundException | LinkageError absent) {
+            throw new ForeignClassException(type);
+        }
+        throw new ForeignClassException(type);
     }
 
     private static String remedyFor(Class<?> type) {
@@ -147,7 +165,9 @@ final class Shapes {
             return Class.forName(name, false, loader);
         } catch (ClassNotFoundException e) {
             throw new DispatcheryException(
-                    "class " + name + " is missing; give its jar or its class loader to the builder", e);
+                    "class " + name
+                            + " is missing; give its jar to the builder, or its loader to JobOptions.classLoader",
+                    e);
         } catch (LinkageError e) {
             throw unloadable(name, e);
         }
