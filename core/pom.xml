@@ -88,8 +88,8 @@
                   <!-- It finds its codecs by name. The native ones are not used. -->
                   <artifact>at.yawk.lz4:*</artifact>
                   <includes>
-                    <include>net/jpountz/lz4/*.class</include>
-                    <include>net/jpountz/util/*.class</include>
+                    <include>net/jpountz/lz4/*</include>
+                    <include>net/jpountz/util/*</include>
                   </includes>
                 </filter>
               </filters>
