@@ -43,6 +43,11 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <!-- Only the serializers that users register need this one, so a host may change its version or exclude it. -->
+      <groupId>com.esotericsoftware</groupId>
+      <artifactId>kryo</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>

@@ -10,6 +10,10 @@
   <artifactId>dispatchery-core</artifactId>
   <description>Discovery, RPC, scheduling, blocks and memory.</description>
 
+  <properties>
+    <kryo.adapter>io/dispatchery/core/serializer/registered/KryoAdapter</kryo.adapter>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.dispatchery</groupId>
@@ -72,6 +76,8 @@
                 <includes>
                   <include>com.google.guava:*</include>
                   <include>at.yawk.lz4:*</include>
+                  <include>com.esotericsoftware:*</include>
+                  <include>org.objenesis:*</include>
                 </includes>
               </artifactSet>
               <filters>
@@ -92,7 +98,36 @@
                     <include>net/jpountz/util/*</include>
                   </includes>
                 </filter>
+                <filter>
+                  <artifact>com.esotericsoftware:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>org.objenesis:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>io.dispatchery:dispatchery-core</artifact>
+                  <excludes>
+                    <exclude>${kryo.adapter}*.class</exclude>
+                  </excludes>
+                </filter>
               </filters>
+              <!-- The adapter is linked against the user's own Kryo, so its files go in as they are. -->
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>${kryo.adapter}.class</resource>
+                  <file>${project.build.outputDirectory}/${kryo.adapter}.class</file>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>${kryo.adapter}$Parts.class</resource>
+                  <file>${project.build.outputDirectory}/${kryo.adapter}$Parts.class</file>
+                </transformer>
+              </transformers>
               <relocations>
                 <relocation>
                   <pattern>com.google.common</pattern>
@@ -105,6 +140,14 @@
                 <relocation>
                   <pattern>net.jpountz</pattern>
                   <shadedPattern>dispatchery.relocated.net.jpountz</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.esotericsoftware</pattern>
+                  <shadedPattern>dispatchery.relocated.com.esotericsoftware</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.objenesis</pattern>
+                  <shadedPattern>dispatchery.relocated.org.objenesis</shadedPattern>
                 </relocation>
               </relocations>
             </configuration>

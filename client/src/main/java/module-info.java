@@ -8,6 +8,7 @@ open module io.dispatchery.client {
 
     // Core's jar is an automatic module, which cannot ask for the parts of the JDK that it uses.
     requires java.management;
+    requires java.sql;
     requires jdk.unsupported;
 
     exports io.dispatchery.client;

@@ -42,7 +42,7 @@ module io.dispatchery.core {
             io.dispatchery.core.store.MemoryStoreProvider,
             io.dispatchery.core.store.SharedStoreProvider;
     provides io.dispatchery.api.serializer.Serializer.Provider with
-            io.dispatchery.core.kryo.KryoProvider;
+            io.dispatchery.core.serializer.KryoProvider;
     provides io.dispatchery.api.rpc.RpcEndpoint.Provider with
             io.dispatchery.core.code.CodeEndpoint.Provider;
 }

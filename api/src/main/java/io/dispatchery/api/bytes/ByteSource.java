@@ -28,6 +28,8 @@ public final class ByteSource {
     private byte[] bytes;
     private int position;
     private int limit;
+    /** The bytes that were consumed before the start of the array, which is negative if some were passed over. */
+    private long discarded;
 
     public ByteSource(byte[] bytes) {
         this(bytes, 0, bytes.length);
@@ -38,6 +40,7 @@ public final class ByteSource {
         this.stream = null;
         this.bytes = bytes;
         this.position = offset;
+        this.discarded = -offset;
         this.limit = offset + length;
     }
 
@@ -50,6 +53,16 @@ public final class ByteSource {
     /** Whether any byte is left. */
     public boolean hasMore() {
         return position < limit || fill(1);
+    }
+
+    /** Whether this many bytes are left. A source over a stream reads and keeps them to find out. */
+    public boolean hasAtLeast(int length) {
+        return length <= limit - position || fill(length);
+    }
+
+    /** How many bytes lie before the next one. */
+    public long consumed() {
+        return discarded + position;
     }
 
     /** The backing array, valid until the next read. */
@@ -190,6 +203,7 @@ public final class ByteSource {
         byte[] target = wasFull && bytes.length < USUAL_BUFFER ? new byte[2 * bytes.length] : bytes;
         System.arraycopy(bytes, position, target, 0, limit - position);
         bytes = target;
+        discarded += position;
         limit -= position;
         position = 0;
         try {

@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>A write that fails leaves the sink as it was. After any failure the codec still works.
  *   <li>Classes are loaded from the context's class loader.
  *   <li>Two results of {@link #copies} or {@link Codec#copy} share nothing that can change.
+ *   <li>An encoding of a {@link Batch} may leave out what the batch's header holds. It stands alone, as in rule 4, for
+ *       every codec of a serializer once one of them has read that header, whatever other headers they have read.
  * </ol>
  */
 public interface Serializer {
@@ -65,9 +67,27 @@ public interface Serializer {
             return read(new ByteSource(sink.array(), 0, sink.size()));
         }
 
+        /** Starts a batch, which is used on this codec's thread and until it is closed. By default it saves nothing. */
+        default Batch batch() {
+            return this::write;
+        }
+
+        /** Lets every codec of this serializer read the encodings of the batch that gave this header. */
+        default void readHeader(byte[] header) {}
+
         /** Gives the codec back. */
         @Override
         void close();
+    }
+
+    /** Writes many values that have a header in common, such as the names of their classes. */
+    interface Batch {
+        void write(@Nullable Object value, ByteSink sink);
+
+        /** What a reader needs for all the values written so far. It need not be read if it is empty. */
+        default byte[] header() {
+            return new byte[0];
+        }
     }
 
     /** Chosen by the setting {@code serializer}. */

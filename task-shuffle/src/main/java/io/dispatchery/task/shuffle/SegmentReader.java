@@ -69,6 +69,10 @@ final class SegmentReader<K, V> extends PairReader<K, V> {
         if (more) {
             unreported++;
             length = source.readCount();
+            if (length == 0) {
+                workspace.readHeader(source.readBytes());
+                length = source.readCount();
+            }
         }
         return more;
     }

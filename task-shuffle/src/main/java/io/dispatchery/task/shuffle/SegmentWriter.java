@@ -2,6 +2,7 @@ package io.dispatchery.task.shuffle;
 
 import io.dispatchery.api.bytes.ByteSink;
 import io.dispatchery.api.metrics.Metric;
+import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.api.task.TaskOutput;
 import io.dispatchery.task.shuffle.spill.Entries;
 import io.dispatchery.task.shuffle.spill.PrefixSort;
@@ -17,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Encodes records at once into pages, a chain of them for each segment, and at the end writes the pages in the order of
- * their segments. A record is its length, its key and its value. The bytes written do not depend on when it spills.
+ * their segments. A record is its length, its key and its value. If the records have a header, each segment starts with a
+ * length of zero and then that header. The bytes written do not depend on when it spills.
  */
 final class SegmentWriter {
     private static final int PAGE = 32 << 10;
@@ -25,6 +27,7 @@ final class SegmentWriter {
     private static final int LEAST_ROOM = 32;
 
     private final Workspace workspace;
+    private final Serializer.Batch batch;
     private final Reservation memory;
     private final Runs runs;
 
@@ -42,6 +45,7 @@ final class SegmentWriter {
 
     SegmentWriter(Workspace workspace, int segments) {
         this.workspace = workspace;
+        batch = workspace.batch();
         memory = new Reservation(workspace.context());
         runs = new Runs(workspace);
         open = new ByteSink[segments];
@@ -54,8 +58,8 @@ final class SegmentWriter {
         }
         int capacity = page.array().length;
         int start = page.extend(1);
-        workspace.write(key, page);
-        workspace.write(value, page);
+        batch.write(key, page);
+        batch.write(value, page);
         int length = page.size() - start - 1;
         if (length < 0x80) {
             page.array()[start] = (byte) length;
@@ -79,6 +83,7 @@ final class SegmentWriter {
 
     void finish() throws IOException {
         TaskOutput output = workspace.context().output();
+        byte[] header = header();
         OutputStream stream = null;
         long segment = -1;
         for (Entries page = runs.merge(takePages(), null); page.next(); ) {
@@ -86,11 +91,23 @@ final class SegmentWriter {
             if (stream == null || page.prefix() != segment) {
                 segment = page.prefix();
                 stream = output.segment((int) segment);
+                stream.write(header);
             }
             stream.write(page.bytes(), page.offset(), page.length());
         }
         memory.release();
         report();
+    }
+
+    private byte[] header() {
+        byte[] header = batch.header();
+        if (header.length == 0) {
+            return header;
+        }
+        ByteSink marked = new ByteSink();
+        marked.write(0);
+        marked.writeBytes(header);
+        return marked.toByteArray();
     }
 
     /** Makes way for a length that needs more than the one byte that was left for it. */

@@ -247,6 +247,28 @@ public abstract class SerializerContract extends Contract {
         }
     }
 
+    @Test
+    @Rule(8)
+    final void encodingsOfBatchesCanBeMixedOnceTheirHeadersAreRead() {
+        List<Object> values = new ArrayList<>(ordinaryValues());
+        List<byte[]> encodings = new ArrayList<>();
+        Serializer reader = create();
+        for (List<Object> half : List.of(values.subList(0, 8), values.subList(8, values.size()))) {
+            try (Serializer.Codec codec = create().codec();
+                    Serializer.Codec headerReader = reader.codec()) {
+                Serializer.Batch batch = codec.batch();
+                for (Object value : half) {
+                    ByteSink sink = new ByteSink();
+                    batch.write(value, sink);
+                    encodings.add(0, sink.toByteArray());
+                }
+                headerReader.readHeader(batch.header());
+            }
+        }
+        Collections.reverse(values);
+        assertEquals(values, encodings.stream().map(reader::deserialize).toList());
+    }
+
     private record Entry(String key, Object value) implements Serializable {}
 
     private static final class Cell implements Serializable {

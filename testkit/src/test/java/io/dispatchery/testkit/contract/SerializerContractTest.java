@@ -7,7 +7,7 @@ import io.dispatchery.api.bytes.ByteSink;
 import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.api.plugin.PluginContext;
 import io.dispatchery.api.serializer.Serializer;
-import io.dispatchery.core.kryo.KryoProvider;
+import io.dispatchery.core.serializer.KryoProvider;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.charset.StandardCharsets;
@@ -34,7 +34,8 @@ class SerializerContractTest {
         STAYS_BROKEN(5),
         USES_ITS_OWN_LOADER(6),
         SHARES_ONE_COPY(7),
-        TAKES_RECORDS_FOR_IMMUTABLE(7);
+        TAKES_RECORDS_FOR_IMMUTABLE(7),
+        GIVES_NO_HEADER(8);
 
         final int rule;
 
@@ -163,6 +164,18 @@ class SerializerContractTest {
             return flaw == Flaw.TAKES_RECORDS_FOR_IMMUTABLE && value instanceof Record
                     ? value
                     : Serializer.Codec.super.copy(value);
+        }
+
+        @Override
+        public Serializer.Batch batch() {
+            Serializer.Batch whole =
+                    flaw == Flaw.GIVES_NO_HEADER ? sound.codec().batch() : this::write;
+            return new Serializer.Batch() {
+                @Override
+                public void write(Object value, ByteSink sink) {
+                    whole.write(value, sink);
+                }
+            };
         }
 
         @Override

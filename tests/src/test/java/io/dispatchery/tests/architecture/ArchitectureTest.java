@@ -28,7 +28,7 @@ class ArchitectureTest {
         "io.dispatchery.task..",
         "io.dispatchery.backend..",
         "io.dispatchery.console..",
-        "io.dispatchery.core.kryo..",
+        "io.dispatchery.core.serializer..",
         "io.dispatchery.core.store..",
         "io.dispatchery.core.pool..",
         "io.dispatchery.core.policy.."

@@ -31,7 +31,13 @@ class HostingTest {
 
             public class Main {
                 record Parity(boolean even) {}
-                static class Scale { long factor = 2; Set<Long> skipped = new TreeSet<>(Set.of(0L)); }
+                record Notes(Date date, java.math.BigDecimal price, java.time.OffsetDateTime time, Map<?, ?> map) {}
+                static class Scale implements java.io.Serializable {
+                    long factor = 2;
+                    Set<Long> skipped = new TreeSet<>(Set.of(0L));
+                    Notes notes = new Notes(
+                            new Date(), java.math.BigDecimal.TEN, java.time.OffsetDateTime.MAX, new LinkedHashMap<>());
+                }
 
                 public static void main(String[] arguments) {
                     for (String backend : List.of("local", "process")) {
@@ -52,11 +58,14 @@ class HostingTest {
 
             public class Closed {
                 record Secret(int value) {}
+                record Factor(int value, java.util.List<Cell> cells) implements java.io.Serializable {}
+                static class Cell implements java.io.Serializable { private int value = 7; }
 
                 public static void main(String[] arguments) throws Exception {
                     try (Dispatchery cluster = Dispatchery.builder().backend("process").cores(1).start()) {
                         Secret secret = new Secret(1);
-                        System.out.println(cluster.submit(() -> 6 * 7).get());
+                        Factor factor = new Factor(6, java.util.List.of(new Cell()));
+                        System.out.println(cluster.submit(() -> factor.value() * factor.cells().get(0).value).get());
                         try {
                             cluster.submit(() -> secret.value());
                         } catch (RuntimeException e) {

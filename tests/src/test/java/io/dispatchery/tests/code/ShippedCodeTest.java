@@ -74,7 +74,7 @@ class ShippedCodeTest {
             public class Shouting implements Serializer.Provider {
                 public String name() { return "shouting"; }
                 public Serializer create(PluginContext context) {
-                    Serializer inner = new io.dispatchery.core.kryo.KryoProvider().create(context);
+                    Serializer inner = new io.dispatchery.core.serializer.KryoProvider().create(context);
                     return () -> new Serializer.Codec() {
                         public void write(Object value, ByteSink sink) {
                             sink.writeBytes(inner.serialize(value instanceof String text ? text + "!" : value));

@@ -1,7 +1,7 @@
 package io.dispatchery.tests.contract;
 
 import io.dispatchery.api.serializer.Serializer;
-import io.dispatchery.core.kryo.KryoProvider;
+import io.dispatchery.core.serializer.KryoProvider;
 import io.dispatchery.testkit.contract.SerializerContract;
 
 class KryoSerializerTest extends SerializerContract {

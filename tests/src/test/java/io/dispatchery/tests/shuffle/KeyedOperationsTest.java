@@ -11,6 +11,7 @@ import io.dispatchery.client.Pair;
 import io.dispatchery.client.PairDataset;
 import io.dispatchery.client.function.SerializableFunction;
 import io.dispatchery.task.shuffle.Partitioner;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -27,7 +28,7 @@ class KeyedOperationsTest {
     @SuppressWarnings("ArrayRecordComponent") // Such keys are what is tested.
     record Numbers(int[] values) {}
 
-    static final class Plain {
+    static final class Plain implements Serializable {
         long id;
     }
 
@@ -100,24 +101,26 @@ class KeyedOperationsTest {
         assertThat(upper.union(lower).distinct().count()).isEqualTo(4);
     }
 
+    private static Iterator<Holder> refilling(Iterator<Long> numbers) {
+        Holder holder = new Holder();
+        return new Iterator<Holder>() {
+            @Override
+            public boolean hasNext() {
+                return numbers.hasNext();
+            }
+
+            @Override
+            public Holder next() {
+                holder.number = numbers.next();
+                return holder;
+            }
+        };
+    }
+
     @Test
     void refilledHolderGivesDifferentRecordsOnEveryPath() {
         PairDataset<Holder, Holder> refilled = cluster.range(1000, 1)
-                .mapPartitions(numbers -> {
-                    Holder holder = new Holder();
-                    return new Iterator<Holder>() {
-                        @Override
-                        public boolean hasNext() {
-                            return numbers.hasNext();
-                        }
-
-                        @Override
-                        public Holder next() {
-                            holder.number = numbers.next();
-                            return holder;
-                        }
-                    };
-                })
+                .mapPartitions(KeyedOperationsTest::refilling)
                 .mapToPair(holder -> new Pair<>(holder, holder));
         List<Dataset<Pair<Holder, Holder>>> paths = List.of(
                 refilled,

@@ -36,6 +36,14 @@ public final class Workspace {
         codec.write(value, sink);
     }
 
+    public Serializer.Batch batch() {
+        return codec.batch();
+    }
+
+    public void readHeader(byte[] header) {
+        codec.readHeader(header);
+    }
+
     /** The next value, which may be null. */
     @SuppressWarnings({"unchecked", "NullAway", "TypeParameterUnusedInFormals"}) // The writer's types are the reader's.
     public <T> T read(ByteSource source) {
