@@ -19,8 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A dataset of keys and values, either of which may be null. Keys are the same if their content is: enums, arrays,
- * records, collections and {@code Optional} are looked into, and a class with its own {@code equals} keeps it. A key that
- * might hash differently in another JVM fails the job, unless {@link #withKeyStrategy} says what it stands for.
+ * records, collections and {@code Optional} are looked into, and a class with its own {@code equals} keeps it, even if
+ * its {@code hashCode} differs between JVMs. A key that cannot be grouped rightly fails the job, unless
+ * {@link #withKeyStrategy} says what it stands for.
  *
  * <p>An operation that is given no number of partitions keeps that of its input.
  */

@@ -54,6 +54,7 @@ final class Combiner<K, V, R> implements PairWriter<K, V> {
     @Override
     public void finish() throws IOException {
         flush();
+        segments.writeHashings(keys.hashings());
         segments.finish();
     }
 

@@ -6,14 +6,13 @@ import io.dispatchery.task.shuffle.spill.Group;
 import io.dispatchery.task.shuffle.spill.Groups;
 import io.dispatchery.task.shuffle.spill.Workspace;
 import java.io.IOException;
-import java.io.InputStream;
 
 /** Sorts a segment by hash, and collects the values of each key without decoding them. */
 final class GroupReader<K> extends Folder<K, Group> {
     private final Groups groups;
 
-    GroupReader(Workspace workspace, Keys<K> keys, InputStream segment) throws IOException {
-        super(new SegmentReader<K, Object>(workspace, segment).sortByHash(keys), keys, workspace);
+    GroupReader(Workspace workspace, Keys<K> keys, SegmentReader<K, ?> segment) throws IOException {
+        super(segment.sortByHash(keys), keys, workspace);
         groups = new Groups(workspace);
     }
 

@@ -18,8 +18,9 @@ record Grouping<K, V>(int partitions, @Nullable KeyStrategy<? super K> strategy)
     @Override
     public PairReader<K, List<V>> reader(TaskContext context, Serializer serializer, InputStream segment)
             throws IOException {
+        Workspace workspace = new Workspace(context, serializer);
         GroupReader<K> groups =
-                new GroupReader<>(new Workspace(context, serializer), new Keys<>(strategy, serializer), segment);
+                new GroupReader<>(workspace, new Keys<>(strategy, serializer), new SegmentReader<>(workspace, segment));
         return new PairReader<>() {
             @Override
             public boolean next() throws Exception {

@@ -34,8 +34,10 @@ public final class JoinReader<K, V, W> extends PairReader<K, V> {
             throws IOException {
         workspace = new Workspace(context, serializer);
         Keys<K> keys = new Keys<>(strategy, serializer);
-        rightGroups = new GroupReader<>(workspace, keys, rightInput.read(segment));
-        left = new SegmentReader<K, V>(workspace, leftInput.read(segment)).sortByHash(keys);
+        HashAgreement agreement = new HashAgreement();
+        rightGroups =
+                new GroupReader<>(workspace, keys, new SegmentReader<>(workspace, rightInput.read(segment), agreement));
+        left = new SegmentReader<K, V>(workspace, leftInput.read(segment), agreement).sortByHash(keys);
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.dispatchery.task.shuffle;
 
 import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.task.shuffle.key.ContentKeys;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The hashing and equality of one step's keys, under its strategy if it has one. */
@@ -25,6 +26,11 @@ final class Keys<K> {
 
     boolean equal(K first, K second) {
         return content.equal(standIn(first), standIn(second));
+    }
+
+    /** How the classes of the keys so far were hashed, for {@link HashAgreement}. */
+    Map<String, String> hashings() {
+        return content.hashings();
     }
 
     /** Whether no other key of this one's class has its hash. */

@@ -5,6 +5,7 @@ import io.dispatchery.api.task.PermanentFailureException;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.task.shuffle.spill.Workspace;
 import java.io.InputStream;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A shuffle that only moves records. */
@@ -22,6 +23,11 @@ interface Moving<K, V> extends Shuffle<K, V, V> {
                 @Override
                 int partitionOf(K key) {
                     return Keys.partitionOf(keys.hash(key), partitions);
+                }
+
+                @Override
+                Map<String, String> hashings() {
+                    return keys.hashings();
                 }
             };
         }

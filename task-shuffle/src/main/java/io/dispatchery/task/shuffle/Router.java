@@ -2,6 +2,7 @@ package io.dispatchery.task.shuffle;
 
 import io.dispatchery.task.shuffle.spill.Workspace;
 import java.io.IOException;
+import java.util.Map;
 
 /** A writer that gives each record to one partition, unchanged. */
 abstract class Router<K, V> implements PairWriter<K, V> {
@@ -13,6 +14,11 @@ abstract class Router<K, V> implements PairWriter<K, V> {
 
     abstract int partitionOf(K key) throws Exception;
 
+    /** How the keys were hashed, if they were. */
+    Map<String, String> hashings() {
+        return Map.of();
+    }
+
     @Override
     public final void write(K key, V value) throws Exception {
         segments.write(partitionOf(key), key, value);
@@ -20,6 +26,7 @@ abstract class Router<K, V> implements PairWriter<K, V> {
 
     @Override
     public final void finish() throws IOException {
+        segments.writeHashings(hashings());
         segments.finish();
     }
 }

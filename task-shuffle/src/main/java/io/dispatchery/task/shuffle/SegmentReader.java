@@ -16,12 +16,19 @@ final class SegmentReader<K, V> extends PairReader<K, V> {
     private final Workspace workspace;
     private final TaskContext context;
     private final ByteSource source;
+    private final HashAgreement agreement;
     private int unreported;
     private int offset;
     private int length;
 
     SegmentReader(Workspace workspace, InputStream segment) {
+        this(workspace, segment, new HashAgreement());
+    }
+
+    /** The readers of segments whose keys must meet share an agreement. */
+    SegmentReader(Workspace workspace, InputStream segment, HashAgreement agreement) {
         this.workspace = workspace;
+        this.agreement = agreement;
         context = workspace.context();
         source = new ByteSource(segment);
     }
@@ -61,19 +68,29 @@ final class SegmentReader<K, V> extends PairReader<K, V> {
 
     private boolean start() {
         context.checkKilled();
-        boolean more = source.hasMore();
+        boolean more = readLength();
         if (!more || unreported == REPORT_EVERY) {
             context.metrics().add(Metric.RECORDS_IN, unreported);
             unreported = 0;
         }
         if (more) {
             unreported++;
-            length = source.readCount();
-            if (length == 0) {
-                workspace.readHeader(source.readBytes());
-                length = source.readCount();
-            }
         }
         return more;
+    }
+
+    private boolean readLength() {
+        while (source.hasMore()) {
+            length = source.readCount();
+            if (length > 0) {
+                return true;
+            }
+            if (source.readByte() == SegmentWriter.HEADER) {
+                workspace.readHeader(source.readBytes());
+            } else {
+                agreement.check(source.readMap(ByteSource::readString));
+            }
+        }
+        return false;
     }
 }

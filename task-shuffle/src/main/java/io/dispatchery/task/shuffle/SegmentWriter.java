@@ -14,14 +14,21 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Encodes records at once into pages, a chain of them for each segment, and at the end writes the pages in the order of
- * their segments. A record is its length, its key and its value. If the records have a header, each segment starts with a
- * length of zero and then that header. The bytes written do not depend on when it spills.
+ * their segments. A record is its length, its key and its value. A length of zero is followed by a tag and
+ * something other than a record. The bytes written do not depend on when it spills.
  */
 final class SegmentWriter {
+    /** The tag of the records' header, with which each segment starts if there is one. */
+    static final int HEADER = 0;
+
+    /** The tag of the report that ends the first segment. */
+    private static final int HASHINGS = 1;
+
     private static final int PAGE = 32 << 10;
     private static final int PAGE_OVERHEAD = 80;
     private static final int LEAST_ROOM = 32;
@@ -72,6 +79,16 @@ final class SegmentWriter {
         }
     }
 
+    /** Reports to the first segment's {@link HashAgreement}. No record may follow. */
+    void writeHashings(Map<String, String> hashings) throws IOException {
+        if (!hashings.isEmpty()) {
+            ByteSink page = addPage(0, 0);
+            page.write(0);
+            page.write(HASHINGS);
+            page.writeMap(hashings, ByteSink::writeString);
+        }
+    }
+
     void spill() {
         if (!pages.isEmpty()) {
             runs.add(takePages());
@@ -106,6 +123,7 @@ final class SegmentWriter {
         }
         ByteSink marked = new ByteSink();
         marked.write(0);
+        marked.write(HEADER);
         marked.writeBytes(header);
         return marked.toByteArray();
     }

@@ -8,9 +8,20 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
+import java.io.ObjectStreamClass;
 
 /** Java serialization, with short cuts that keep the tests quick. */
 public final class PlainSerializer implements Serializer, Serializer.Codec {
+    private final ClassLoader loader;
+
+    public PlainSerializer() {
+        this(PlainSerializer.class.getClassLoader());
+    }
+
+    public PlainSerializer(ClassLoader loader) {
+        this.loader = loader;
+    }
+
     @Override
     public Codec codec() {
         return this;
@@ -43,7 +54,7 @@ public final class PlainSerializer implements Serializer, Serializer.Codec {
             return switch (source.readByte()) {
                 case 0 -> source.readVarLong();
                 case 1 -> source.readString();
-                default -> new ObjectInputStream(new ByteArrayInputStream(source.readBytes())).readObject();
+                default -> objectsIn(source.readBytes()).readObject();
             };
         } catch (IOException | ClassNotFoundException e) {
             throw new DispatcheryException("cannot read a value", e);
@@ -52,4 +63,13 @@ public final class PlainSerializer implements Serializer, Serializer.Codec {
 
     @Override
     public void close() {}
+
+    private ObjectInputStream objectsIn(byte[] bytes) throws IOException {
+        return new ObjectInputStream(new ByteArrayInputStream(bytes)) {
+            @Override
+            protected Class<?> resolveClass(ObjectStreamClass type) throws ClassNotFoundException {
+                return Class.forName(type.getName(), false, loader);
+            }
+        };
+    }
 }

@@ -134,6 +134,8 @@ class ShuffleTest {
     void keysWithOneHashStayApart() throws Exception {
         Shuffle<Colliding, Long, List<Long>> shuffle = Shuffle.grouping(2, null);
         List<Entry<Colliding, Long>> records = records(6, i -> entry(new Colliding(i % 3), i));
+        Keys<Colliding> keys = new Keys<>(null, Attempt.SERIALIZER);
+        assertThat(keys.hash(new Colliding(0))).isEqualTo(keys.hash(new Colliding(1)));
 
         assertThat(reduce(shuffle, List.of(map(shuffle, records, PLENTY)), PLENTY))
                 .containsExactly(
@@ -344,7 +346,7 @@ class ShuffleTest {
     private record Colliding(long id) implements Serializable {
         @Override
         public boolean equals(Object other) {
-            return other instanceof Colliding that && that.id == id;
+            return other instanceof Colliding that && that.id - id == 0;
         }
 
         @Override

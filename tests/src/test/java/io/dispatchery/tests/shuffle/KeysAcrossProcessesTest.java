@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -63,6 +64,39 @@ class KeysAcrossProcessesTest {
         }
     }
 
+    /** Nothing shows which field its {@code equals} compares. */
+    record Opaque(String name) {
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Opaque that && name.contentEquals(that.name);
+        }
+
+        @Override
+        public int hashCode() {
+            return Objects.hash(getClass(), name);
+        }
+    }
+
+    static final class Hashed {
+        final Suit suit;
+        final int hash;
+
+        Hashed(Suit suit) {
+            this.suit = suit;
+            hash = suit.hashCode();
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Hashed that && that.hash == hash && that.suit == suit;
+        }
+
+        @Override
+        public int hashCode() {
+            return hash;
+        }
+    }
+
     @BeforeAll
     static void start() {
         cluster = Dispatchery.builder().backend("process").executors(2).cores(1).start();
@@ -89,12 +123,18 @@ class KeysAcrossProcessesTest {
     }
 
     @Test
-    void classThatHashesAnEnumIsRefusedUntilItHasAStrategy() throws IOException {
-        PairDataset<Bean, Long> beans = suits().mapToPair(suit -> new Pair<>(new Bean(suit), 1L));
+    void keysMeetThoughTheirHashCodeDiffersBetweenJvms() throws IOException {
+        assertOneRowForEachSuit(suits().mapToPair(suit -> new Pair<>(new Bean(suit), 1L)));
+        assertOneRowForEachSuit(suits().mapToPair(suit -> new Pair<>(new Opaque(suit.name()), 1L)));
+    }
 
-        assertThatThrownBy(() -> beans.reduceByKey(Long::sum).collect())
-                .hasMessageContainingAll(Bean.class.getName(), Suit.class.getName(), "withKeyStrategy");
-        assertOneRowForEachSuit(beans.withKeyStrategy(bean -> bean.suit));
+    @Test
+    void classThatComparesTheStoredHashOfAnEnumIsRefusedUntilItHasAStrategy() throws IOException {
+        PairDataset<Hashed, Long> hashed = suits().mapToPair(suit -> new Pair<>(new Hashed(suit), 1L));
+
+        assertThatThrownBy(() -> hashed.reduceByKey(Long::sum).collect())
+                .hasMessageContainingAll(Hashed.class.getName(), Suit.class.getName(), "withKeyStrategy");
+        assertOneRowForEachSuit(hashed.withKeyStrategy(key -> key.suit));
     }
 
     private static void assertOneRowForEachSuit(PairDataset<?, Long> ones) {

@@ -1,37 +1,39 @@
 package io.dispatchery.task.shuffle.key;
 
-import static java.util.Objects.requireNonNull;
-
 import io.dispatchery.api.serializer.Serializer;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
-/** Hashes and compares keys by content. A key that might hash differently elsewhere is refused. For one thread. */
+/**
+ * Hashes and compares keys by content, for one thread. The low half of a hash is the same for equal keys in every JVM.
+ * The high half is too, unless a key's {@code equals} could not be analysed fully: it then takes in the key's
+ * {@code hashCode}, which is good for telling keys apart within this JVM and for nothing else.
+ */
 public final class ContentKeys {
     private static final long ODD = 0x9E3779B97F4A7C15L;
 
-    /** The search through a key's fields looks out for cycles from this depth on. */
-    private static final int USUAL_DEPTH = 3;
-
-    private final Serializer serializer;
+    private final CopyCheck copies;
     private final Map<Class<?>, KeyShape> shapes = new HashMap<>();
+    private final StoredHashCheck storedHashes = new StoredHashCheck(this::shapeOf);
 
-    /** The classes whose own {@code hashCode} has survived a copy. */
-    private final Set<Class<?>> tried = new HashSet<>();
+    private @Nullable KeyShape lastShape;
+
+    /** The sum of the hash codes that the current key's high half takes in. */
+    private long hashCodes;
+
+    /** Whether the part that is being hashed is compared by the {@code equals} of an object that holds it. */
+    private boolean isUnderOwnEquals;
 
     public ContentKeys(Serializer serializer) {
-        this.serializer = serializer;
+        copies = new CopyCheck(serializer);
     }
 
     /** Spreads the bits of a number. No two numbers give the same result. */
@@ -55,20 +57,22 @@ public final class ContentKeys {
     }
 
     public long hash(@Nullable Object key) {
-        if (key instanceof Long number) {
-            return mix(number);
-        } else if (key instanceof String text) {
-            return hashText(text);
-        } else if (key instanceof Integer number) {
-            return mix(number + ODD);
-        } else if (key == null) {
-            return ODD;
+        if (key == null || key instanceof Long || key instanceof String || key instanceof Integer) {
+            return hashPart(key);
         }
+        hashCodes = 0;
+        isUnderOwnEquals = false;
         try {
-            return hashOther(key);
+            long hash = hashOther(key);
+            return hash + (hashCodes << Integer.SIZE);
         } catch (StackOverflowError e) {
             throw KeyShape.refusal(key.getClass(), "it contains itself, or is nested too deeply");
         }
+    }
+
+    /** How the classes that were met so far are hashed, by their names, where two JVMs could differ in that. */
+    public SortedMap<String, String> hashings() {
+        return HashingReport.of(shapes.values());
     }
 
     /** Both keys must have been hashed. */
@@ -85,7 +89,9 @@ public final class ContentKeys {
             return false;
         }
         return switch (shape.kind()) {
-            case NAMED, VALUE, OWN_EQUALS, REFUSED -> first.equals(second);
+            case NAMED, VALUE, IDENTITY, REFUSED -> first.equals(second);
+            case OWN_EQUALS ->
+                first.equals(second) || (shape.hashing().changesWhenCopied() && copies.areEqual(first, second));
             case PRIMITIVE_ARRAY -> Objects.deepEquals(first, second);
             case RECORD -> first.getClass() == second.getClass() && equalFields(shape, first, second);
             case ARRAY, SEQUENCE, OPTIONAL, ENTRY -> equalInOrder(shape.parts(first), shape.parts(second));
@@ -93,16 +99,28 @@ public final class ContentKeys {
         };
     }
 
+    long hashPart(@Nullable Object part) {
+        if (part instanceof Long number) {
+            return mix(number);
+        } else if (part instanceof String text) {
+            return hashText(text);
+        } else if (part instanceof Integer number) {
+            return mix(number + ODD);
+        }
+        return part == null ? ODD : hashOther(part);
+    }
+
     private long hashOther(Object key) {
         KeyShape shape = shapeOf(key);
         return switch (shape.kind()) {
             case NAMED -> hashText(key instanceof Enum<?> constant ? constant.name() : key.toString());
             case VALUE -> mix(key.hashCode());
-            case OWN_EQUALS -> mix(ownHash(key));
+            case IDENTITY -> hashSingleton(key);
+            case OWN_EQUALS -> hashOwn(shape, key);
             case PRIMITIVE_ARRAY -> hashPrimitives(key);
             case RECORD -> hashFields(shape, key);
             case ARRAY, SEQUENCE, OPTIONAL, ENTRY -> hashInOrder(shape.parts(key));
-            case SET, BAG, MAP -> hashInAnyOrder(shape.parts(key));
+            case SET, BAG, MAP -> hashInAnyOrder(shape, key);
             case REFUSED -> throw KeyShape.refusal(key.getClass(), shape.flaw());
         };
     }
@@ -117,7 +135,7 @@ public final class ContentKeys {
         return mix(at < text.length() ? step(hash, text.charAt(at)) : hash);
     }
 
-    private static long step(long hash, long part) {
+    static long step(long hash, long part) {
         return (Long.rotateLeft(hash, 23) ^ part) * ODD + 1;
     }
 
@@ -146,7 +164,7 @@ public final class ContentKeys {
     private long hashFields(KeyShape shape, Object record) {
         long hash = 0;
         for (int field = 0; field < shape.fieldCount(); field++) {
-            hash = step(hash, hash(shape.field(field, record)));
+            hash = step(hash, hashPart(shape.field(field, record)));
         }
         return mix(hash);
     }
@@ -154,66 +172,56 @@ public final class ContentKeys {
     private long hashInOrder(Collection<?> parts) {
         long hash = 0;
         for (Object part : parts) {
-            hash = step(hash, hash(part));
+            hash = step(hash, hashPart(part));
         }
         return mix(hash);
     }
 
-    private long hashInAnyOrder(Collection<?> parts) {
+    private long hashInAnyOrder(KeyShape shape, Object container) {
+        if (isUnderOwnEquals) {
+            // The container's own equals finds its elements by their hash codes.
+            storedHashes.check(container instanceof Map<?, ?> map ? map.keySet() : container);
+        }
         long hash = 0;
-        for (Object part : parts) {
-            hash += hash(part);
+        for (Object part : shape.parts(container)) {
+            hash += hashPart(part);
         }
         return mix(hash);
     }
 
-    private int ownHash(Object key) {
-        requireSteady(key, key, 0, null);
-        int hash = key.hashCode();
-        if (!tried.contains(key.getClass())) {
-            if (requireNonNull(serializer.deserialize(serializer.serialize(key)))
-                            .hashCode()
-                    != hash) {
-                throw KeyShape.refusal(key.getClass(), "a copy of it has another hashCode");
-            }
-            tried.add(key.getClass());
-        }
-        return hash;
+    private long hashSingleton(Object key) {
+        copies.requireSingleton(key);
+        return hashText(key.getClass().getName());
     }
 
-    /** Refuses the key if this part of it reaches anything whose {@code hashCode} differs between JVMs. */
-    private void requireSteady(Object key, @Nullable Object part, int depth, @Nullable Set<Object> seenAbove) {
-        if (part == null) {
-            return;
+    private long hashOwn(KeyShape shape, Object key) {
+        Hashing hashing = shape.hashing();
+        int knownShapes = shapes.size();
+        boolean isOutermost = !isUnderOwnEquals;
+        isUnderOwnEquals = true;
+        long hash = hashing.hash(key, this);
+        isUnderOwnEquals = !isOutermost;
+        if (!hashing.tellsKeysApart() || shape.comparesStoredHash()) {
+            storedHashes.check(key);
         }
-        KeyShape shape = shapeOf(part);
-        if (shape.kind() == KeyShape.Kind.NAMED || shape.kind() == KeyShape.Kind.REFUSED) {
-            throw KeyShape.refusal(
-                    key.getClass(),
-                    "it has its own equals and holds a " + part.getClass().getName()
-                            + ", whose hashCode may differ between JVMs");
+        if (!hashing.tellsKeysApart()) {
+            hashCodes += mix(key.hashCode());
         }
-        Set<Object> seen = depth == USUAL_DEPTH ? identitySet() : seenAbove;
-        if (shape.kind() == KeyShape.Kind.VALUE || (seen != null && !seen.add(part))) {
-            return;
+        if (isOutermost && !hashing.changesWhenCopied()) {
+            copies.requireEqualCopy(key, hashing, shapes.size() > knownShapes);
         }
-        for (int field = 0; field < shape.fieldCount(); field++) {
-            requireSteady(key, shape.field(field, part), depth + 1, seen);
-        }
-        for (Object inner : shape.parts(part)) {
-            requireSteady(key, inner, depth + 1, seen);
-        }
-    }
-
-    private static Set<Object> identitySet() {
-        return Collections.newSetFromMap(new IdentityHashMap<>(4));
+        return mix(hash);
     }
 
     private KeyShape shapeOf(Object key) {
-        KeyShape shape = shapes.get(key.getClass());
-        if (shape == null) {
-            shape = KeyShape.of(key.getClass());
-            shapes.put(key.getClass(), shape);
+        KeyShape shape = lastShape;
+        if (shape == null || shape.type() != key.getClass()) {
+            shape = shapes.get(key.getClass());
+            if (shape == null) {
+                shape = KeyShape.of(key.getClass());
+                shapes.put(key.getClass(), shape);
+            }
+            lastShape = shape;
         }
         return shape;
     }

@@ -2,45 +2,32 @@ package io.dispatchery.task.shuffle.key;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.task.PermanentFailureException;
-import java.io.File;
-import java.io.IOException;
-import java.io.InputStream;
+import io.dispatchery.task.shuffle.bytecode.ClassFiles;
+import io.dispatchery.task.shuffle.bytecode.Symbol;
+import io.dispatchery.task.shuffle.equality.JdkValues;
+import io.dispatchery.task.shuffle.equality.StoredHash;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.RecordComponent;
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.URI;
-import java.nio.ByteBuffer;
-import java.nio.charset.Charset;
-import java.nio.file.Path;
-import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Currency;
-import java.util.Date;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalDouble;
-import java.util.OptionalInt;
-import java.util.OptionalLong;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.PriorityBlockingQueue;
 import org.jspecify.annotations.Nullable;
 
@@ -48,10 +35,12 @@ import org.jspecify.annotations.Nullable;
 final class KeyShape {
     /** Keys of different kinds are never equal. */
     enum Kind {
-        /** One object for each name, in each JVM. */
+        /** Equal keys have one name, and a {@code hashCode} that may differ between JVMs. */
         NAMED,
         /** A class of the JDK whose {@code hashCode} follows from its value. */
         VALUE,
+        /** A class with no {@code equals}, whose instance is a key only if it is its own copy. */
+        IDENTITY,
         OWN_EQUALS,
         RECORD,
         PRIMITIVE_ARRAY,
@@ -65,33 +54,6 @@ final class KeyShape {
         REFUSED
     }
 
-    private static final List<Class<?>> VALUES = List.of(
-            String.class,
-            Long.class,
-            Integer.class,
-            Short.class,
-            Byte.class,
-            Character.class,
-            Boolean.class,
-            Double.class,
-            Float.class,
-            BigInteger.class,
-            BigDecimal.class,
-            UUID.class,
-            Date.class,
-            Locale.class,
-            BitSet.class,
-            OptionalInt.class,
-            OptionalLong.class,
-            OptionalDouble.class,
-            URI.class,
-            InetAddress.class,
-            InetSocketAddress.class,
-            File.class,
-            Path.class,
-            Charset.class,
-            ByteBuffer.class);
-
     private static final ClassValue<KeyShape> OF_USERS = new ClassValue<>() {
         @Override
         protected KeyShape computeValue(Class<?> type) {
@@ -99,25 +61,39 @@ final class KeyShape {
         }
     };
 
+    private final Class<?> type;
     private final Kind kind;
     private String flaw = "";
+    private @Nullable OwnEquality own;
 
     /** Fields, or the accessors of a record whose package is closed. */
     private final List<AccessibleObject> fields = new ArrayList<>(0);
 
     private KeyShape(Class<?> type) {
-        kind = classify(type);
+        this.type = type;
+        kind = classify();
     }
 
     /** Shapes are not kept on the JDK's classes, where they would keep this library's loader alive. */
     static KeyShape of(Class<?> type) {
-        return isOfJdk(type) ? new KeyShape(type) : OF_USERS.get(type);
+        return Symbol.isOfJdk(type) ? new KeyShape(type) : OF_USERS.get(type);
     }
 
     static PermanentFailureException refusal(Class<?> type, String reason) {
+        return refusal(type, reason, "use a record with no equals of its own");
+    }
+
+    static PermanentFailureException refusal(Class<?> type, String reason, String remedy) {
         return new PermanentFailureException(type.getName() + " cannot be a key, or part of one: " + reason
-                + ", so equal keys might not meet; use a record with no equals of its own, or give a key strategy"
-                + " (withKeyStrategy)");
+                + ", so equal keys might not meet; " + remedy + ", or give a key strategy (withKeyStrategy)");
+    }
+
+    static Class<?> declarerOfEquals(Class<?> type) {
+        return methodOf(type, "equals", Object.class).getDeclaringClass();
+    }
+
+    Class<?> type() {
+        return type;
     }
 
     Kind kind() {
@@ -127,6 +103,22 @@ final class KeyShape {
     /** Why the kind is {@link Kind#REFUSED}. */
     String flaw() {
         return flaw;
+    }
+
+    /** Only the kind {@link Kind#OWN_EQUALS} has one. */
+    Hashing hashing() {
+        return requireNonNull(requireNonNull(own).hashing());
+    }
+
+    boolean comparesStoredHash() {
+        return own != null && own.comparesStoredHash();
+    }
+
+    StoredHash storedHash() {
+        return switch (kind) {
+            case NAMED, IDENTITY, REFUSED -> StoredHash.UNKNOWN;
+            default -> own == null ? StoredHash.NONE : own.storedHash();
+        };
     }
 
     int fieldCount() {
@@ -155,10 +147,13 @@ final class KeyShape {
         };
     }
 
-    private Kind classify(Class<?> type) {
+    private Kind classify() {
         if (type.isArray()) {
             return type.getComponentType().isPrimitive() ? Kind.PRIMITIVE_ARRAY : Kind.ARRAY;
-        } else if (Enum.class.isAssignableFrom(type) || type == Class.class || type == Currency.class) {
+        } else if (Enum.class.isAssignableFrom(type)
+                || type == Class.class
+                || type == Currency.class
+                || type == Locale.class) {
             return Kind.NAMED;
         } else if (List.class.isAssignableFrom(type)) {
             return Kind.SEQUENCE;
@@ -170,36 +165,47 @@ final class KeyShape {
             return Kind.ENTRY;
         } else if (type == Optional.class) {
             return Kind.OPTIONAL;
-        } else if (isValue(type)) {
+        } else if (JdkValues.contains(type) || inheritsValue(type)) {
             return Kind.VALUE;
         } else if (declares(type, "equals", Object.class)) {
-            return declares(type, "hashCode") ? withFields(Kind.OWN_EQUALS, type) : refuse("it declares no hashCode");
+            return declares(type, "hashCode") ? withOwnEquals() : refuse("it declares no hashCode");
         } else if (type.isRecord()) {
-            return withFields(Kind.RECORD, type);
+            return withComponents();
         } else if (Collection.class.isAssignableFrom(type)) {
             boolean byPriority =
                     PriorityQueue.class.isAssignableFrom(type) || PriorityBlockingQueue.class.isAssignableFrom(type);
             return Queue.class.isAssignableFrom(type) && !byPriority ? Kind.SEQUENCE : Kind.BAG;
         }
-        return refuse("it declares no equals");
+        return Kind.IDENTITY;
     }
 
-    private Kind withFields(Kind wanted, Class<?> type) {
-        for (Class<?> level = type; level != null && !isValue(level); level = level.getSuperclass()) {
+    private Kind withOwnEquals() {
+        own = OwnEquality.of(type);
+        if (own.hashing() == null) {
+            return refuse("it may equal instances of a superclass, but does not compare what that compares");
+        }
+        for (Class<?> level = type; !Symbol.isOfJdk(level); level = level.getSuperclass()) {
             for (Field field : level.getDeclaredFields()) {
-                if (Modifier.isStatic(field.getModifiers())) {
-                    continue;
-                }
-                AccessibleObject member = field.trySetAccessible() ? field : accessorOf(field);
-                if (member == null) {
-                    return refuse("the fields of " + level.getName() + " are closed to inspection");
-                }
-                if (wanted == Kind.RECORD || !(field.getType().isPrimitive() || field.getType() == String.class)) {
-                    fields.add(member);
+                boolean travels = (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0;
+                if (travels && !JdkValues.contains(field.getType()) && field.trySetAccessible()) {
+                    fields.add(field);
                 }
             }
         }
-        return wanted;
+        return Kind.OWN_EQUALS;
+    }
+
+    private Kind withComponents() {
+        for (Field field : type.getDeclaredFields()) {
+            if (!Modifier.isStatic(field.getModifiers())) {
+                AccessibleObject member = field.trySetAccessible() ? field : accessorOf(field);
+                if (member == null) {
+                    return refuse("its components are closed to inspection");
+                }
+                fields.add(member);
+            }
+        }
+        return Kind.RECORD;
     }
 
     private Kind refuse(String reason) {
@@ -208,40 +214,31 @@ final class KeyShape {
     }
 
     private static @Nullable Method accessorOf(Field field) {
-        if (field.getDeclaringClass().isRecord()) {
-            for (RecordComponent component : field.getDeclaringClass().getRecordComponents()) {
-                Method accessor = component.getAccessor();
-                if (component.getName().equals(field.getName()) && accessor.trySetAccessible()) {
-                    return accessor;
-                }
+        for (RecordComponent component : field.getDeclaringClass().getRecordComponents()) {
+            Method accessor = component.getAccessor();
+            if (component.getName().equals(field.getName()) && accessor.trySetAccessible()) {
+                return accessor;
             }
         }
         return null;
     }
 
-    private static boolean isOfJdk(Class<?> type) {
-        return type.getClassLoader() == null || type.getClassLoader() == ClassLoader.getPlatformClassLoader();
-    }
-
-    private static boolean isValue(Class<?> type) {
-        if (!isOfJdk(type)) {
-            return false;
-        }
-        for (Class<?> value : VALUES) {
-            if (value.isAssignableFrom(type)) {
-                return true;
-            }
-        }
-        return type.getPackageName().equals("java.time") && !Clock.class.isAssignableFrom(type);
+    private static boolean inheritsValue(Class<?> type) {
+        return JdkValues.contains(declarerOfEquals(type))
+                && JdkValues.contains(methodOf(type, "hashCode").getDeclaringClass());
     }
 
     /** Whether somebody wrote this method of {@link Object} for the class, or for one that it extends. */
     private static boolean declares(Class<?> type, String name, Class<?>... parameters) {
+        Method method = methodOf(type, name, parameters);
+        return type.isRecord() ? !isGenerated(method) : method.getDeclaringClass() != Object.class;
+    }
+
+    private static Method methodOf(Class<?> type, String name, Class<?>... parameters) {
         try {
-            Method method = type.getMethod(name, parameters);
-            return type.isRecord() ? !isGenerated(method) : method.getDeclaringClass() != Object.class;
-        } catch (NoSuchMethodException | IOException e) {
-            throw new DispatcheryException("cannot inspect " + name + " of the key class " + type.getName(), e);
+            return type.getMethod(name, parameters);
+        } catch (NoSuchMethodException e) {
+            throw new IllegalStateException("every class has " + name, e);
         }
     }
 
@@ -249,18 +246,15 @@ final class KeyShape {
      * A record's generated methods are final, but written ones may be too. Only the generated leave in the class file
      * the descriptor of a call site that takes the record as its first argument.
      */
-    private static boolean isGenerated(Method method) throws IOException {
+    private static boolean isGenerated(Method method) {
         if (!Modifier.isFinal(method.getModifiers())) {
             return false;
         }
         Class<?> type = method.getDeclaringClass();
         String site = MethodType.methodType(method.getReturnType(), type, method.getParameterTypes())
                 .descriptorString();
-        try (InputStream classFile =
-                type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
-            return classFile == null
-                    || new String(classFile.readAllBytes(), ISO_8859_1)
-                            .contains(new String(site.getBytes(UTF_8), ISO_8859_1));
-        }
+        byte[] classFile = ClassFiles.bytesOf(type);
+        return classFile == null
+                || new String(classFile, ISO_8859_1).contains(new String(site.getBytes(UTF_8), ISO_8859_1));
     }
 }

@@ -11,6 +11,7 @@ import java.time.LocalDate;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Date;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -26,6 +27,7 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
+@SuppressWarnings("JavaUtilDate") // A date is a key like any other.
 class ContentKeysTest {
     private final ContentKeys keys = new ContentKeys(new PlainSerializer());
 
@@ -58,8 +60,14 @@ class ContentKeysTest {
                 List.of(new Box(List.of(new Box(new int[] {1}))), new Box(List.of(new Box(new int[] {1})))),
                 List.of(new Box(null), new Box(null)),
                 List.of(new Name("ann"), new Name("ANN")),
+                List.of(new Name("kiss"), new Name("\u212Aı\u017FS")),
                 List.of(new Box(new Name("ann")), new Box(new Name("ANN"))),
                 List.of(new Holder(List.of("a")), new Holder(new ArrayList<>(List.of("a")))),
+                List.of(new Holder(DayOfWeek.MONDAY), new Holder(DayOfWeek.MONDAY)),
+                List.of(new Holder(DayOfWeek.FRIDAY)),
+                List.of(new Holder(new int[] {1}), new Holder(new int[] {1})),
+                List.of(new Date(1), new Stamp(1)),
+                List.of(SampleKeys.Singleton.INSTANCE),
                 List.of(LocalDate.of(2020, 1, 1), LocalDate.ofYearDay(2020, 1)),
                 List.of(new UUID(1, 2), new UUID(1, 2)),
                 List.of(String.class));
@@ -99,14 +107,29 @@ class ContentKeysTest {
     }
 
     @Test
+    void localeHashesAsItsNameSinceItsHashCodeDiffersBetweenVersionsOfJava() {
+        assertThat(keys.hash(Locale.GERMANY)).isEqualTo(keys.hash("de_DE"));
+    }
+
+    @Test
+    void hashCodeThatTheJdkMayChangeIsReportedOnlyIfItWasUsed() {
+        keys.hash(new Box(List.of(1.5, "text", DayOfWeek.MONDAY)));
+        assertThat(keys.hashings()).isEmpty();
+
+        keys.hash(new Box(LocalDate.of(2020, 1, 1)));
+        assertThat(keys.hashings()).containsOnlyKeys("java.time.LocalDate");
+
+        keys.hash(new SampleKeys.UnorderedPair(1, 0));
+        assertThat(keys.hashings()).containsKeys("java.util.UUID", SampleKeys.UnorderedPair.class.getName());
+    }
+
+    @Test
     void keysThatMightHashDifferentlyElsewhereAreRefusedByClass() {
         assertRefused(new Object(), Object.class, "no equals");
         assertRefused(new Box(List.of(new StringBuilder())), StringBuilder.class, "no equals");
         assertRefused(new OnlyEquals(), OnlyEquals.class, "no hashCode");
-        assertRefused(new Holder(DayOfWeek.MONDAY), Holder.class, "java.time.DayOfWeek");
-        assertRefused(new Holder(Map.of(1, new Box(Optional.of(DayOfWeek.MONDAY)))), Holder.class, "DayOfWeek");
-        assertRefused(new Holder(new Object()), Holder.class, "java.lang.Object");
-        assertRefused(new Holder(new int[] {1}), Holder.class, "a copy of it has another hashCode");
+        assertRefused(new Holder(new Object()), Object.class, "no equals");
+        assertRefused(new HashesItsArray(new int[] {1}), HashesItsArray.class, "a copy of it has another hashCode");
     }
 
     @Test
@@ -134,6 +157,25 @@ class ContentKeysTest {
     }
 
     private record Box(Object content) {}
+
+    @SuppressWarnings({"ArrayRecordComponent", "ArrayHashCode"}) // The flaw under test.
+    private record HashesItsArray(int[] numbers) implements Serializable {
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof HashesItsArray that && Arrays.compare(numbers, that.numbers) == 0;
+        }
+
+        @Override
+        public int hashCode() {
+            return numbers.hashCode();
+        }
+    }
+
+    private static final class Stamp extends Date {
+        Stamp(long millis) {
+            super(millis);
+        }
+    }
 
     private record Name(String text) implements Serializable {
         @Override

@@ -1,0 +1,27 @@
+package io.dispatchery.task.shuffle;
+
+import io.dispatchery.api.task.PermanentFailureException;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Checks that all writers of a shuffle have hashed each class in one way. The way is found from the class's code and the
+ * JDK's, which can differ between nodes. Every writer reports to the first partition, so that one sees any disagreement, wherever
+ * the keys went.
+ */
+final class HashAgreement {
+    private final Map<String, String> hashings = new HashMap<>();
+
+    /** Takes one writer's report of how it has hashed the classes with these names. */
+    void check(Map<String, String> report) {
+        report.forEach((type, hashing) -> {
+            String earlier = hashings.putIfAbsent(type, hashing);
+            if (earlier != null && !earlier.equals(hashing)) {
+                throw new PermanentFailureException(
+                        type + " cannot be a key, or part of one: one executor hashes it by "
+                                + earlier + " and another by " + hashing + ", so equal keys might not meet; give all"
+                                + " executors the same class file for it and the same Java, or give a key strategy (withKeyStrategy)");
+            }
+        });
+    }
+}
