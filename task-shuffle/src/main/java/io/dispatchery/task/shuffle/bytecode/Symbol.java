@@ -2,7 +2,9 @@ package io.dispatchery.task.shuffle.bytecode;
 
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
+import java.lang.reflect.Member;
 import java.lang.reflect.Method;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,29 +31,33 @@ public record Symbol(Class<?> user, String owner, String name, String descriptor
         }
     }
 
-    /** The field, or null if no class at or above the owner declares it. */
+    /** The field, or null if reflection finds it in no class at or above the owner. */
     public @Nullable Field field() {
-        for (Class<?> level = type(); level != null; level = level.getSuperclass()) {
-            for (Field field : level.getDeclaredFields()) {
-                if (field.getName().equals(name)
-                        && field.getType().descriptorString().equals(descriptor)) {
-                    return field;
-                }
-            }
-        }
-        return null;
+        return nearest(
+                type(), Class::getDeclaredFields, field -> field.getType().descriptorString());
     }
 
-    /** The method of this name and descriptor that is nearest to the given class, or null if only an interface has it. */
+    /** The method that is nearest to the given class, or null if reflection finds it in none at or above that. */
     public @Nullable Method methodOf(@Nullable Class<?> receiver) {
-        for (Class<?> level = receiver; level != null; level = level.getSuperclass()) {
-            for (Method method : level.getDeclaredMethods()) {
-                if (method.getName().equals(name) && descriptorOf(method).equals(descriptor)) {
-                    return method;
+        return nearest(receiver, Class::getDeclaredMethods, Symbol::descriptorOf);
+    }
+
+    private <M extends Member> @Nullable M nearest(
+            @Nullable Class<?> start, Function<Class<?>, M[]> members, Function<M, String> descriptors) {
+        try {
+            for (Class<?> level = start; level != null; level = level.getSuperclass()) {
+                for (M member : members.apply(level)) {
+                    if (member.getName().equals(name)
+                            && descriptors.apply(member).equals(descriptor)) {
+                        return member;
+                    }
                 }
             }
+            return null;
+        } catch (LinkageError e) {
+            // Another member names a class that is missing, which the program can do without.
+            return null;
         }
-        return null;
     }
 
     static String descriptorOf(Method method) {

@@ -8,6 +8,7 @@ import io.dispatchery.task.shuffle.bytecode.Symbol;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -18,28 +19,54 @@ import org.jspecify.annotations.Nullable;
 /**
  * Whether an object keeps its {@code hashCode} in a field that its copies take to other JVMs.
  *
+ * @param isCertain whether the class's code shows that it does
+ * @param suspects the fields that could hold the hash, if that code is not available
  * @param usesOnlyFields whether the code that computes the hash takes in no class, static field or random number
  */
-public record StoredHash(boolean travels, boolean usesOnlyFields) {
+public record StoredHash(boolean isCertain, List<Part> suspects, boolean usesOnlyFields) {
     /** For an object that stores no hash, and whose {@code hashCode} may take in anything. */
-    public static final StoredHash UNKNOWN = new StoredHash(false, false);
+    public static final StoredHash UNKNOWN = new StoredHash(false, List.of(), false);
 
     /** For an object that stores no hash, and whose {@code hashCode} follows from what it holds. */
-    public static final StoredHash NONE = new StoredHash(false, true);
+    public static final StoredHash NONE = new StoredHash(false, List.of(), true);
 
     private static final Set<String> OF_THIS_JVM = Set.of("getClass", "identityHashCode", "random", "nanoTime");
 
     public static StoredHash of(Class<?> type, ClassFiles files) {
         Code hashCode = files.codeOf(SteadyHashCode.methodOf(type));
         if (hashCode == null) {
-            return UNKNOWN;
+            return Symbol.isOfJdk(type) ? UNKNOWN : new StoredHash(false, suspectsOf(type), true);
         }
         Field field = fieldOf(type, files);
         List<Code> sources = field == null ? List.of(hashCode) : writersOf(field, files);
         Set<Method> seen = new HashSet<>();
         return new StoredHash(
                 field != null && !Modifier.isTransient(field.getModifiers()) && !isReplacedWhenWritten(type),
+                List.of(),
                 sources.stream().allMatch(code -> usesOnlyFields(code, files, seen)));
+    }
+
+    public boolean travelsWith(Object object) {
+        for (int i = 0; i < suspects.size(); i++) {
+            int hash = object.hashCode();
+            if (Objects.equals(suspects.get(i).of(object), hash)) {
+                return true;
+            }
+        }
+        return isCertain;
+    }
+
+    private static List<Part> suspectsOf(Class<?> type) {
+        List<Part> suspects = new ArrayList<>();
+        for (Class<?> level = type; !Symbol.isOfJdk(level); level = level.getSuperclass()) {
+            for (Field field : level.getDeclaredFields()) {
+                boolean travels = (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0;
+                if (travels && isInt(field) && field.trySetAccessible()) {
+                    suspects.add(Part.inField(field));
+                }
+            }
+        }
+        return suspects;
     }
 
     /** The field that {@code hashCode} fills in, or else the only one that it reads, if that is given a hash. */
@@ -58,10 +85,7 @@ public record StoredHash(boolean travels, boolean usesOnlyFields) {
             return null;
         }
         boolean isHash = mentionsHash(read.get(0).getName())
-                || writersOf(read.get(0), files).stream()
-                        .flatMap(code -> code.instructions().stream())
-                        .anyMatch(step ->
-                                step.isCall() && mentionsHash(step.named().name()));
+                || writersOf(read.get(0), files).stream().anyMatch(StoredHash::callsHash);
         return isHash ? read.get(0) : null;
     }
 
@@ -86,10 +110,25 @@ public record StoredHash(boolean travels, boolean usesOnlyFields) {
                 .toList();
     }
 
+    /** The methods that set the field, and for a final one those that may pass its value to a constructor. */
     private static List<Code> writersOf(Field field, ClassFiles files) {
         return files.codeOf(field.getDeclaringClass()).stream()
-                .filter(code -> fieldsOf(code, Op.PUT_FIELD).contains(field))
+                .filter(code -> fieldsOf(code, Op.PUT_FIELD).contains(field)
+                        || (Modifier.isFinal(field.getModifiers()) && passesHash(code, field.getDeclaringClass())))
                 .toList();
+    }
+
+    private static boolean passesHash(Code code, Class<?> type) {
+        return callsHash(code)
+                && code.instructions().stream()
+                        .anyMatch(step -> step.op() == Op.CALL_SPECIAL
+                                && step.named().name().equals("<init>")
+                                && step.named().owner().equals(type.getName()));
+    }
+
+    private static boolean callsHash(Code code) {
+        return code.instructions().stream()
+                .anyMatch(step -> step.isCall() && mentionsHash(step.named().name()));
     }
 
     /** A constructor does more than compute the hash, so only the calls that return a whole number are followed. */

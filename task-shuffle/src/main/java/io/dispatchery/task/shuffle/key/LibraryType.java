@@ -2,6 +2,7 @@ package io.dispatchery.task.shuffle.key;
 
 import io.dispatchery.api.DispatcheryException;
 import java.lang.reflect.Method;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A type of one of the program's libraries, which can only be used through reflection. */
@@ -34,6 +35,11 @@ record LibraryType(Class<?> type) {
     /** Another type, by a name that is relative to this one's package. */
     LibraryType sibling(String name) {
         return named(type.getPackageName() + "." + name, type);
+    }
+
+    boolean hasMethod(String name) {
+        return Arrays.stream(type.getMethods())
+                .anyMatch(method -> method.getName().equals(name));
     }
 
     Method method(String name, Class<?>... parameters) {

@@ -34,7 +34,7 @@ record OwnEquality(@Nullable Hashing hashing, boolean comparesStoredHash, Stored
     }
 
     private static @Nullable Hashing hashingOf(Class<?> type, Comparison comparison, ClassFiles files) {
-        if (comparison.family() == type) {
+        if (comparison.family() == type || (comparison.family() != null && isOfAutoValue(type))) {
             return comparison.isComplete() || !SteadyHashCode.isProvenFor(type, files)
                     ? new Hashing.ByParts(type.getName(), comparison.parts(), comparison.isComplete())
                     : new Hashing.ByHashCode();
@@ -50,6 +50,11 @@ record OwnEquality(@Nullable Hashing hashing, boolean comparesStoredHash, Stored
         // The parent may head a narrower family than this class's, whose other members are hashed in another way.
         Hashing ofFamily = comparison.family() == null ? Hashing.ByParts.NONE : hashingOf(comparison.family(), files);
         return fits && Objects.equals(shared, ofFamily) ? shared : null;
+    }
+
+    /** AutoValue's {@code equals} accepts any instance of the annotated class, but generates its only implementation. */
+    private static boolean isOfAutoValue(Class<?> type) {
+        return type.getSimpleName().startsWith("AutoValue_");
     }
 
     private static @Nullable Hashing hashingOf(Class<?> type, ClassFiles files) {

@@ -61,8 +61,10 @@ final class ProtobufHashing {
         private final Method unknownFields;
         private final Method encoded;
         private final Method fieldNumber;
-        private final Method isMap;
         private final Method enumNumber;
+
+        /** Null for protobuf 2, which has no maps. */
+        private final @Nullable Method isMap;
 
         OfMessage(LibraryType message) {
             LibraryType field = message.sibling("Descriptors$FieldDescriptor");
@@ -70,7 +72,7 @@ final class ProtobufHashing {
             unknownFields = message.method("getUnknownFields");
             encoded = message.sibling("UnknownFieldSet").method("toByteArray");
             fieldNumber = field.method("getNumber");
-            isMap = field.method("isMapField");
+            isMap = field.hasMethod("isMapField") ? field.method("isMapField") : null;
             enumNumber = message.sibling("Descriptors$EnumValueDescriptor").method("getNumber");
         }
 
@@ -94,7 +96,7 @@ final class ProtobufHashing {
             if (!(value instanceof List<?> repeated)) {
                 return hashValue(value, content);
             }
-            boolean inAnyOrder = call(isMap, descriptor);
+            boolean inAnyOrder = isMap != null && LibraryType.<Boolean>call(isMap, descriptor);
             long hash = 0;
             for (Object element : repeated) {
                 long ofElement = hashValue(element, content);

@@ -36,7 +36,7 @@ final class StoredHashCheck {
             return;
         }
         StoredHash stored = shape.storedHash();
-        Object keeper = keeperAbove == null && stored.travels() ? part : keeperAbove;
+        Object keeper = keeperAbove == null && stored.travelsWith(part) ? part : keeperAbove;
         if (keeper != null && !stored.usesOnlyFields()) {
             throw KeyShape.refusal(
                     keeper.getClass(),

@@ -31,6 +31,7 @@ class OwnEqualityTest {
                 "Normalizes",
                 "Base",
                 "CallsSuper",
+                "AutoValue_Card",
                 "StoresItsHash",
                 "ComparesItsSteadyHash",
                 "HoldsAnything",
@@ -98,9 +99,18 @@ class OwnEqualityTest {
         Object stores = new SampleKeys.StoresItsHash(1, 0);
 
         assertRefused(new SampleKeys.ComparesItsUnsteadyHash(0, 0), "ComparesItsUnsteadyHash", "holds a", "Suit");
+        assertRefused(SampleKeys.IsGivenItsHash.of(1), "IsGivenItsHash", "stores its hashCode");
         assertRefused(new SampleKeys.CachesTheHashOfItsClass(1, 0), "CachesTheHashOfItsClass", "transient");
         assertRefused(new SampleKeys.HoldsAnything(Set.of(stores)), "StoresItsHash", "stores its hashCode");
         assertRefused(new SampleKeys.HoldsAnything(Map.of(stores, 1)), "StoresItsHash", "stores its hashCode");
+    }
+
+    @Test
+    void storedHashIsRecognizedByItsValueIfThereIsNoClassFile() throws Exception {
+        OtherJvm jvm = new OtherJvm(file -> null);
+
+        assertRefused(jvm.key("StoresItsHash", 1, 0), "StoresItsHash", "stores its hashCode", "Suit");
+        assertThat(hashes(jvm, "ComparesItsSteadyHash", 0)).doesNotHaveDuplicates();
     }
 
     @Test

@@ -222,6 +222,43 @@ final class SampleKeys {
         }
     }
 
+    abstract static class Card implements Serializable {
+        abstract Suit suit();
+
+        abstract int id();
+    }
+
+    /** It has the name and the shape that AutoValue gives to the one implementation of a class. */
+    static final class AutoValue_Card extends Card {
+        private final Suit suit;
+        private final int id;
+
+        AutoValue_Card(int id, int variant) {
+            suit = Suit.of(id);
+            this.id = id;
+        }
+
+        @Override
+        Suit suit() {
+            return suit;
+        }
+
+        @Override
+        int id() {
+            return id;
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Card that && suit.equals(that.suit()) && id == that.id();
+        }
+
+        @Override
+        public int hashCode() {
+            return suit.hashCode() ^ id;
+        }
+    }
+
     static final class StoresItsHash implements Serializable {
         private final Suit suit;
         private final int id;
@@ -423,6 +460,22 @@ final class SampleKeys {
         @Override
         public boolean equals(Object other) {
             return other instanceof ComparesItsUnsteadyHash that && hashCode() == that.hashCode() && suit == that.suit;
+        }
+
+        @Override
+        public int hashCode() {
+            return code;
+        }
+    }
+
+    record IsGivenItsHash(int id, int code) implements Serializable {
+        static IsGivenItsHash of(int id) {
+            return new IsGivenItsHash(id, Objects.hash(IsGivenItsHash.class, id));
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof IsGivenItsHash that && code == that.code && id == that.id;
         }
 
         @Override
