@@ -37,7 +37,7 @@
             <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
             <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
             <onlyModified>true</onlyModified>
-            <!-- The packages that client's module does not export to users. -->
+            <!-- The packages that client's module does not, or did not, export to users. -->
             <excludes>
               <exclude>io.dispatchery.client.jar</exclude>
               <exclude>io.dispatchery.client.plan</exclude>

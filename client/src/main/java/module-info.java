@@ -14,8 +14,6 @@ open module io.dispatchery.client {
     exports io.dispatchery.client;
     exports io.dispatchery.client.function;
     exports io.dispatchery.client.launcher;
-    exports io.dispatchery.client.jar to
-            io.dispatchery.cli;
     exports io.dispatchery.client.text to
             io.dispatchery.cli;
 }

@@ -8,13 +8,16 @@ module io.dispatchery.core {
     requires org.lz4.java;
     requires org.objenesis;
     requires org.slf4j;
+    requires static java.sql;
     requires static com.google.auto.service;
 
     exports io.dispatchery.core.block;
+    exports io.dispatchery.core.code;
     exports io.dispatchery.core.control;
     exports io.dispatchery.core.driver;
     exports io.dispatchery.core.executor;
     exports io.dispatchery.core.host;
+    exports io.dispatchery.core.jar;
     exports io.dispatchery.core.memory to
             io.dispatchery.testkit;
     exports io.dispatchery.core.plugin;
@@ -43,6 +46,4 @@ module io.dispatchery.core {
             io.dispatchery.core.store.SharedStoreProvider;
     provides io.dispatchery.api.serializer.Serializer.Provider with
             io.dispatchery.core.serializer.KryoProvider;
-    provides io.dispatchery.api.rpc.RpcEndpoint.Provider with
-            io.dispatchery.core.code.CodeEndpoint.Provider;
 }

@@ -1,8 +1,10 @@
 package io.dispatchery.cli;
 
 import io.dispatchery.api.backend.NodeSettings;
+import io.dispatchery.core.jar.PluginLoader;
 import java.io.File;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -12,7 +14,9 @@ final class ClasspathCommand extends ListCommand {
     @Override
     void print(ResultStream results) {
         Stream<Path> own = NodeSettings.driverClassPath().stream().sorted();
-        results.line(Stream.concat(own, plugins.jars().stream())
+        results.line(Stream.concat(
+                        own,
+                        plugins.directories().stream().map(PluginLoader::jarsIn).flatMap(List::stream))
                 .map(Path::toString)
                 .collect(Collectors.joining(File.pathSeparator)));
     }

@@ -66,11 +66,11 @@ final class ClusterOptions {
                 .with(ConsoleProvider.ENABLED, console ? "true" : null)
                 .read();
         settings.putIfAbsent(TerminalProvider.PROGRESS.key(), TerminalProvider.usualProgress());
-        for (Path jar : plugins.jars()) {
-            if (jar.toString().contains(",")) {
-                throw new DispatcheryException("the path of a plugin cannot hold a comma; move or rename " + jar);
+        for (Path directory : plugins.directories()) {
+            if (directory.toString().contains(",")) {
+                throw new DispatcheryException("the path of a plugin cannot hold a comma; move or rename " + directory);
             }
-            settings.merge(ExecutorSettings.CLASS_PATH.key(), jar.toString(), (before, next) -> before + "," + next);
+            settings.merge(ExecutorSettings.PLUGINS.key(), directory.toString(), (before, next) -> before + "," + next);
         }
         return settings;
     }

@@ -52,7 +52,8 @@ final class ExecutorCommand implements Runnable {
             arguments.addAll(List.of("--app-id", applicationId));
         }
         assignments.forEach(assignment -> arguments.addAll(List.of("--set", assignment)));
-        int status = ExecutorMain.run(arguments, plugins.loader());
+        plugins.directories().forEach(directory -> arguments.addAll(List.of("--plugins", directory.toString())));
+        int status = ExecutorMain.run(arguments);
         // Threads and shutdown hooks that tasks left behind must not keep the process alive.
         Runtime.getRuntime().halt(status);
     }

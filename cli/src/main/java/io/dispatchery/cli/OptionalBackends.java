@@ -3,7 +3,7 @@ package io.dispatchery.cli;
 import io.dispatchery.api.backend.NodeSettings;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.settings.StandardSettings;
-import io.dispatchery.client.jar.JarLoader;
+import io.dispatchery.core.jar.PluginLoader;
 import io.dispatchery.core.plugin.PluginType;
 import io.dispatchery.core.plugin.Plugins;
 import java.io.File;
@@ -21,7 +21,7 @@ final class OptionalBackends {
     private OptionalBackends() {}
 
     static ClassLoader all(ClassLoader parent) {
-        return load(directories(), parent);
+        return PluginLoader.withProviders(directories(), parent);
     }
 
     /** A backend's settings count too, so that one file of settings serves several backends. */
@@ -43,7 +43,7 @@ final class OptionalBackends {
             }
         }
         // The error for an unknown name lists the backends that there are.
-        return found || provides(parent, backend) ? load(needed, parent) : all(parent);
+        return found || provides(parent, backend) ? PluginLoader.withProviders(needed, parent) : all(parent);
     }
 
     private static boolean provides(ClassLoader loader, String backend) {
@@ -54,10 +54,6 @@ final class OptionalBackends {
             }
         }
         return false;
-    }
-
-    private static ClassLoader load(List<Path> directories, ClassLoader parent) {
-        return directories.isEmpty() ? parent : new JarLoader(PluginOptions.jarsIn(directories), parent);
     }
 
     private static List<Path> directories() {

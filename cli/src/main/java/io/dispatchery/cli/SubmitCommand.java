@@ -2,7 +2,8 @@ package io.dispatchery.cli;
 
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.client.Dispatchery;
-import io.dispatchery.client.jar.JarLoader;
+import io.dispatchery.console.metrics.MicrometerProvider;
+import io.dispatchery.core.jar.IsolatedLoader;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -46,7 +47,8 @@ final class SubmitCommand implements Callable<Integer> {
     public Integer call() throws IllegalAccessException {
         Map<String, String> settings = options.readSettings();
         // Never closed: threads of the program may outlive its main method.
-        ClassLoader loader = new JarLoader(List.of(jar), options.loader(settings));
+        IsolatedLoader loader = new IsolatedLoader(List.of(jar), options.loader(settings));
+        shareMicrometer(loader);
         Method main = mainMethod(className != null ? className : declaredMainClass(), loader);
         settings.forEach((key, value) -> System.setProperty(Dispatchery.OVERRIDE_PREFIX + key, value));
         Thread.currentThread().setContextClassLoader(loader);
@@ -56,6 +58,15 @@ final class SubmitCommand implements Callable<Integer> {
             throw failure(main.getDeclaringClass(), e.getCause() != null ? e.getCause() : e);
         }
         return ExitCode.OK;
+    }
+
+    /** The metrics listener publishes to the program's registry, so both must have the same Micrometer. */
+    private static void shareMicrometer(IsolatedLoader program) {
+        if (program.has("io.micrometer.core.instrument.MeterRegistry")) {
+            program.relink(MicrometerProvider.class);
+        } else if (!program.has("io.micrometer.common.KeyValue")) {
+            program.lend("io.micrometer.", "io.prometheus.metrics.");
+        }
     }
 
     private String declaredMainClass() {
@@ -106,6 +117,6 @@ final class SubmitCommand implements Callable<Integer> {
     }
 
     private static boolean isProgramClass(String name, ClassLoader loader) {
-        return loader instanceof JarLoader jars && jars.findResource(name.replace('.', '/') + ".class") != null;
+        return loader instanceof IsolatedLoader program && program.has(name) && !name.startsWith("io.dispatchery.");
     }
 }

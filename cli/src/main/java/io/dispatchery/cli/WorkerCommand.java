@@ -35,7 +35,7 @@ final class WorkerCommand extends NodeCommand {
 
     @Override
     void run(Settings settings, ClassLoader loader) throws InterruptedException {
-        Worker worker = new Worker(settings, loader, plugins.jars());
+        Worker worker = new Worker(settings, loader, plugins.directories());
         serve(worker.url(), worker::close);
     }
 }

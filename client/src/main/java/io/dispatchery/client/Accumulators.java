@@ -1,6 +1,7 @@
 package io.dispatchery.client;
 
 import io.dispatchery.api.DispatcheryException;
+import io.dispatchery.api.job.Driver;
 import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.client.function.SerializableBiFunction;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The accumulators of a cluster. One whose handle is gone is forgotten, since nobody could read it. */
 final class Accumulators {
-    private final Serializer serializer;
+    private final Driver driver;
     private final Map<Long, WeakReference<Tally<?>>> tallies = new HashMap<>();
 
     /** Ids start at random, so that those of another cluster are recognized. */
@@ -25,8 +26,8 @@ final class Accumulators {
     private long nextId = firstId;
     private int sweepAtSize = 16;
 
-    Accumulators(Serializer serializer) {
-        this.serializer = serializer;
+    Accumulators(Driver driver) {
+        this.driver = driver;
     }
 
     <T, A> Accumulator<T, A> create(
@@ -34,12 +35,12 @@ final class Accumulators {
             SerializableSupplier<A> zero,
             SerializableBiFunction<A, T, A> add,
             SerializableBiFunction<A, A, A> merge) {
-        Tally<A> tally = new Tally<>(Accumulator.call(name, zero), merge, serializer);
+        Tally<A> tally = new Tally<>(Accumulator.call(name, zero), merge, driver);
         return new Accumulator<>(register(tally), name, zero, add, tally);
     }
 
     LongAccumulator createLong(String name) {
-        Tally<Long> tally = new Tally<>(0L, Long::sum, serializer);
+        Tally<Long> tally = new Tally<>(0L, Long::sum, driver);
         return new LongAccumulator(register(tally), name, tally);
     }
 
@@ -47,8 +48,8 @@ final class Accumulators {
         return nextId != firstId;
     }
 
-    /** Counts the updates of a job that succeeded. */
-    void count(List<JobResult.StageUpdates> stages) throws Exception {
+    /** Counts the updates of a job that succeeded, which that job's serializer decodes. */
+    void count(List<JobResult.StageUpdates> stages, Serializer serializer) throws Exception {
         for (JobResult.StageUpdates stage : stages) {
             Map<Long, List<byte[]>> byAccumulator = new LinkedHashMap<>();
             if (stage.edition() > 0) {
@@ -63,7 +64,7 @@ final class Accumulators {
             for (Map.Entry<Long, List<byte[]>> updates : byAccumulator.entrySet()) {
                 Tally<?> tally = find(updates.getKey());
                 if (tally != null) {
-                    tally.count(stage, updates.getValue());
+                    tally.count(stage, updates.getValue(), serializer);
                 }
             }
         }

@@ -23,7 +23,9 @@ public final class Broadcast<T> implements Serializable, AutoCloseable {
 
     Broadcast(T value, Driver driver) {
         token = ThreadLocalRandom.current().nextLong();
-        BroadcastLease lease = driver.broadcast(driver.serializer().serialize(new Sent<>(token, value)));
+        Sent<T> sent = new Sent<>(token, value);
+        BroadcastLease lease = driver.broadcast(LoaderSearch.from(
+                driver.jobClassLoader(), loader -> driver.serializer(loader).serialize(sent)));
         id = lease.id();
         owner = new Owner<>(lease, value);
     }

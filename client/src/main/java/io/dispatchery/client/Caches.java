@@ -4,7 +4,6 @@ import io.dispatchery.api.bytes.ByteSink;
 import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.api.job.Driver;
 import io.dispatchery.api.job.Lease;
-import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.metrics.Metric;
 import io.dispatchery.api.serializer.Serializer;
@@ -20,6 +19,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /**
  * The cached datasets of a cluster. A cache is a retained stage that writes each partition as one segment, so core
@@ -36,17 +36,26 @@ final class Caches {
         this.driver = driver;
     }
 
-    synchronized <T> void add(Node<T> node, Needs needs) {
+    /** The stage that writes a cache, and the loader of its classes. */
+    record Writer(Stage stage, ClassLoader loader) {}
+
+    static Writer plan(Node<?> node, Planner planner) {
+        Fragment<?> fragment = planner.fragment(node);
+        byte[] payload = ShuffleMapTask.payload(new Write(fragment.operator()), planner.serializer());
+        Stage bare = Stage.of(ShuffleMapTask.KIND, payload, fragment.partitions());
+        return new Writer(planner.stage(fragment, "cache", bare), planner.loader());
+    }
+
+    synchronized <T> void add(Node<T> node, Supplier<Writer> plan) {
         if (leases.containsKey(node)) {
             return;
         }
-        Planner planner = new Planner(driver, needs);
-        Fragment<T> fragment = planner.fragment(node);
-        byte[] payload = ShuffleMapTask.payload(new Write(fragment.operator()), driver.serializer());
-        Stage stage = planner.stage(fragment, "cache", Stage.of(ShuffleMapTask.KIND, payload, fragment.partitions()));
-        leases.put(node, driver.retain(stage));
-        node.setShortcut(
-                Fragment.source("cached", new Read<T>(), stage.partitions(), List.of(Stage.Input.oneToOne(stage, 0))));
+        Writer writer = plan.get();
+        Stage stage = writer.stage();
+        leases.put(node, driver.retain(stage, writer.loader()));
+        Fragment<T> reading =
+                Fragment.source("cached", new Read<T>(), stage.partitions(), List.of(Stage.Input.oneToOne(stage, 0)));
+        node.setShortcut(new Node.Stored<>(reading, writer.loader()));
     }
 
     synchronized void remove(Node<?> node) {

@@ -14,7 +14,6 @@ import io.dispatchery.client.plan.Fragment;
 import io.dispatchery.client.plan.Node;
 import io.dispatchery.client.plan.Operator;
 import io.dispatchery.client.plan.Operators;
-import io.dispatchery.client.plan.Planner;
 import io.dispatchery.client.plan.Union;
 import io.dispatchery.client.text.TextOutput;
 import io.dispatchery.task.result.ResultFunction;
@@ -113,7 +112,7 @@ public sealed class Dataset<T> permits PairDataset {
      * to it are captured now. Returns this dataset.
      */
     public Dataset<T> cache() {
-        session.caches().add(node, options.needs());
+        session.caches().add(node, () -> session.plan(options, planner -> Caches.plan(node, planner)));
         return this;
     }
 
@@ -125,12 +124,12 @@ public sealed class Dataset<T> permits PairDataset {
 
     /** All records, in order. They must fit the driver's heap and the setting {@code result.max}. */
     public List<T> collect() {
-        return session.run(job("collect", Actions.Collect::new), this::toList);
+        return session.run(job("collect", Actions.Collect::new), Results<T>::toList);
     }
 
     /** Starts {@link #collect} and returns at once. */
     public Job<List<T>> collectAsync() {
-        return session.start(job("collect", Actions.Collect::new), this::toList);
+        return session.start(job("collect", Actions.Collect::new), Results<T>::toList);
     }
 
     /** The first records, or all if there are fewer. Partitions are run in order, until there are enough. */
@@ -142,9 +141,9 @@ public sealed class Dataset<T> permits PairDataset {
     }
 
     public long count() {
-        return session.run(job("count", Actions.Count::new), results -> {
+        return session.run(job("count", Actions.Count::new), (Results<Long> results) -> {
             long[] total = {0};
-            session.<Long>decode(results).forEach(count -> total[0] += count);
+            results.forEach(count -> total[0] += count);
             return total[0];
         });
     }
@@ -153,9 +152,9 @@ public sealed class Dataset<T> permits PairDataset {
     public T reduce(SerializableBiFunction<T, T, T> function) {
         requireNonNull(function);
         Reduction<T> reduction =
-                session.run(job("reduce", records -> new Actions.Reduce<>(records, function)), results -> {
+                session.run(job("reduce", records -> new Actions.Reduce<>(records, function)), (Results<T> results) -> {
                     Reduction<T> all = new Reduction<>(function);
-                    session.<T>decode(results).forEach(all);
+                    results.forEach(all);
                     return all;
                 });
         return reduction.value();
@@ -174,23 +173,17 @@ public sealed class Dataset<T> permits PairDataset {
     public void saveAsTextFile(Path directory) {
         try (TextOutput output = new TextOutput(directory)) {
             JobSpec job = job("saveAsTextFile", records -> new Actions.Save(records, output.writer()));
-            output.publish(
-                    session.run(job, results -> session.<Long>decode(results).toList()));
+            output.publish(session.run(job, Results<Long>::toList));
         }
     }
 
     private JobSpec job(String action, Function<Operator<T>, ResultFunction> result) {
-        Planner planner = new Planner(session.driver(), options.needs());
-        Fragment<T> fragment = planner.fragment(node);
-        Stage bare = ResultTask.stage(
-                result.apply(fragment.operator()),
-                fragment.partitions(),
-                session.driver().serializer());
-        return options.spec(planner.stage(fragment, action, bare));
-    }
-
-    private List<T> toList(List<byte[]> results) throws Exception {
-        return session.<T>decode(results).toList();
+        return session.plan(options, planner -> {
+            Fragment<T> fragment = planner.fragment(node);
+            Stage bare =
+                    ResultTask.stage(result.apply(fragment.operator()), fragment.partitions(), planner.serializer());
+            return options.spec(planner.stage(fragment, action, bare), planner.loader());
+        });
     }
 
     <R> Dataset<R> derive(Node<R> next) {

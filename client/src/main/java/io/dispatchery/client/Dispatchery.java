@@ -11,13 +11,14 @@ import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.client.function.SerializableBiFunction;
 import io.dispatchery.client.function.SerializableCallable;
 import io.dispatchery.client.function.SerializableSupplier;
-import io.dispatchery.client.jar.JarLoader;
 import io.dispatchery.client.launcher.ApplicationHandle;
 import io.dispatchery.client.plan.Fragment;
 import io.dispatchery.client.plan.Node;
 import io.dispatchery.client.plan.Operators;
 import io.dispatchery.client.text.TextInput;
 import io.dispatchery.core.driver.DriverRuntime;
+import io.dispatchery.core.jar.ClassLoaders;
+import io.dispatchery.core.jar.JarLoader;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -91,7 +92,11 @@ public final class Dispatchery implements AutoCloseable {
     /** The elements as they are now. */
     public <T> Dataset<T> parallelize(Collection<? extends T> elements, int partitions) {
         Node.checkPartitions(partitions, elements.isEmpty() ? 0 : 1);
-        return dataset(Elements.<T>capture(elements, partitions, driver.serializer()));
+        Node.Stored<T> records = LoaderSearch.from(
+                driver.jobClassLoader(),
+                loader -> new Node.Stored<>(
+                        Elements.<T>capture(elements, partitions, driver.serializer(loader)), loader));
+        return new Dataset<>(session, Node.of(records), JobOptions.defaults());
     }
 
     /** The lines of a file, a directory or a glob, in UTF-8 unless a file has another byte-order mark. */
@@ -194,7 +199,7 @@ public final class Dispatchery implements AutoCloseable {
             return this;
         }
 
-        /** Where plugins and the user's classes come from. By default, this thread's context class loader. */
+        /** Where plugins come from, and the classes of jobs whose callers have no loader of their own. By default, this thread's context class loader. */
         public Builder classLoader(ClassLoader newLoader) {
             loader = requireNonNull(newLoader);
             return this;
@@ -218,7 +223,12 @@ public final class Dispatchery implements AutoCloseable {
             if (jars.isEmpty()) {
                 return new Dispatchery(DriverRuntime.start(chosen, List.copyOf(plugins), parent));
             }
-            JarLoader withJars = new JarLoader(jars, parent);
+            // The jars must be added to a loader that sees the caller, or its jobs would not get them.
+            ClassLoader caller = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+                    .getCallerClass()
+                    .getClassLoader();
+            boolean below = loader == null && caller != null && ClassLoaders.isAncestorOrSelf(parent, caller);
+            JarLoader withJars = new JarLoader(jars, below ? caller : parent);
             try {
                 DriverRuntime driver = DriverRuntime.start(chosen, List.copyOf(plugins), withJars);
                 driver.afterClose(withJars::close);

@@ -7,7 +7,7 @@ import io.dispatchery.api.job.JobFailedException;
 import io.dispatchery.api.job.JobHandle;
 import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.serializer.NotSerializable;
-import java.util.List;
+import io.dispatchery.api.serializer.Serializer;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -24,16 +24,18 @@ import org.jspecify.annotations.Nullable;
 @NotSerializable("A job cannot be used inside a task. Get its result first, and capture that")
 public final class Job<T> implements Future<T> {
     private final JobHandle handle;
+    private final Serializer serializer;
     private final Accumulators accumulators;
-    private final Answer<T> answer;
+    private final Answer<?, T> answer;
     private final Object lock = new Object();
     private boolean settled;
     private volatile @Nullable Runnable onSettled;
     private @Nullable T value;
     private @Nullable JobFailedException failure;
 
-    Job(JobHandle handle, Accumulators accumulators, Answer<T> answer) {
+    Job(JobHandle handle, Serializer serializer, Accumulators accumulators, Answer<?, T> answer) {
         this.handle = handle;
+        this.serializer = serializer;
         this.accumulators = accumulators;
         this.answer = answer;
     }
@@ -174,8 +176,8 @@ public final class Job<T> implements Future<T> {
             }
             settled = true;
             try {
-                T computed = answer.of(result.results());
-                accumulators.count(result.updates());
+                T computed = answer.of(new Results<>(result.results(), serializer));
+                accumulators.count(result.updates(), serializer);
                 value = computed;
             } catch (JobFailedException e) {
                 failure = e;
@@ -202,7 +204,7 @@ public final class Job<T> implements Future<T> {
 
     /** The driver's part of a job. */
     @FunctionalInterface
-    interface Answer<T> {
-        T of(List<byte[]> results) throws Exception;
+    interface Answer<R, T> {
+        T of(Results<R> results) throws Exception;
     }
 }

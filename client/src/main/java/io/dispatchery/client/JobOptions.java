@@ -10,21 +10,28 @@ import org.jspecify.annotations.Nullable;
 
 /** How to run a job. Immutable: each method returns a copy, as in {@code JobOptions.defaults().name("nightly")}. */
 public final class JobOptions {
-    private static final JobOptions DEFAULTS = new JobOptions(null, null, false, 1, Needs.ONE_CORE);
+    private static final JobOptions DEFAULTS = new JobOptions(null, null, false, 1, Needs.ONE_CORE, null);
 
     private final @Nullable String name;
     private final @Nullable Duration deadline;
     private final boolean speculation;
     private final double weight;
     private final Needs needs;
+    private final @Nullable ClassLoader loader;
 
     private JobOptions(
-            @Nullable String name, @Nullable Duration deadline, boolean speculation, double weight, Needs needs) {
+            @Nullable String name,
+            @Nullable Duration deadline,
+            boolean speculation,
+            double weight,
+            Needs needs,
+            @Nullable ClassLoader loader) {
         this.name = name;
         this.deadline = deadline;
         this.speculation = speculation;
         this.weight = weight;
         this.needs = needs;
+        this.loader = loader;
     }
 
     /** No deadline, no speculation, a weight of 1, and one core for each task. */
@@ -34,7 +41,7 @@ public final class JobOptions {
 
     /** The name that events, errors and the console show. */
     public JobOptions name(String newName) {
-        return new JobOptions(requireNonNull(newName), deadline, speculation, weight, needs);
+        return new JobOptions(requireNonNull(newName), deadline, speculation, weight, needs, loader);
     }
 
     /** The job fails if it has not ended this long after its submission. */
@@ -42,12 +49,12 @@ public final class JobOptions {
         if (limit.isNegative() || limit.isZero()) {
             throw new IllegalArgumentException("a job's deadline must be above zero, not " + limit);
         }
-        return new JobOptions(name, limit, speculation, weight, needs);
+        return new JobOptions(name, limit, speculation, weight, needs, loader);
     }
 
     /** Whether a slow attempt gets a twin on another executor. */
     public JobOptions speculation(boolean on) {
-        return new JobOptions(name, deadline, on, weight, needs);
+        return new JobOptions(name, deadline, on, weight, needs, loader);
     }
 
     /** The job's share under the policy {@code fair}, against the weights of other jobs. */
@@ -55,7 +62,7 @@ public final class JobOptions {
         if (!(share > 0) || Double.isInfinite(share)) {
             throw new IllegalArgumentException("a job's weight must be above zero, not " + share);
         }
-        return new JobOptions(name, deadline, speculation, share, needs);
+        return new JobOptions(name, deadline, speculation, share, needs, loader);
     }
 
     /** The slots that each task takes. */
@@ -75,14 +82,25 @@ public final class JobOptions {
 
     /** Replaces all that each task needs: cores, resources, labels, and whether a stage starts as a gang. */
     public JobOptions needs(Needs newNeeds) {
-        return new JobOptions(name, deadline, speculation, weight, requireNonNull(newNeeds));
+        return new JobOptions(name, deadline, speculation, weight, requireNonNull(newNeeds), loader);
+    }
+
+    /** Where the job's classes and resources come from. By default, from the loader of the code that starts it. */
+    public JobOptions classLoader(ClassLoader newLoader) {
+        return new JobOptions(name, deadline, speculation, weight, needs, requireNonNull(newLoader));
+    }
+
+    @Nullable
+    ClassLoader classLoader() {
+        return loader;
     }
 
     Needs needs() {
         return needs;
     }
 
-    JobSpec spec(Stage last) {
-        return new JobSpec(last, last.partitions(), name == null ? last.name() : name, weight, speculation, deadline);
+    JobSpec spec(Stage last, ClassLoader found) {
+        return new JobSpec(
+                last, last.partitions(), name == null ? last.name() : name, weight, speculation, deadline, found);
     }
 }

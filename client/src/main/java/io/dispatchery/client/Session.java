@@ -1,11 +1,17 @@
 package io.dispatchery.client;
 
+import static java.util.Objects.requireNonNull;
+
+import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.job.Driver;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Stage;
+import io.dispatchery.api.serializer.Serializer;
+import io.dispatchery.client.plan.Planner;
 import io.dispatchery.task.result.ResultTask;
-import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** What the datasets and handles of one cluster share. */
 final class Session {
@@ -15,7 +21,7 @@ final class Session {
 
     Session(Driver driver) {
         this.driver = driver;
-        this.accumulators = new Accumulators(driver.serializer());
+        this.accumulators = new Accumulators(driver);
         this.caches = new Caches(driver);
     }
 
@@ -31,30 +37,69 @@ final class Session {
         return caches;
     }
 
+    /**
+     * Plans with the loader that the options name, or else with one that sees the plan's functions and records.
+     */
+    <T> T plan(JobOptions options, Function<Planner, T> plan) {
+        ClassLoader named = options.classLoader();
+        if (named != null) {
+            return planWith(named, options, plan).result;
+        }
+        Function<ClassLoader, Planned<T>> attempt = loader -> planWith(loader, options, plan);
+        Planned<T> first = LoaderSearch.from(driver.jobClassLoader(), attempt);
+        Planned<T> last = first.otherLoader == null ? first : LoaderSearch.from(first.otherLoader, attempt);
+        if (last.otherLoader != null) {
+            throw new DispatcheryException(
+                    "this job reads records that parallelize or cache encoded with the classes of "
+                            + last.otherLoader
+                            + ", which the rest of the job does not see. All classes of a job must be visible"
+                            + " from one loader; to read the records with the classes of another, name it with"
+                            + " JobOptions.classLoader");
+        }
+        return last.result;
+    }
+
+    private <T> Planned<T> planWith(ClassLoader loader, JobOptions options, Function<Planner, T> plan) {
+        Planner planner = new Planner(loader, driver.serializer(loader), options.needs());
+        return new Planned<>(plan.apply(planner), planner.otherLoader());
+    }
+
+    private record Planned<T>(T result, @Nullable ClassLoader otherLoader) {}
+
     /** Runs a job, and makes its answer on this thread. */
-    <T> T run(JobSpec spec, Job.Answer<T> answer) {
-        return new Job<>(driver.submit(spec), accumulators, answer).await();
+    <R, T> T run(JobSpec spec, Job.Answer<R, T> answer) {
+        return submit(spec, answer).await();
     }
 
     /** Starts a job that its caller may never wait for. */
-    <T> Job<T> start(JobSpec spec, Job.Answer<T> answer) {
-        Job<T> job = new Job<>(driver.submit(spec), accumulators, answer);
+    <R, T> Job<T> start(JobSpec spec, Job.Answer<R, T> answer) {
+        Job<T> job = submit(spec, answer);
         if (accumulators.anyMade()) {
             job.settleWhenDone();
         }
         return job;
     }
 
-    /** Starts a job of one task. */
-    <T> Job<T> call(Callable<T> callable, JobOptions options) {
-        Stage stage = ResultTask.stage(new Actions.Call(callable), 1, driver.serializer())
-                .named("submit")
-                .withNeeds(options.needs());
-        return start(
-                options.spec(stage), results -> this.<T>decode(results).toList().get(0));
+    private <R, T> Job<T> submit(JobSpec spec, Job.Answer<R, T> answer) {
+        Serializer serializer = driver.serializer(requireNonNull(spec.classLoader()));
+        return new Job<>(driver.submit(spec), serializer, accumulators, answer);
     }
 
-    <T> Results<T> decode(List<byte[]> results) {
-        return new Results<>(results, driver.serializer());
+    /** Starts a job of one task. */
+    <T> Job<T> call(Callable<T> callable, JobOptions options) {
+        ClassLoader named = options.classLoader();
+        Call call = new Call(driver, callable, options);
+        JobSpec spec = named != null ? call.apply(named) : LoaderSearch.from(driver.jobClassLoader(), call);
+        return start(spec, (Results<T> results) -> results.toList().get(0));
+    }
+
+    /** No lambda, since one that captures is slow to make until the optimizing compiler has come to it. */
+    private record Call(Driver driver, Callable<?> callable, JobOptions options)
+            implements Function<ClassLoader, JobSpec> {
+        @Override
+        public JobSpec apply(ClassLoader loader) {
+            Stage stage = ResultTask.stage(new Actions.Call(callable), 1, driver.serializer(loader));
+            return options.spec(stage.named("submit").withNeeds(options.needs()), loader);
+        }
     }
 }

@@ -85,7 +85,7 @@ final class Shuffles {
     }
 
     private static Stage stage(Planner planner, Fragment<?> fragment, String step, ShuffleMapTask.Body body) {
-        byte[] payload = ShuffleMapTask.payload(body, planner.driver().serializer());
+        byte[] payload = ShuffleMapTask.payload(body, planner.serializer());
         return planner.stage(fragment, step, Stage.of(ShuffleMapTask.KIND, payload, fragment.partitions()));
     }
 

@@ -1,5 +1,6 @@
 package io.dispatchery.client;
 
+import io.dispatchery.api.job.Driver;
 import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.serializer.Serializer;
@@ -15,30 +16,36 @@ import java.util.Map;
 /** The value of one accumulator, on the driver. Thread-safe. */
 final class Tally<A> {
     private final SerializableBiFunction<A, A, A> merge;
-    private final Serializer serializer;
+    private final Driver driver;
 
     /** What stages added that a later job may report again, by their ids. */
     private final Map<Long, Share<A>> replaceable = new LinkedHashMap<>();
 
     private A settled;
 
-    Tally(A zero, SerializableBiFunction<A, A, A> merge, Serializer serializer) {
+    Tally(A zero, SerializableBiFunction<A, A, A> merge, Driver driver) {
         this.settled = zero;
         this.merge = merge;
-        this.serializer = serializer;
+        this.driver = driver;
     }
 
     /** A copy, so that neither the caller nor a merge that works in place can change the tally. */
     synchronized A value() throws Exception {
-        try (Serializer.Codec codec = serializer.codec()) {
-            A total = Records.capture(settled, codec);
-            for (Share<A> share : replaceable.values()) {
-                for (A value : share.values()) {
-                    total = merge.apply(total, Records.capture(value, codec));
-                }
+        A total = copyOf(settled);
+        for (Share<A> share : replaceable.values()) {
+            for (A value : share.values()) {
+                total = merge.apply(total, copyOf(value));
             }
-            return total;
         }
+        return total;
+    }
+
+    private A copyOf(A value) {
+        return LoaderSearch.from(driver.jobClassLoader(), loader -> {
+            try (Serializer.Codec codec = driver.serializer(loader).codec()) {
+                return Records.capture(value, codec);
+            }
+        });
     }
 
     synchronized A update(SerializableFunction<A, A> change) throws Exception {
@@ -48,7 +55,7 @@ final class Tally<A> {
 
     /** Counts all that a stage's attempts added, in place of whatever was reported for that stage before. */
     @SuppressWarnings({"unchecked", "NullAway"}) // Attempts encode an A, which may be null.
-    void count(JobResult.StageUpdates report, List<byte[]> updates) throws Exception {
+    void count(JobResult.StageUpdates report, List<byte[]> updates, Serializer serializer) throws Exception {
         Reduction<A> sum = new Reduction<>(merge);
         for (byte[] update : updates) {
             sum.accept((A) serializer.deserialize(update));

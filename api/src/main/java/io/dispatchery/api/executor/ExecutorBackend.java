@@ -27,6 +27,12 @@ public interface ExecutorBackend extends AutoCloseable {
         attempt.interrupt();
     }
 
+    /**
+     * A class loader has been let go. A backend that reuses threads of its own replaces them once their attempts end,
+     * since a {@link ThreadLocal} that a task has set would keep that loader alive. Called from any thread.
+     */
+    default void renewThreads() {}
+
     @Override
     void close();
 

@@ -15,14 +15,33 @@ public interface Driver extends PluginContext {
 
     /**
      * Keeps whatever output and results jobs compute for this stage, for later jobs. What is lost is computed again when
-     * a job needs it.
+     * a job needs it. The stage and its inputs get the classes of {@link #jobClassLoader}, unless they are in use.
      */
     Lease retain(Stage stage);
+
+    /** As {@link #retain(Stage)}, with the classes of this loader, whichever job has the stage computed. */
+    default Lease retain(Stage stage, ClassLoader loader) {
+        return retain(stage);
+    }
 
     /** Offers tasks a value that {@link #serializer} encoded. */
     BroadcastLease broadcast(byte[] value);
 
+    /** The serializer for the classes of {@link #jobClassLoader}. */
     Serializer serializer();
+
+    /** The serializer for the jobs that have this loader's classes. */
+    default Serializer serializer(ClassLoader loader) {
+        return serializer();
+    }
+
+    /**
+     * The loader of a job that this thread submits and that names none. It is the thread's context class loader, unless
+     * that is a parent of the {@linkplain #classLoader cluster's} or cannot see Dispatchery.
+     */
+    default ClassLoader jobClassLoader() {
+        return classLoader();
+    }
 
     /** The driver's own endpoints and connections. Its address is the driver's URL. */
     RpcEnv rpc();

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param weight its share under fair scheduling, against the weights of other jobs
  * @param speculation whether a slow attempt gets a twin on another executor
  * @param deadline how long it may take from its submission, if there is a limit
+ * @param classLoader where its classes come from; if null, {@link Driver#jobClassLoader} of the thread that submits it
  */
 public record JobSpec(
         Stage last,
@@ -17,7 +18,8 @@ public record JobSpec(
         String name,
         double weight,
         boolean speculation,
-        @Nullable Duration deadline) {
+        @Nullable Duration deadline,
+        @Nullable ClassLoader classLoader) {
 
     public JobSpec {
         if (partitions < 0 || partitions > last.partitions()) {
@@ -28,27 +30,38 @@ public record JobSpec(
         }
     }
 
+    /** A job with the classes of its caller. */
+    public JobSpec(
+            Stage last, int partitions, String name, double weight, boolean speculation, @Nullable Duration deadline) {
+        this(last, partitions, name, weight, speculation, deadline, null);
+    }
+
     public static JobSpec of(Stage last) {
         return new JobSpec(last, last.partitions(), last.name(), 1, false, null);
     }
 
     public JobSpec firstPartitions(int count) {
-        return new JobSpec(last, count, name, weight, speculation, deadline);
+        return new JobSpec(last, count, name, weight, speculation, deadline, classLoader);
     }
 
     public JobSpec named(String newName) {
-        return new JobSpec(last, partitions, newName, weight, speculation, deadline);
+        return new JobSpec(last, partitions, newName, weight, speculation, deadline, classLoader);
     }
 
     public JobSpec withWeight(double newWeight) {
-        return new JobSpec(last, partitions, name, newWeight, speculation, deadline);
+        return new JobSpec(last, partitions, name, newWeight, speculation, deadline, classLoader);
     }
 
     public JobSpec withSpeculation() {
-        return new JobSpec(last, partitions, name, weight, true, deadline);
+        return new JobSpec(last, partitions, name, weight, true, deadline, classLoader);
     }
 
     public JobSpec withDeadline(Duration limit) {
-        return new JobSpec(last, partitions, name, weight, speculation, limit);
+        return new JobSpec(last, partitions, name, weight, speculation, limit, classLoader);
+    }
+
+    /** Its tasks get this loader's classes. Encode its payloads with {@link Driver#serializer(ClassLoader)}. */
+    public JobSpec withClassLoader(ClassLoader loader) {
+        return new JobSpec(last, partitions, name, weight, speculation, deadline, loader);
     }
 }

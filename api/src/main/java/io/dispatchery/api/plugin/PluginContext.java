@@ -10,7 +10,7 @@ public interface PluginContext {
 
     Settings settings();
 
-    /** The loader of the user's classes. */
+    /** The loader of the user's classes: the job's for a task or a serializer, and otherwise the cluster's. */
     ClassLoader classLoader();
 
     /** A directory that only this user can read. It is made on first use and deleted when the host ends. */

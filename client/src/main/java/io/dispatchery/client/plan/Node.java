@@ -8,7 +8,10 @@ import org.jspecify.annotations.Nullable;
 /** A dataset as the driver knows it: how to make it from other datasets. It never travels. */
 public abstract class Node<T> {
     private final int partitions;
-    private volatile @Nullable Fragment<T> shortcut;
+    private volatile @Nullable Stored<T> shortcut;
+
+    /** Records that are encoded already, with the classes of this loader. */
+    public record Stored<T>(Fragment<T> fragment, ClassLoader loader) {}
 
     protected Node(long partitions) {
         this.partitions = checkPartitions(partitions, 0);
@@ -25,7 +28,15 @@ public abstract class Node<T> {
 
     /** A node with no parents. */
     public static <T> Node<T> of(Fragment<T> fragment) {
-        return new Node<>(fragment.partitions()) {
+        return source(fragment.partitions(), planner -> fragment);
+    }
+
+    public static <T> Node<T> of(Stored<T> records) {
+        return source(records.fragment().partitions(), planner -> planner.read(records));
+    }
+
+    private static <T> Node<T> source(int partitions, Function<Planner, Fragment<T>> plan) {
+        return new Node<>(partitions) {
             @Override
             protected List<Node<?>> parents() {
                 return List.of();
@@ -33,7 +44,7 @@ public abstract class Node<T> {
 
             @Override
             protected Fragment<T> plan(Planner planner) {
-                return fragment;
+                return plan.apply(planner);
             }
         };
     }
@@ -59,12 +70,12 @@ public abstract class Node<T> {
         return partitions;
     }
 
-    /** Makes later plans use this fragment in place of the node and its ancestors. Null ends that. */
-    public final void setShortcut(@Nullable Fragment<T> fragment) {
-        shortcut = fragment;
+    /** Makes later plans read these records in place of the node and its ancestors. Null ends that. */
+    public final void setShortcut(@Nullable Stored<T> records) {
+        shortcut = records;
     }
 
-    final @Nullable Fragment<T> shortcut() {
+    final @Nullable Stored<T> shortcut() {
         return shortcut;
     }
 

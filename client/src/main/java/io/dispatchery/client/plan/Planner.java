@@ -2,26 +2,42 @@ package io.dispatchery.client.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dispatchery.api.job.Driver;
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
+import io.dispatchery.api.serializer.Serializer;
+import io.dispatchery.core.jar.ClassLoaders;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.IdentityHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Turns nodes into the stages of one job. A node that is reached twice is planned once, so its shuffles run once. */
 public final class Planner {
-    private final Driver driver;
+    private final ClassLoader loader;
+    private final Serializer serializer;
     private final Needs needs;
     private final IdentityHashMap<Node<?>, Fragment<?>> planned = new IdentityHashMap<>(4);
+    private @Nullable ClassLoader otherLoader;
 
-    public Planner(Driver driver, Needs needs) {
-        this.driver = driver;
+    /** @param serializer the one for that loader */
+    public Planner(ClassLoader loader, Serializer serializer, Needs needs) {
+        this.loader = loader;
+        this.serializer = serializer;
         this.needs = needs;
     }
 
-    public Driver driver() {
-        return driver;
+    /** Where the classes of the planned stages come from. */
+    public ClassLoader loader() {
+        return loader;
+    }
+
+    public Serializer serializer() {
+        return serializer;
+    }
+
+    /** The loader of records that the plan reads and whose classes its own loader may lack, if there is one. */
+    public @Nullable ClassLoader otherLoader() {
+        return otherLoader;
     }
 
     @SuppressWarnings("unchecked") // A node is stored only with its own fragment.
@@ -46,16 +62,23 @@ public final class Planner {
         return fragment.arguments().isEmpty() ? stage : stage.withArguments(fragment.arguments());
     }
 
+    <T> Fragment<T> read(Node.Stored<T> records) {
+        if (!ClassLoaders.isAncestorOrSelf(records.loader(), otherLoader != null ? otherLoader : loader)) {
+            otherLoader = records.loader();
+        }
+        return records.fragment();
+    }
+
     private void planAncestorsFirst(Node<?> last) {
         Deque<Node<?>> path = new ArrayDeque<>(4);
         path.push(last);
         while (!path.isEmpty()) {
             Node<?> node = path.element();
-            Fragment<?> shortcut = node.shortcut();
+            Node.Stored<?> shortcut = node.shortcut();
             if (planned.containsKey(node)) {
                 path.pop();
             } else if (shortcut != null) {
-                planned.put(path.pop(), shortcut);
+                planned.put(path.pop(), read(shortcut));
             } else if (!pushUnplannedParents(node, path)) {
                 planned.put(path.pop(), node.plan(this));
             }

@@ -15,41 +15,44 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** An executor's broadcast values, each fetched and decoded by the first attempt that asks. Thread-safe. */
+/** An executor's broadcast values, each fetched and decoded by the first attempt of a class loader. Thread-safe. */
 public final class BroadcastCache {
     private static final Duration PIECE_TIMEOUT = Duration.ofMinutes(2);
 
-    private final Map<Long, Entry> entries = new ConcurrentHashMap<>();
+    private final Map<Key, Entry> entries = new ConcurrentHashMap<>();
     private final Supplier<RpcPeer> driver;
-    private final Serializer serializer;
 
-    public BroadcastCache(Supplier<RpcPeer> driver, Serializer serializer) {
+    public BroadcastCache(Supplier<RpcPeer> driver) {
         this.driver = driver;
-        this.serializer = serializer;
     }
 
-    public @Nullable Object get(long id) {
-        Entry known = entries.get(id);
-        Entry entry = known != null ? known : entries.computeIfAbsent(id, absent -> new Entry());
+    public @Nullable Object get(long id, long loaderId, Serializer serializer) {
+        Key key = new Key(id, loaderId);
+        Entry known = entries.get(key);
+        Entry entry = known != null ? known : entries.computeIfAbsent(key, absent -> new Entry());
         try {
             if (!entry.loaded) {
-                load(id, entry);
+                load(id, entry, serializer);
             }
             return entry.value;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new CancellationException("interrupted while fetching broadcast " + id);
         } catch (ExecutionException e) {
-            entries.remove(id, entry);
+            entries.remove(key, entry);
             throw new DispatcheryException("cannot fetch broadcast " + id + ": " + e.getCause(), e);
         }
     }
 
     public void release(long id) {
-        entries.remove(id);
+        entries.keySet().removeIf(key -> key.id == id);
     }
 
-    private void load(long id, Entry entry) throws InterruptedException, ExecutionException {
+    public void releaseLoader(long loaderId) {
+        entries.keySet().removeIf(key -> key.loaderId == loaderId);
+    }
+
+    private void load(long id, Entry entry, Serializer serializer) throws InterruptedException, ExecutionException {
         entry.lock.lockInterruptibly();
         try {
             if (!entry.loaded) {
@@ -74,6 +77,8 @@ public final class BroadcastCache {
         } while (piece.length == BroadcastEndpoint.PIECE_BYTES);
         return value.toByteArray();
     }
+
+    private record Key(long id, long loaderId) {}
 
     private static final class Entry {
         final ReentrantLock lock = new ReentrantLock();

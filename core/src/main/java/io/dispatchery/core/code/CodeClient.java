@@ -1,8 +1,23 @@
 package io.dispatchery.core.code;
 
+import com.google.common.hash.Hashing;
+import com.google.common.hash.HashingOutputStream;
 import io.dispatchery.api.DispatcheryException;
-import io.dispatchery.api.bytes.ByteSink;
+import io.dispatchery.api.plugin.DaemonThreads;
 import io.dispatchery.api.rpc.RpcPeer;
+import io.dispatchery.core.code.CodeMessage.Chunk;
+import io.dispatchery.core.code.CodeMessage.ListFiles;
+import io.dispatchery.core.code.CodeMessage.ListedFile;
+import io.dispatchery.core.code.CodeMessage.Listing;
+import io.dispatchery.core.code.CodeMessage.Read;
+import io.dispatchery.core.code.CodeMessage.Resource;
+import io.dispatchery.core.code.CodeMessage.Root;
+import java.io.File;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -25,37 +40,33 @@ final class CodeClient implements AutoCloseable {
         this.timeout = timeout;
     }
 
-    List<List<Resource>> find(List<String> names, boolean every, boolean withContent) {
-        return ((CodeMessage.Found) ask(new CodeMessage.Find(names, every, withContent), names.get(0))).resources();
+    List<ListedFile> list(Resource resource) {
+        return ((Listing) ask(new ListFiles(resource), resource.root().location())).files();
     }
 
-    byte[] download(Resource resource) {
-        if (resource.size() > ByteSink.MAX_SIZE) {
-            throw new DispatcheryException("the resource " + resource.name() + " has " + resource.size()
-                    + " bytes, and the limit is 2 GiB; put it on the executors' class path");
+    /** The target appears whole, with the listed content, or not at all. */
+    void download(Root root, ListedFile file, File target) throws IOException {
+        Path directory = Files.createDirectories(target.toPath().getParent());
+        Path draft = Files.createTempFile(directory, ".", ".part");
+        try {
+            Resource resource = new Resource(root, file.path());
+            try (HashingOutputStream out =
+                    new HashingOutputStream(Hashing.sha256(), new FileOutputStream(draft.toFile()))) {
+                for (long offset = 0; offset < file.size(); offset += CodeMessage.CHUNK_BYTES) {
+                    out.write(((Chunk) ask(new Read(resource, offset), root.location())).bytes());
+                }
+                if (!out.hash().toString().equals(file.hash())) {
+                    throw ServedRoot.changed(new File(root.location(), file.path()).getPath());
+                }
+            }
+            Files.move(draft, target.toPath(), StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(draft);
         }
-        byte[] content = resource.start();
-        if (content.length < resource.size()) {
-            ByteSink sink = new ByteSink((int) resource.size());
-            sink.write(content);
-            byte[] chunk;
-            do {
-                CodeMessage.Read next = new CodeMessage.Read(resource.name(), resource.index(), sink.size());
-                chunk = ((CodeMessage.Chunk) ask(next, resource.name())).bytes();
-                sink.write(chunk);
-            } while (chunk.length == CodeMessage.CHUNK_BYTES);
-            content = sink.size() == sink.array().length ? sink.array() : sink.toByteArray();
-        }
-        if (!Resource.hash(content).equals(resource.hash())) {
-            throw new DispatcheryException(
-                    resource.name()
-                            + " changed on the driver while this executor read it; do not rebuild it in place under a running driver");
-        }
-        return content;
     }
 
     /** Fails with no {@link LinkageError}, which the JVM would remember and throw at every later use of the class. */
-    private CodeMessage ask(CodeMessage request, String subject) {
+    CodeMessage ask(CodeMessage request, String subject) {
         try {
             return connection()
                     .join()
@@ -80,11 +91,9 @@ final class CodeClient implements AutoCloseable {
     }
 
     private static void runOnOwnThread(Runnable connect) {
-        Thread thread = new Thread(null, connect, "dispatchery-code-connect", 0, false);
-        thread.setDaemon(true);
         // The task's loader is the one that waits for this connection.
-        thread.setContextClassLoader(CodeClient.class.getClassLoader());
-        thread.start();
+        DaemonThreads.create("dispatchery-code-connect", CodeClient.class.getClassLoader(), connect)
+                .start();
     }
 
     @Override
@@ -92,7 +101,7 @@ final class CodeClient implements AutoCloseable {
     public synchronized void close() {
         closed = true;
         if (connection != null) {
-            connection.thenAccept(peer -> peer.disconnect("the executor's class loader closed"));
+            connection.thenAccept(peer -> peer.disconnect("the executor stops"));
         }
     }
 }

@@ -1,43 +1,43 @@
 package io.dispatchery.core.code;
 
-import com.google.auto.service.AutoService;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.rpc.MessageCodec;
 import io.dispatchery.api.rpc.RpcCall;
 import io.dispatchery.api.rpc.RpcEndpoint;
-import io.dispatchery.api.rpc.RpcPeer;
-import io.dispatchery.api.settings.Settings;
+import io.dispatchery.core.code.CodeMessage.Chunk;
+import io.dispatchery.core.code.CodeMessage.FindClass;
+import io.dispatchery.core.code.CodeMessage.FindResources;
+import io.dispatchery.core.code.CodeMessage.FindRoots;
+import io.dispatchery.core.code.CodeMessage.FoundClass;
+import io.dispatchery.core.code.CodeMessage.FoundResources;
+import io.dispatchery.core.code.CodeMessage.ListFiles;
+import io.dispatchery.core.code.CodeMessage.Listing;
+import io.dispatchery.core.code.CodeMessage.Missing;
+import io.dispatchery.core.code.CodeMessage.Read;
+import io.dispatchery.core.code.CodeMessage.Resource;
+import io.dispatchery.core.jar.ClassLoaders;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.URISyntaxException;
 import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.security.CodeSource;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Serves what the user's class loader has, by resource name. It reads nothing that the loader does not offer. */
-public final class CodeEndpoint implements RpcEndpoint<CodeMessage> {
-    public static final String NAME = "code";
+/** Tells executors what the driver's class loaders give under a name, and serves the jars and files that it is in. */
+final class CodeEndpoint implements RpcEndpoint<CodeMessage> {
+    static final String NAME = "code";
 
-    private final ClassLoader loader;
-    /** Every executor asks for the same hashes when it checks its own classes. */
-    private final Map<String, List<Resource>> classHashes = new HashMap<>();
-    /** For each peer, the streams that stand at the read that it will ask for next. */
-    private final Map<RpcPeer, Map<CodeMessage.Read, InputStream>> reading = new HashMap<>();
+    private static final byte[] IN_JAR = {};
 
-    CodeEndpoint(ClassLoader loader) {
-        this.loader = loader;
-    }
+    private final DriverLoaders loaders;
 
-    /**
-     * The settings to give to executors in other processes. They tell one that shares the driver's class path that it
-     * does, so that it starts with no request for code.
-     */
-    public static Settings advertise(Settings settings, ClassLoader loader) {
-        return Kinship.advertise(settings, loader);
+    CodeEndpoint(DriverLoaders loaders) {
+        this.loaders = loaders;
     }
 
     @Override
@@ -47,126 +47,162 @@ public final class CodeEndpoint implements RpcEndpoint<CodeMessage> {
 
     @Override
     public void receiveAndReply(CodeMessage message, RpcCall<CodeMessage> call) throws IOException {
-        if (message instanceof CodeMessage.Find find) {
-            List<List<Resource>> found = new ArrayList<>();
-            for (String name : find.names()) {
-                found.add(find(name, find));
-            }
-            call.reply(new CodeMessage.Found(found));
+        if (message instanceof FindClass find) {
+            call.reply(findClass(loaders.served(find.loader()), find.name()));
+        } else if (message instanceof FindResources find) {
+            call.reply(findResources(loaderOf(loaders.served(find.loader())), find.name(), find.every()));
+        } else if (message instanceof FindRoots find) {
+            call.reply(findRoots(loaderOf(loaders.served(find.loader()))));
+        } else if (message instanceof ListFiles list) {
+            call.reply(new Listing(rootOf(list.resource()).list(list.resource().path())));
         } else {
-            call.reply(new CodeMessage.Chunk(read((CodeMessage.Read) message, call.sender())));
+            Read read = (Read) message;
+            call.reply(new Chunk(rootOf(read.file()).read(read.file().path(), read.offset())));
         }
     }
 
-    private List<Resource> find(String name, CodeMessage.Find request) throws IOException {
-        boolean hashOfClass = !request.every() && !request.withContent() && name.endsWith(".class");
-        List<Resource> resources = hashOfClass ? classHashes.get(name) : null;
-        if (resources == null) {
-            resources = new ArrayList<>();
-            for (URL url : locate(name, request.every())) {
-                int index = request.every() ? resources.size() : Resource.PREFERRED;
-                resources.add(Resource.describe(name, index, url, request.withContent() ? CodeMessage.CHUNK_BYTES : 0));
-            }
-            if (hashOfClass && !resources.isEmpty()) {
-                classHashes.put(name, resources);
-            }
+    private static ClassLoader loaderOf(ServedLoader served) {
+        ClassLoader loader = served.loader();
+        if (loader == null) {
+            throw DriverLoaders.gone();
         }
-        return resources;
+        return loader;
     }
 
-    private List<URL> locate(String name, boolean every) throws IOException {
-        List<URL> urls = new ArrayList<>();
-        if (staysInside(name)) {
-            urls.addAll(
-                    every
-                            ? Collections.list(loader.getResources(name))
-                            : Collections.singletonList(loader.getResource(name)));
-            urls.removeIf(url -> url == null || isDirectory(url));
+    private ServedRoot rootOf(Resource resource) {
+        return loaders.served(resource.root().owner()).roots.get(resource.root().number());
+    }
+
+    /** Only loading a class shows which loader defines it, whatever their order. It is not initialized. */
+    private CodeMessage findClass(ServedLoader asker, String name) throws IOException {
+        String file = ClassLoaders.fileOf(name);
+        ClassLoader loader = loaderOf(asker);
+        Class<?> type;
+        try {
+            type = loader.loadClass(name);
+        } catch (ClassNotFoundException absent) {
+            return missing(file);
+        } catch (LinkageError e) {
+            // The executor may have the Java or the superclass that it needs.
+            return findResources(loader, file, false) instanceof FoundResources found
+                    ? classAt(found.resources().get(0))
+                    : missing(file);
         }
-        return urls;
+        if (ClassLoaders.isOfJdk(type.getClassLoader())) {
+            return new Missing(true);
+        }
+        boolean snippet = JShell.isSnippet(name);
+        if (snippet) {
+            asker.markEditable();
+        }
+        ServedLoader definer = snippet ? asker : loaders.served(type.getClassLoader());
+        CodeMessage answer = definer.classes.get(name);
+        if (answer == null) {
+            CodeSource source = type.getProtectionDomain().getCodeSource();
+            URL location = source == null ? null : source.getLocation();
+            Resource place = location == null ? null : definer.roots.within(location, file);
+            answer = place != null
+                    ? classAt(place)
+                    : new FoundClass(definer.id, null, bytesOf(type, file), JShell.variableOf(type));
+            definer.classes.put(name, answer);
+        }
+        return answer;
+    }
+
+    private FoundClass classAt(Resource place) throws IOException {
+        byte[] bytes = rootOf(place) instanceof ServedDirectory root
+                ? Files.readAllBytes(new File(root.directory(), place.path()).toPath())
+                : IN_JAR;
+        return new FoundClass(place.root().owner(), place, bytes, "");
+    }
+
+    /** For a class that is in no jar or directory. Its loader's parent may have another class file of the same name. */
+    private static byte[] bytesOf(Class<?> type, String file) throws IOException {
+        ClassLoader definer = type.getClassLoader();
+        List<String> inherited = texts(definer.getParent(), file);
+        for (URL url : Collections.list(definer.getResources(file))) {
+            if (!inherited.contains(url.toString())) {
+                try (InputStream in = url.openStream()) {
+                    return in.readAllBytes();
+                }
+            }
+        }
+        try (InputStream in = definer.getResourceAsStream(file)) {
+            if (in == null) {
+                throw new DispatcheryException("the class " + type.getName() + " exists only in the driver's memory: "
+                        + definer + " does not offer " + file + " as a resource; compile it to a jar or a directory");
+            }
+            return in.readAllBytes();
+        }
+    }
+
+    private CodeMessage findResources(ClassLoader loader, String name, boolean every) throws IOException {
+        if (!isPlainName(name)) {
+            return new Missing(true);
+        }
+        List<Resource> found = new ArrayList<>();
+        for (URL url : every
+                ? Collections.list(loader.getResources(name))
+                : Collections.singletonList(loader.getResource(name))) {
+            if (url != null && !url.getProtocol().equals("jrt")) {
+                found.add(loaders.served(ownerOf(url, name, loader)).roots.resource(url, name));
+            }
+        }
+        return found.isEmpty() ? missing(name) : new FoundResources(found);
+    }
+
+    /** The highest loader that has the resource, so that its children share one copy of the jar. */
+    private static ClassLoader ownerOf(URL url, String name, ClassLoader loader) throws IOException {
+        ClassLoader owner = loader;
+        while (texts(owner.getParent(), name).contains(url.toString())) {
+            owner = owner.getParent();
+        }
+        return owner;
+    }
+
+    private static List<String> texts(@Nullable ClassLoader loader, String name) throws IOException {
+        return loader == null || ClassLoaders.isOfJdk(loader)
+                ? List.of()
+                : Collections.list(loader.getResources(name)).stream()
+                        .map(URL::toString)
+                        .toList();
     }
 
     /** Some loaders resolve a name as a URL, so nothing that could be read as one, or as a way upward, is passed on. */
-    private static boolean staysInside(String name) {
-        for (String segment : name.split("/", -1)) {
-            if (segment.isEmpty() || segment.equals("..")) {
-                return false;
+    private static boolean isPlainName(String name) {
+        return !name.startsWith("/")
+                && !List.of(name.split("/", -1)).contains("..")
+                && name.chars().noneMatch(c -> c < ' ' || c == '\\' || c == ':')
+                && !name.matches("(?i).*%(2[5ef]|5c).*");
+    }
+
+    private static Missing missing(String resource) {
+        return new Missing(
+                !isPlainName(resource) || CodeEndpoint.class.getClassLoader().getResource(resource) != null);
+    }
+
+    private FoundResources findRoots(ClassLoader loader) throws IOException {
+        List<Resource> found = new ArrayList<>();
+        for (ClassLoader level = loader; !ClassLoaders.isOfJdk(level); level = level.getParent()) {
+            for (URL entry : entriesOf(level)) {
+                Resource root = loaders.served(level).roots.within(entry, "");
+                if (root != null) {
+                    found.add(root);
+                }
             }
         }
-        return name.chars().noneMatch(c -> c < ' ' || c == '\\' || c == ':') && !name.matches("(?i).*%(2[5ef]|5c).*");
+        return new FoundResources(found);
     }
 
-    private static boolean isDirectory(URL url) {
-        try {
-            return url.getProtocol().equals("file") && new File(url.toURI()).isDirectory();
-        } catch (URISyntaxException unescaped) {
-            return new File(url.getPath()).isDirectory();
-        }
-    }
-
-    private byte[] read(CodeMessage.Read request, RpcPeer peer) throws IOException {
-        Map<CodeMessage.Read, InputStream> streams = reading.computeIfAbsent(peer, key -> new HashMap<>());
-        InputStream stream = streams.remove(request);
-        try {
-            if (stream == null) {
-                stream = open(request);
-                stream.skipNBytes(request.offset());
-            }
-            byte[] chunk = stream.readNBytes(CodeMessage.CHUNK_BYTES);
-            if (chunk.length == CodeMessage.CHUNK_BYTES) {
-                stream = streams.put(
-                        new CodeMessage.Read(request.name(), request.index(), request.offset() + chunk.length), stream);
-            }
-            return chunk;
-        } finally {
-            if (stream != null) {
-                stream.close();
+    private static List<URL> entriesOf(ClassLoader loader) throws IOException {
+        List<URL> entries = new ArrayList<>();
+        if (loader instanceof URLClassLoader listed) {
+            entries.addAll(List.of(listed.getURLs()));
+        } else if (loader == Code.SYSTEM.loader()) {
+            for (File entry : FileIdentity.classPath()) {
+                entries.add(entry.toURI().toURL());
             }
         }
-    }
-
-    private InputStream open(CodeMessage.Read request) throws IOException {
-        List<URL> urls = locate(request.name(), request.index() != Resource.PREFERRED);
-        int index = Math.max(0, request.index());
-        if (index >= urls.size()) {
-            throw new DispatcheryException("the driver's class loader has no resource " + request.name());
-        }
-        return Resource.open(urls.get(index));
-    }
-
-    @Override
-    public void onDisconnected(RpcPeer peer, String reason) throws IOException {
-        Map<CodeMessage.Read, InputStream> streams = reading.remove(peer);
-        if (streams != null) {
-            for (InputStream stream : streams.values()) {
-                stream.close();
-            }
-        }
-    }
-
-    @Override
-    public void onStop() throws IOException {
-        for (RpcPeer peer : List.copyOf(reading.keySet())) {
-            onDisconnected(peer, "the driver stops");
-        }
-    }
-
-    /** Started on every driver. */
-    @AutoService(RpcEndpoint.Provider.class)
-    public static final class Provider implements RpcEndpoint.Provider {
-        @Override
-        public String name() {
-            return NAME;
-        }
-
-        @Override
-        public Side side() {
-            return Side.DRIVER;
-        }
-
-        @Override
-        public RpcEndpoint<?> create(Context context) {
-            return new CodeEndpoint(context.classLoader());
-        }
+        return entries;
     }
 }

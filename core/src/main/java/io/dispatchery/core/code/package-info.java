@@ -1,4 +1,7 @@
-/** Brings the user's classes and resources from the driver's class loader to executors in other processes. */
+/**
+ * Gives each job the classes of its own loader. The driver numbers its class loaders and serves what they have; an
+ * executor in another process keeps a mirror of each.
+ */
 @NullMarked
 package io.dispatchery.core.code;
 

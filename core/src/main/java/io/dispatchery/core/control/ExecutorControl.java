@@ -21,6 +21,7 @@ import io.dispatchery.core.protocol.Message.RegisterExecutorFailed;
 import io.dispatchery.core.protocol.Message.RegisteredExecutor;
 import io.dispatchery.core.protocol.Message.ReleaseBlocks;
 import io.dispatchery.core.protocol.Message.ReleaseBroadcast;
+import io.dispatchery.core.protocol.Message.ReleaseLoader;
 import io.dispatchery.core.protocol.Message.ReleaseStage;
 import io.dispatchery.core.protocol.Message.RemoveBlock;
 import io.dispatchery.core.protocol.Message.StopExecutor;
@@ -102,6 +103,8 @@ public final class ExecutorControl {
             effects.copyBlocks(copy.from(), copy.blocks());
         } else if (message instanceof ReleaseBroadcast release) {
             effects.releaseBroadcast(release.broadcastId());
+        } else if (message instanceof ReleaseLoader release) {
+            effects.releaseLoader(release.loaderId());
         } else if (message instanceof RegisteredExecutor welcome) {
             registered = true;
             measure = welcome.measure();

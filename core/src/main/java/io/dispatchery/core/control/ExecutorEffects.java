@@ -30,6 +30,8 @@ public interface ExecutorEffects {
 
     void releaseBroadcast(long broadcastId);
 
+    void releaseLoader(long loaderId);
+
     /** Ends the executor. Called once. */
     void stop(String reason, boolean orderly);
 }

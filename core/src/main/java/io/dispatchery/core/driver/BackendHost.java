@@ -9,12 +9,14 @@ import io.dispatchery.api.backend.SchedulerBackend;
 import io.dispatchery.api.rpc.RpcEnv;
 import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.api.transport.Transport;
+import io.dispatchery.core.code.DriverLoaders;
 import io.dispatchery.core.executor.ExecutorArguments;
 import io.dispatchery.core.executor.ExecutorRuntime;
 import io.dispatchery.core.host.HostContext;
 import io.dispatchery.core.host.Teardown;
 import io.dispatchery.core.host.ThreadOwner;
 import io.dispatchery.core.host.Threads;
+import io.dispatchery.core.plugin.Plugins;
 import io.dispatchery.core.rpc.RpcNode;
 import io.dispatchery.core.rpc.Secret;
 import io.dispatchery.core.scheduler.Scheduler;
@@ -37,6 +39,7 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
     private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(30);
 
     private final Choices choices;
+    private final DriverLoaders loaders;
     private final Secret secret;
     private final Consumer<Consumer<Scheduler>> scheduler;
     private final Supplier<Optional<String>> failure;
@@ -49,12 +52,14 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
     BackendHost(
             HostContext host,
             Choices choices,
+            DriverLoaders loaders,
             Secret secret,
             Threads threads,
             Consumer<Consumer<Scheduler>> scheduler,
             Supplier<Optional<String>> failure) {
         super(host);
         this.choices = choices;
+        this.loaders = loaders;
         this.secret = secret;
         this.scheduler = scheduler;
         this.failure = failure;
@@ -64,7 +69,11 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
                 0,
                 TimeUnit.SECONDS,
                 new LinkedBlockingQueue<>(),
-                threads,
+                work -> {
+                    Thread thread = threads.newThread(work);
+                    thread.setContextClassLoader(Plugins.contextLoaderFor(choices.backend(), classLoader()));
+                    return thread;
+                },
                 new ThreadPoolExecutor.DiscardPolicy());
         try {
             this.backend = choices.plugins()
@@ -145,7 +154,7 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
                 arguments,
                 secret,
                 choices.plugins(),
-                classLoader(),
+                loaders,
                 owner -> executorsInThisJvm.put(launch.executorId(), owner));
         executor.ended().thenAccept(end -> exited(launch.executorId(), new ExitCause(end.reason(), end.orderly())));
         return executor;

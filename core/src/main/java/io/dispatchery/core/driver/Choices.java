@@ -10,11 +10,14 @@ import io.dispatchery.api.settings.Setting;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.api.transport.Transport;
-import io.dispatchery.core.code.CodeEndpoint;
+import io.dispatchery.core.code.DriverCode;
+import io.dispatchery.core.code.DriverLoaders;
+import io.dispatchery.core.executor.JvmDefaults;
 import io.dispatchery.core.plugin.PluginType;
 import io.dispatchery.core.plugin.Plugins;
 import io.dispatchery.core.rpc.Secret;
 import io.dispatchery.core.settings.KnownSettings;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -99,10 +102,13 @@ record Choices(Plugins plugins, Settings settings, SchedulerBackend.Provider bac
         }
     }
 
-    /** The settings that executors inherit: not those that describe the driver's own machine. */
-    Map<String, String> forExecutors(ClassLoader loader) {
-        Map<String, String> inherited =
-                new TreeMap<>((backend.runsInThisJvm() ? settings : CodeEndpoint.advertise(settings, loader)).asMap());
+    /** What executors inherit. It leaves out the settings that describe the driver's own machine. */
+    Map<String, String> forExecutors(DriverLoaders loaders) {
+        Map<String, String> inherited = new TreeMap<>(settings.asMap());
+        if (!backend.runsInThisJvm()) {
+            DriverCode.of(loaders, providersForExecutors()).addTo(inherited);
+            JvmDefaults.capture(settings).addTo(inherited);
+        }
         inherited.remove(StandardSettings.HOST.key());
         inherited.remove(StandardSettings.PORT.key());
         inherited.remove(StandardSettings.SECRET_FILE.key());
@@ -114,6 +120,14 @@ record Choices(Plugins plugins, Settings settings, SchedulerBackend.Provider bac
         }
         inherited.put(StandardSettings.ENDPOINTS.key(), endpoints.toString());
         return inherited;
+    }
+
+    private List<Plugin> providersForExecutors() {
+        List<Plugin> providers = new ArrayList<>();
+        PluginType.ON_EXECUTORS.forEach(type -> providers.addAll(plugins.all(type)));
+        providers.removeIf(provider ->
+                provider instanceof RpcEndpoint.Provider endpoint && endpoint.side() == RpcEndpoint.Side.DRIVER);
+        return providers;
     }
 
     Secret secret() {

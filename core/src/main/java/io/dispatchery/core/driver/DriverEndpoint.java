@@ -13,15 +13,16 @@ import io.dispatchery.core.scheduler.Scheduler;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Takes executors' messages to the scheduler. It runs on the scheduler's loop. */
 final class DriverEndpoint implements RpcEndpoint<Message> {
     private final Scheduler scheduler;
-    private final DriverProperties properties;
+    private final Supplier<DriverProperties> properties;
     private final Consumer<Throwable> onFailure;
     private final Map<RpcPeer, PeerLink> links = new HashMap<>();
 
-    DriverEndpoint(Scheduler scheduler, DriverProperties properties, Consumer<Throwable> onFailure) {
+    DriverEndpoint(Scheduler scheduler, Supplier<DriverProperties> properties, Consumer<Throwable> onFailure) {
         this.scheduler = scheduler;
         this.properties = properties;
         this.onFailure = onFailure;
@@ -37,7 +38,7 @@ final class DriverEndpoint implements RpcEndpoint<Message> {
         if (!(message instanceof RetrieveProperties)) {
             throw new RpcException("the driver answers no ask but RetrieveProperties");
         }
-        call.reply(properties);
+        call.reply(properties.get());
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.dispatchery.core.driver;
 
+import com.google.common.base.Suppliers;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.backend.DriverInfo;
@@ -22,7 +23,8 @@ import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.api.transport.Transport;
 import io.dispatchery.core.broadcast.BroadcastEndpoint;
-import io.dispatchery.core.code.CodeEndpoint;
+import io.dispatchery.core.code.Code;
+import io.dispatchery.core.code.DriverLoaders;
 import io.dispatchery.core.event.ListenerBus;
 import io.dispatchery.core.host.HostContext;
 import io.dispatchery.core.host.PluginEndpoints;
@@ -44,7 +46,6 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -54,6 +55,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** One driver, from its start to its close. */
 public final class DriverRuntime implements Driver, AutoCloseable {
@@ -70,7 +72,8 @@ public final class DriverRuntime implements Driver, AutoCloseable {
     private final Thread closer = new Thread(teardown::close, "dispatchery-close");
     private final HostContext host;
     private final Threads threads;
-    private final Serializer serializer;
+    private final Serializers serializers;
+    private final DriverLoaders loaders;
     private final RpcNode rpc;
     private final SchedulerShell scheduler;
     private final BackendHost backend;
@@ -99,9 +102,9 @@ public final class DriverRuntime implements Driver, AutoCloseable {
         try {
             threads = withThreads(new Threads("driver", loader));
             host = new HostContext(applicationId, settings, loader, teardown.add(Scratch.in(settings)));
-            Serializer.Provider serializers =
-                    plugins.get(PluginType.SERIALIZER, settings.get(StandardSettings.SERIALIZER));
-            serializer = plugins.create(serializers, () -> serializers.create(host));
+            serializers = new Serializers(host, plugins);
+            loaders = teardown.add(new DriverLoaders(
+                    loader, host::scratchDirectory, !choices.backend().runsInThisJvm()));
             ListenerBus bus = teardown.add(new ListenerBus(settings, threads));
             Optional<URI> console = startListeners(plugins, bus);
             scheduler = new SchedulerShell(setUp(choices, bus), bus, threads, this::startExecutor, this::stopExecutor);
@@ -109,14 +112,19 @@ public final class DriverRuntime implements Driver, AutoCloseable {
             Transport transport = plugins.create(
                     choices.transport(), () -> choices.transport().create(host));
             rpc = withThreads(new RpcNode(transport, secret, settings));
-            backend = withThreads(new BackendHost(host, choices, secret, threads, this::report, scheduler::failure));
-            serve(choices);
+            backend = withThreads(
+                    new BackendHost(host, choices, loaders, secret, threads, this::report, scheduler::failure));
+            Supplier<DriverProperties> properties =
+                    Suppliers.memoize(() -> new DriverProperties(applicationId, choices.forExecutors(loaders)));
+            serve(plugins, properties);
             URI url = rpc.listen(backend.driverHost(), settings.get(StandardSettings.PORT));
             launches = new Launches(applicationId, choices, secret, url);
             backend.driverStarted(new DriverInfo(url, launches.describe("{{EXECUTOR_ID}}"), console));
             teardown.then(() -> scheduler.stop(CLOSED, HANG_UP_PATIENCE));
             scheduler.post(Scheduler::start);
-            threads.repeat(SchedulerSettings.tickNanos(settings), () -> scheduler.post(Scheduler::tick));
+            threads.repeat(SchedulerSettings.tickNanos(settings), this::tick);
+            // They are read while the executors start, and before the program can change them.
+            var unused = properties.get();
         } catch (RuntimeException | Error e) {
             teardown.close();
             throw e;
@@ -161,12 +169,18 @@ public final class DriverRuntime implements Driver, AutoCloseable {
                 Runtime.getRuntime().maxMemory());
     }
 
-    private void serve(Choices choices) {
-        List<String> endpoints = new ArrayList<>(settings().get(StandardSettings.ENDPOINTS));
-        endpoints.add(CodeEndpoint.NAME);
-        PluginEndpoints.start(endpoints, RpcEndpoint.Side.DRIVER, choices.plugins(), host, rpc);
+    private void serve(Plugins plugins, Supplier<DriverProperties> properties) {
+        PluginEndpoints.start(settings().get(StandardSettings.ENDPOINTS), RpcEndpoint.Side.DRIVER, plugins, host, rpc);
+        loaders.serve(rpc);
         rpc.register(BroadcastEndpoint.NAME, broadcasts, Runnable::run);
-        scheduler.serve(rpc, new DriverProperties(applicationId(), choices.forExecutors(classLoader())));
+        scheduler.serve(rpc, properties);
+    }
+
+    private void tick() {
+        scheduler.post(Scheduler::tick);
+        for (long id : loaders.takeReleased()) {
+            scheduler.post(state -> state.releaseLoader(id));
+        }
     }
 
     private void startExecutor(String executorId) {
@@ -184,15 +198,24 @@ public final class DriverRuntime implements Driver, AutoCloseable {
     @Override
     public JobHandle submit(JobSpec spec) {
         checkOpen();
-        SubmittedJob job = new SubmittedJob(nextJobId.getAndIncrement(), spec.name(), scheduler, serializer, threads);
-        scheduler.post(state -> state.submit(job.id(), spec, job));
+        ClassLoader loader = spec.classLoader() != null ? spec.classLoader() : jobClassLoader();
+        Code code = loaders.codeOf(loader);
+        SubmittedJob job =
+                new SubmittedJob(nextJobId.getAndIncrement(), spec.name(), scheduler, serializer(loader), threads);
+        scheduler.post(state -> state.submit(job.id(), spec, code, job));
         return job;
     }
 
     @Override
     public Lease retain(Stage stage) {
+        return retain(stage, jobClassLoader());
+    }
+
+    @Override
+    public Lease retain(Stage stage, ClassLoader loader) {
         checkOpen();
-        scheduler.post(state -> state.retain(stage));
+        Code code = loaders.codeOf(loader);
+        scheduler.post(state -> state.retain(stage, code));
         AtomicBoolean released = new AtomicBoolean();
         return () -> {
             if (!released.getAndSet(true)) {
@@ -222,7 +245,17 @@ public final class DriverRuntime implements Driver, AutoCloseable {
 
     @Override
     public Serializer serializer() {
-        return serializer;
+        return serializer(jobClassLoader());
+    }
+
+    @Override
+    public Serializer serializer(ClassLoader loader) {
+        return serializers.of(loader);
+    }
+
+    @Override
+    public ClassLoader jobClassLoader() {
+        return loaders.ofCaller();
     }
 
     @Override

@@ -10,7 +10,9 @@ import io.dispatchery.core.rpc.Secret;
 import io.dispatchery.core.settings.ExecutorSettings;
 import java.io.File;
 import java.net.URI;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -31,6 +33,9 @@ record Launches(String applicationId, Choices choices, Secret secret, URI driver
             "-XX:Tier4MinInvocationThreshold=5000",
             "-XX:Tier4CompileThreshold=100000");
 
+    private static final List<String> COLLECTORS =
+            List.of("UseSerialGC", "UseParallelGC", "UseG1GC", "UseZGC", "UseShenandoahGC");
+
     ExecutorLaunch describe(String executorId) {
         Settings settings = choices.settings();
         int cores = settings.get(StandardSettings.CORES);
@@ -43,6 +48,9 @@ record Launches(String applicationId, Choices choices, Secret secret, URI driver
                 Integer.toString(cores),
                 "--app-id",
                 applicationId));
+        for (String directory : settings.get(ExecutorSettings.PLUGINS)) {
+            arguments.addAll(List.of("--plugins", directory));
+        }
         List<String> secretSettings = new ArrayList<>();
         for (Setting<?> setting : neededToConnect()) {
             String text = settings.asMap().get(setting.key());
@@ -77,30 +85,50 @@ record Launches(String applicationId, Choices choices, Secret secret, URI driver
         return needed;
     }
 
-    /** The user's options come last, so they win. A JVM refuses two collectors, so ours gives way. */
+    /** The user's options come last, so they win. Ours win over those in a node's {@code JAVA_TOOL_OPTIONS}. */
     private static List<String> javaOptions(Settings settings, int cores) {
         List<String> own = settings.get(ExecutorSettings.JAVA_OPTIONS);
         List<String> options = new ArrayList<>();
-        options.add("-Xmx" + settings.get(StandardSettings.MEMORY) / 1024 + "k");
+        // A least heap from the environment could be above the most, and zero leaves it to the JVM.
+        options.addAll(List.of("-Xms0", "-Xmx" + settings.get(StandardSettings.MEMORY) / 1024 + "k"));
         options.add("-XX:-UsePerfData");
+        // A JVM cannot change its default charset once it has heard from the driver.
+        options.add("-Dfile.encoding=" + Charset.defaultCharset().name());
         options.addAll(PATIENT_COMPILERS);
         if (System.getProperty("os.name").equals("Linux")) {
             options.add("-XX:+UseTransparentHugePages");
         }
-        boolean choosesCollector = false;
-        for (String option : own) {
-            choosesCollector |= option.startsWith("-XX:+Use") && option.endsWith("GC");
-        }
-        if (!choosesCollector) {
-            options.add(cores == 1 ? "-XX:+UseSerialGC" : "-XX:+UseParallelGC");
-            // A heap that shrank after one stage would fault its pages in again for the next.
-            options.add("-XX:MaxHeapFreeRatio=100");
-        }
+        options.addAll(collectorOptions(settings, cores));
         List<String> libraries = settings.get(ExecutorSettings.LIBRARY_PATH);
         if (!libraries.isEmpty()) {
             options.add("-Djava.library.path=" + String.join(File.pathSeparator, libraries));
         }
         options.addAll(own);
         return List.copyOf(options);
+    }
+
+    /** A JVM refuses two collectors. Ours gives way to a choice that the driver can see, and undoes any other. */
+    private static List<String> collectorOptions(Settings settings, int cores) {
+        Map<String, String> environment = new HashMap<>(System.getenv());
+        environment.putAll(settings.get(ExecutorSettings.ENVIRONMENT));
+        boolean chosen = choosesCollector(String.join(" ", settings.get(ExecutorSettings.JAVA_OPTIONS)));
+        for (String variable : ExecutorArguments.OPTION_VARIABLES) {
+            if (!chosen && choosesCollector(environment.getOrDefault(variable, ""))) {
+                return List.of();
+            }
+        }
+        List<String> options = new ArrayList<>();
+        COLLECTORS.forEach(collector -> options.add("-XX:-" + collector));
+        if (!chosen) {
+            options.add(cores == 1 ? "-XX:+UseSerialGC" : "-XX:+UseParallelGC");
+            // A heap that shrank after one stage would fault its pages in again for the next.
+            options.add("-XX:MaxHeapFreeRatio=100");
+        }
+        return options;
+    }
+
+    private static boolean choosesCollector(String options) {
+        return options.contains("-XX:+UseEpsilonGC")
+                || COLLECTORS.stream().anyMatch(collector -> options.contains("-XX:+" + collector));
     }
 }

@@ -33,6 +33,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -72,7 +73,7 @@ final class SchedulerShell implements Effects {
         this.loop = new SerialLoop(this::endTurn, this::crashed, threads);
     }
 
-    void serve(RpcNode rpc, DriverProperties properties) {
+    void serve(RpcNode rpc, Supplier<DriverProperties> properties) {
         BlockRelay.start(rpc, id -> view.peers.get(id));
         rpc.register(ResultClaim.ENDPOINT, new ResultClaimEndpoint(scheduler), loop);
         rpc.register(Message.DRIVER_ENDPOINT, new DriverEndpoint(scheduler, properties, this::crashed), loop);

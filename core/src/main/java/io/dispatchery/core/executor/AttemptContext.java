@@ -41,6 +41,7 @@ import org.slf4j.LoggerFactory;
 /** What one attempt sees and owns. Everything is made on first use, since most short tasks use little. */
 final class AttemptContext implements TaskContext, ReadObserver {
     private final Assignment assignment;
+    private final JobCode code;
     private final Services services;
     private final AttemptMetrics metrics;
     private volatile boolean killed;
@@ -53,8 +54,9 @@ final class AttemptContext implements TaskContext, ReadObserver {
     private @Nullable Scratch scratch;
     private boolean ended;
 
-    AttemptContext(Assignment assignment, Services services, AttemptMetrics metrics) {
+    AttemptContext(Assignment assignment, JobCode code, Services services, AttemptMetrics metrics) {
         this.assignment = assignment;
+        this.code = code;
         this.services = services;
         this.metrics = metrics;
     }
@@ -163,7 +165,7 @@ final class AttemptContext implements TaskContext, ReadObserver {
 
     @Override
     public Serializer serializer() {
-        return services.serializer();
+        return code.serializer();
     }
 
     @Override
@@ -195,7 +197,7 @@ final class AttemptContext implements TaskContext, ReadObserver {
 
     @Override
     public @Nullable Object broadcast(long id) {
-        return services.broadcasts.get(id);
+        return services.broadcasts.get(id, code.id, code.serializer());
     }
 
     @Override

@@ -8,10 +8,13 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
@@ -20,6 +23,7 @@ import java.util.stream.Collectors;
  * @param host the address to listen on, or empty for the one by which it reaches the driver
  * @param applicationId the application that it is meant for, or empty for any
  * @param home a directory that its backend made for it alone, which it deletes if it outlives its driver; or empty
+ * @param plugins directories of plugin jars
  * @param settings those that it needs in order to connect, or that differ from the driver's
  */
 public record ExecutorArguments(
@@ -29,14 +33,20 @@ public record ExecutorArguments(
         String host,
         String applicationId,
         String home,
+        List<Path> plugins,
         Map<String, String> settings) {
 
     /** Carries the secret settings that an executor needs in order to connect, as a URL's query would. */
     public static final String SETTINGS_VARIABLE = "DISPATCHERY_SETTINGS";
 
+    /** The variables from which a JVM takes more options. */
+    public static final List<String> OPTION_VARIABLES =
+            List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
+
     public static ExecutorArguments parse(List<String> arguments, Map<String, String> environment) {
         Map<String, String> options = new HashMap<>();
         Map<String, String> settings = new HashMap<>();
+        Set<Path> plugins = new LinkedHashSet<>();
         for (String pair : environment.getOrDefault(SETTINGS_VARIABLE, "").split("&", -1)) {
             if (!pair.isEmpty()) {
                 addSetting(settings, URLDecoder.decode(pair, UTF_8));
@@ -44,7 +54,7 @@ public record ExecutorArguments(
         }
         for (Iterator<String> rest = arguments.iterator(); rest.hasNext(); ) {
             String option = rest.next();
-            if (!List.of("--driver", "--id", "--cores", "--host", "--app-id", "--home", "--set")
+            if (!List.of("--driver", "--id", "--cores", "--host", "--app-id", "--home", "--plugins", "--set")
                     .contains(option)) {
                 throw new DispatcheryException("an executor has no option " + option);
             }
@@ -53,6 +63,8 @@ public record ExecutorArguments(
             }
             if (option.equals("--set")) {
                 addSetting(settings, rest.next());
+            } else if (option.equals("--plugins")) {
+                plugins.add(Path.of(rest.next()).toAbsolutePath());
             } else {
                 options.put(option, rest.next());
             }
@@ -65,6 +77,7 @@ public record ExecutorArguments(
                 options.getOrDefault("--host", ""),
                 options.getOrDefault("--app-id", ""),
                 options.getOrDefault("--home", ""),
+                List.copyOf(plugins),
                 settings);
     }
 

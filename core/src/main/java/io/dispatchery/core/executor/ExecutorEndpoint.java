@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BiConsumer;
@@ -41,6 +42,7 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
     private final BiConsumer<Assignment, Outcome> report = this::finished;
     private final Map<Long, PreparedStage> prepared = new ConcurrentHashMap<>();
     private final Queue<PreparedStage> released = new ConcurrentLinkedQueue<>();
+    private final Set<Long> releasedLoaders = ConcurrentHashMap.newKeySet();
     private @Nullable PreparedStage latest;
     private boolean orphaned;
 
@@ -63,8 +65,11 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
         long tickNanos = SchedulerSettings.tickNanos(services.settings());
         services.threads.repeat(tickNanos, () -> {
             loop.execute(control::tick);
-            if (!released.isEmpty()) {
-                services.threads.execute(this::releaseTasks);
+            if (!released.isEmpty() || !releasedLoaders.isEmpty()) {
+                services.threads.execute(() -> {
+                    releaseTasks();
+                    releaseUnusedLoaders();
+                });
             }
         });
     }
@@ -204,6 +209,19 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
     @Override
     public void releaseBroadcast(long broadcastId) {
         services.broadcasts.release(broadcastId);
+    }
+
+    @Override
+    public void releaseLoader(long loaderId) {
+        releasedLoaders.add(loaderId);
+    }
+
+    private void releaseUnusedLoaders() {
+        for (long id : List.copyOf(releasedLoaders)) {
+            if (prepared.values().stream().noneMatch(stage -> stage.code.id == id) && releasedLoaders.remove(id)) {
+                services.releaseLoader(id);
+            }
+        }
     }
 
     @Override

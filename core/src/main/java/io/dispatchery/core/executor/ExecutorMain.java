@@ -5,9 +5,12 @@ import io.dispatchery.api.backend.ExecutorLaunch;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.core.host.Scratch;
 import io.dispatchery.core.host.ThreadOwner;
+import io.dispatchery.core.jar.PluginLoader;
 import io.dispatchery.core.rpc.Secret;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
@@ -22,11 +25,11 @@ public final class ExecutorMain {
 
     public static void main(String[] arguments) {
         // Halting, since a task may have left a thread or a shutdown hook that would keep this JVM alive.
-        Runtime.getRuntime().halt(run(List.of(arguments), ExecutorMain.class.getClassLoader()));
+        Runtime.getRuntime().halt(run(List.of(arguments)));
     }
 
     /** Runs an executor that has this JVM to itself, until it ends. Returns the status that the JVM should halt with. */
-    public static int run(List<String> arguments, ClassLoader loader) {
+    public static int run(List<String> arguments) {
         System.setProperty("kryo.unsafe", "false");
         DeadThreads deadThreads = new DeadThreads();
         Thread.setDefaultUncaughtExceptionHandler(deadThreads);
@@ -34,7 +37,11 @@ public final class ExecutorMain {
         ExecutorRuntime.End end;
         try {
             parsed = ExecutorArguments.parse(arguments, System.getenv());
-            end = serve(parsed, loader, deadThreads);
+            try {
+                end = serve(parsed, deadThreads);
+            } catch (JvmTakeover.OtherCharset needed) {
+                return follow(Relaunch.withOption("-D" + JvmDefaults.CHARSET + "=" + needed.charset, arguments));
+            }
         } catch (DispatcheryException e) {
             end = new ExecutorRuntime.End(String.valueOf(e.getMessage()), false, false);
         }
@@ -48,19 +55,33 @@ public final class ExecutorMain {
         return end.orderly() ? 0 : 1;
     }
 
-    private static ExecutorRuntime.End serve(ExecutorArguments arguments, ClassLoader loader, DeadThreads deadThreads) {
+    private static ExecutorRuntime.End serve(ExecutorArguments arguments, DeadThreads deadThreads) {
         Secret secret = Secret.configured(Settings.of(arguments.settings()))
                 .orElseThrow(() -> new DispatcheryException("an executor needs the driver's secret; put it in "
                         + ExecutorLaunch.SECRET_VARIABLE + ", or in a file named by the setting secret.file"));
         Lifeline lifeline = Boolean.getBoolean(LIFELINE_PROPERTY)
                 ? Lifeline.hold(() -> Runtime.getRuntime().halt(1))
                 : null;
+        // The driver names the directories that it has, which another machine needs only for a transport.
+        List<Path> plugins = new ArrayList<>(arguments.plugins());
+        plugins.removeIf(directory -> !Files.exists(directory));
+        ClassLoader loader = PluginLoader.withClasses(plugins, ExecutorMain.class.getClassLoader());
         ExecutorRuntime executor = ExecutorRuntime.inOwnProcess(arguments, secret, loader, deadThreads);
         if (lifeline != null) {
             lifeline.attach(executor);
         }
         Runtime.getRuntime().addShutdownHook(new Thread(() -> drainAndHalt(executor), "dispatchery-drain"));
         return executor.ended().join();
+    }
+
+    /** Passes a signal on to the child, and returns its status. By its handle, so that its lifeline stays open. */
+    private static int follow(Process child) {
+        Runnable drain = () -> {
+            child.toHandle().destroy();
+            Runtime.getRuntime().halt(child.onExit().join().exitValue());
+        };
+        Runtime.getRuntime().addShutdownHook(new Thread(drain, "dispatchery-drain"));
+        return child.onExit().join().exitValue();
     }
 
     /** Holds up the JVM's exit after a signal. An exit that a task asked for is a crash, and gets no such help. */

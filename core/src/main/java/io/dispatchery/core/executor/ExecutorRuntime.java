@@ -9,7 +9,10 @@ import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.api.transport.Transport;
-import io.dispatchery.core.code.DriverClassLoader;
+import io.dispatchery.core.code.DriverCode;
+import io.dispatchery.core.code.DriverLoaders;
+import io.dispatchery.core.code.ExecutorLoaders;
+import io.dispatchery.core.code.Mirrors;
 import io.dispatchery.core.host.HostContext;
 import io.dispatchery.core.host.PluginEndpoints;
 import io.dispatchery.core.host.Scratch;
@@ -37,6 +40,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One executor, from its first connection to its end. */
 public final class ExecutorRuntime implements AutoCloseable {
@@ -65,7 +69,7 @@ public final class ExecutorRuntime implements AutoCloseable {
     static ExecutorRuntime inOwnProcess(
             ExecutorArguments arguments, Secret secret, ClassLoader loader, Consumer<ThreadOwner> process) {
         Plugins transports = Plugins.discover(loader, List.of(), List.of(PluginType.TRANSPORT));
-        return new ExecutorRuntime(arguments, secret, transports, loader, false, process);
+        return new ExecutorRuntime(arguments, secret, transports, loader, null, process);
     }
 
     /**
@@ -77,9 +81,9 @@ public final class ExecutorRuntime implements AutoCloseable {
             ExecutorArguments arguments,
             Secret secret,
             Plugins plugins,
-            ClassLoader loader,
+            DriverLoaders loaders,
             Consumer<ThreadOwner> driverSide) {
-        return new ExecutorRuntime(arguments, secret, plugins, loader, true, driverSide);
+        return new ExecutorRuntime(arguments, secret, plugins, loaders.cluster().loader(), loaders, driverSide);
     }
 
     private ExecutorRuntime(
@@ -87,8 +91,9 @@ public final class ExecutorRuntime implements AutoCloseable {
             Secret secret,
             Plugins atHand,
             ClassLoader ownLoader,
-            boolean embedded,
+            @Nullable DriverLoaders inThisJvm,
             Consumer<ThreadOwner> onThreads) {
+        boolean embedded = inThisJvm != null;
         try {
             Threads threads = teardown.add(new Threads("executor-" + arguments.id(), ownLoader));
             finisher = threads.newThread(this::finish);
@@ -105,16 +110,29 @@ public final class ExecutorRuntime implements AutoCloseable {
             DriverConnections driver = new DriverConnections(rpc, arguments.driver());
 
             DriverProperties properties = driver.retrieveProperties();
-            Settings settings = merge(properties, arguments);
-            ClassLoader loader =
-                    embedded ? ownLoader : teardown.add(new DriverClassLoader(ownLoader, driver::open, settings));
-            Plugins plugins = embedded ? atHand : Plugins.discover(loader, List.of(), PluginType.ON_EXECUTORS);
-            if (!embedded) {
+            Map<String, String> inherited = new HashMap<>(properties.settings());
+            checkApplication(properties, arguments);
+            DriverCode code = DriverCode.takeFrom(inherited);
+            JvmDefaults defaults = JvmDefaults.takeFrom(inherited);
+            inherited.putAll(arguments.settings());
+            Settings settings = Settings.of(inherited);
+            ExecutorLoaders loaders;
+            Plugins plugins = atHand;
+            if (inThisJvm != null) {
+                loaders = inThisJvm;
+            } else {
+                JvmTakeover.apply(defaults);
+                loaders = teardown.add(new Mirrors(ownLoader, code, driver::open, settings, scratch::get));
+                plugins = Plugins.discover(ownLoader, code.createProviders(loaders), PluginType.ON_EXECUTORS);
                 KnownSettings.check(arguments.settings(), plugins.and(atHand));
             }
-            HostContext host = new HostContext(properties.applicationId(), settings, loader, scratch);
+            long clusterId = inThisJvm != null ? inThisJvm.cluster().id() : code.cluster();
+            HostContext host =
+                    new HostContext(properties.applicationId(), settings, loaders.loader(clusterId), scratch);
+            JobCodes codes = new JobCodes(host, clusterId, loaders, plugins);
             long heapBytes = Runtime.getRuntime().maxMemory() / (embedded ? sharers(settings) : 1);
-            Services services = new Services(host, arguments, plugins, rpc, driver, threads, heapBytes, teardown);
+            Services services =
+                    new Services(host, arguments, plugins, codes, rpc, driver, threads, heapBytes, teardown);
             PluginEndpoints.start(
                     settings.get(StandardSettings.ENDPOINTS), RpcEndpoint.Side.EXECUTOR, plugins, host, rpc);
 
@@ -140,14 +158,11 @@ public final class ExecutorRuntime implements AutoCloseable {
         return 1 + Math.max(settings.get(StandardSettings.EXECUTORS), settings.get(StandardSettings.MAX_EXECUTORS));
     }
 
-    private static Settings merge(DriverProperties properties, ExecutorArguments arguments) {
+    private static void checkApplication(DriverProperties properties, ExecutorArguments arguments) {
         if (!arguments.applicationId().isEmpty() && !arguments.applicationId().equals(properties.applicationId())) {
             throw new DispatcheryException("this executor is for the application " + arguments.applicationId()
                     + ", but " + arguments.driver() + " is the driver of " + properties.applicationId());
         }
-        Map<String, String> merged = new HashMap<>(properties.settings());
-        merged.putAll(arguments.settings());
-        return Settings.of(merged);
     }
 
     /** Starts to listen, unless it is to have no address, and says what it offers. */

@@ -1,7 +1,7 @@
 package io.dispatchery.core.executor;
 
-import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.api.task.PermanentFailureException;
+import io.dispatchery.api.task.Task;
 import io.dispatchery.core.protocol.Ending;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,14 +22,14 @@ final class Failures {
 
     private Failures() {}
 
-    static Ending.Failed describe(Throwable failure, Serializer serializer) {
+    static Ending.Failed describe(Throwable failure, Task.Context code) {
         try {
             List<Throwable> chain = causes(failure);
             boolean permanent = failure instanceof PermanentFailureException;
             String summary = permanent ? cut(messageOf(failure)) : headline(failure);
             boolean small = chain.stream().allMatch(cause -> messageOf(cause).length() < MAX_ENCODED_BYTES);
             return new Ending.Failed(
-                    summary, stackTrace(chain), small ? encode(failure, serializer) : NOT_ENCODED, permanent);
+                    summary, stackTrace(chain), small ? encode(failure, code) : NOT_ENCODED, permanent);
         } catch (Throwable e) {
             String name = failure.getClass().getName();
             return new Ending.Failed(name, name, NOT_ENCODED, false);
@@ -78,9 +78,9 @@ final class Failures {
                 : message.substring(0, MAX_MESSAGE_CHARS) + "... (" + message.length() + " characters)";
     }
 
-    private static byte[] encode(Throwable failure, Serializer serializer) {
+    private static byte[] encode(Throwable failure, Task.Context code) {
         try {
-            byte[] encoded = serializer.serialize(failure);
+            byte[] encoded = code.serializer().serialize(failure);
             return encoded.length <= MAX_ENCODED_BYTES ? encoded : NOT_ENCODED;
         } catch (RuntimeException | Error e) {
             return NOT_ENCODED;

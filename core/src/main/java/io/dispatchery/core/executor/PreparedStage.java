@@ -9,12 +9,14 @@ import org.slf4j.LoggerFactory;
 /** A stage's task on one executor. The first attempt prepares it; if that fails, the next tries again. */
 final class PreparedStage {
     final DefineStage definition;
+    final JobCode code;
     private final Services services;
     private final ReentrantLock preparing = new ReentrantLock();
     private volatile @Nullable Task task;
 
     PreparedStage(DefineStage definition, Services services) {
         this.definition = definition;
+        this.code = services.codes.of(definition.loaderId());
         this.services = services;
     }
 
@@ -28,7 +30,9 @@ final class PreparedStage {
         try {
             Task ready = task;
             if (ready == null) {
-                ready = services.kind(definition.kind()).prepare(definition.payload(), services);
+                // This readies the loader too, which a kind that decodes nothing needs as well.
+                var unused = code.serializer();
+                ready = services.kind(definition.kind()).prepare(definition.payload(), code);
                 task = ready;
             }
             return ready;

@@ -6,7 +6,6 @@ import io.dispatchery.api.block.BlockStore;
 import io.dispatchery.api.executor.ExecutorBackend;
 import io.dispatchery.api.memory.MemoryAccount;
 import io.dispatchery.api.memory.MemoryConsumer;
-import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.api.task.Task;
@@ -23,10 +22,11 @@ import io.dispatchery.core.rpc.RpcNode;
 import java.util.HashMap;
 import java.util.Map;
 
-/** The parts of an executor that its attempts use. Also the context in which tasks are prepared. */
-final class Services extends HostContext implements Task.Context {
+/** The parts of an executor that its attempts use. */
+final class Services extends HostContext {
     final String executorId;
 
+    final JobCodes codes;
     final RpcNode rpc;
     final DriverConnections driver;
     final Threads threads;
@@ -36,7 +36,6 @@ final class Services extends HostContext implements Task.Context {
     final ExecutorBackend backend;
     final long heapBytes;
 
-    private final Serializer serializer;
     private final Map<String, Task.Provider> kinds = new HashMap<>();
 
     /** What it builds is closed by the teardown. The heap is this executor's share of the JVM's. */
@@ -44,6 +43,7 @@ final class Services extends HostContext implements Task.Context {
             HostContext host,
             ExecutorArguments arguments,
             Plugins plugins,
+            JobCodes codes,
             RpcNode rpc,
             DriverConnections driver,
             Threads threads,
@@ -53,15 +53,14 @@ final class Services extends HostContext implements Task.Context {
         Settings settings = host.settings();
         this.executorId = arguments.id();
 
+        this.codes = codes;
         this.rpc = rpc;
         this.driver = driver;
         this.threads = threads;
         this.heapBytes = heapBytes;
         plugins.all(PluginType.TASK).forEach(kind -> kinds.put(kind.name(), kind));
 
-        Serializer.Provider serializers = plugins.get(PluginType.SERIALIZER, settings.get(StandardSettings.SERIALIZER));
-        serializer = plugins.create(serializers, () -> serializers.create(host));
-        broadcasts = new BroadcastCache(driver::bulk, serializer);
+        broadcasts = new BroadcastCache(driver::bulk);
 
         memory = new MemoryPool(MemorySettings.capacity(settings, heapBytes));
         StoreContext storeContext = new StoreContext(host, memory);
@@ -76,9 +75,13 @@ final class Services extends HostContext implements Task.Context {
                 plugins.create(backends, () -> backends.create(new BackendContext(host, arguments.cores()))));
     }
 
-    @Override
-    public Serializer serializer() {
-        return serializer;
+    /** No stage of the loader is left here. It may block. */
+    void releaseLoader(long loaderId) {
+        try (Teardown steps = new Teardown()) {
+            steps.then(backend::renewThreads);
+            steps.then(() -> codes.release(loaderId));
+            steps.then(() -> broadcasts.releaseLoader(loaderId));
+        }
     }
 
     /** The driver sends only the kinds that this executor registered with. */

@@ -41,7 +41,7 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
         this.services = services;
         this.report = report;
         this.metrics = new AttemptMetrics(measure);
-        this.context = new AttemptContext(assignment, services, metrics);
+        this.context = new AttemptContext(assignment, stage.code, services, metrics);
     }
 
     void launch() {
@@ -63,7 +63,7 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
         startedAt = System.nanoTime();
         Thread current = Thread.currentThread();
         ClassLoader loaderBefore = current.getContextClassLoader();
-        current.setContextClassLoader(services.classLoader());
+        current.setContextClassLoader(stage.code.classLoader());
         TaskContext contextBefore = CurrentTask.swap(context);
         Outcome outcome;
         try {
@@ -110,10 +110,13 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
     }
 
     private void complete(byte @Nullable [] result, @Nullable Throwable failure) {
-        Thread.currentThread().setContextClassLoader(services.classLoader());
+        Thread current = Thread.currentThread();
+        ClassLoader loaderBefore = current.getContextClassLoader();
+        current.setContextClassLoader(stage.code.classLoader());
         boolean wrapped = failure instanceof CompletionException && failure.getCause() != null;
-        report.accept(
-                assignment, conclude(result, wrapped ? requireNonNull(failure).getCause() : failure));
+        Outcome outcome = conclude(result, wrapped ? requireNonNull(failure).getCause() : failure);
+        current.setContextClassLoader(loaderBefore);
+        report.accept(assignment, outcome);
     }
 
     private Outcome conclude(byte @Nullable [] result, @Nullable Throwable thrown) {
@@ -144,7 +147,7 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
         if (lost != null) {
             return new Ending.InputLost(lost);
         }
-        return Failures.describe(requireNonNull(failure), services.serializer());
+        return Failures.describe(requireNonNull(failure), stage.code);
     }
 
     @Override

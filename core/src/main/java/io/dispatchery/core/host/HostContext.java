@@ -19,7 +19,12 @@ public class HostContext implements PluginContext {
     }
 
     protected HostContext(HostContext base) {
-        this(base.applicationId, base.settings, base.classLoader, base.scratch);
+        this(base, base.classLoader);
+    }
+
+    /** The same host, as the jobs of another class loader see it. */
+    public HostContext(HostContext base, ClassLoader classLoader) {
+        this(base.applicationId, base.settings, classLoader, base.scratch);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.dispatchery.core.host;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.dispatchery.api.plugin.DaemonThreads;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -71,9 +72,7 @@ public final class Threads implements Executor, ThreadFactory, ThreadOwner, Auto
 
     @Override
     public Thread newThread(Runnable work) {
-        Thread thread = new Thread(null, work, name, 0, false);
-        thread.setDaemon(true);
-        thread.setContextClassLoader(loader);
+        Thread thread = DaemonThreads.create(name, loader, work);
         made.removeIf(old -> old.getState() == Thread.State.TERMINATED);
         made.add(thread);
         return thread;

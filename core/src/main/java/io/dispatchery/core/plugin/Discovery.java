@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Throwables;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.plugin.Plugin;
+import io.dispatchery.core.jar.ClassLoaders;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
@@ -55,10 +56,8 @@ final class Discovery {
         try {
             for (URL list : Collections.list(loader.getResources(type.listName()))) {
                 try (InputStream in = list.openStream()) {
-                    Optional<String> broken = new String(in.readAllBytes(), UTF_8)
-                            .lines()
-                            .map(line -> line.replaceFirst("#.*", "").strip())
-                            .filter(name -> !name.isEmpty() && !good.contains(name))
+                    Optional<String> broken = ClassLoaders.namesIn(new String(in.readAllBytes(), UTF_8)).stream()
+                            .filter(name -> !good.contains(name))
                             .findFirst();
                     if (broken.isPresent()) {
                         return broken.get() + " from " + describe(list);

@@ -4,6 +4,7 @@ import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.plugin.Plugin;
 import io.dispatchery.api.task.Task;
 import io.dispatchery.api.transport.Transport;
+import io.dispatchery.core.jar.ClassLoaders;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The providers that one driver or executor can choose from. Immutable. */
 public final class Plugins {
@@ -124,7 +126,10 @@ public final class Plugins {
 
     /** Calls a provider's factory. A failure that was not written for the user gets the plugin's name and jar. */
     public <T> T create(Plugin provider, Callable<T> factory) {
+        Thread thread = Thread.currentThread();
+        ClassLoader before = thread.getContextClassLoader();
         try {
+            thread.setContextClassLoader(contextLoaderFor(provider, before));
             return factory.call();
         } catch (DispatcheryException e) {
             throw e;
@@ -137,6 +142,16 @@ public final class Plugins {
                     "the " + culprit.type() + " \"" + provider.name() + "\" from " + culprit.origin()
                             + " failed to start: " + e,
                     e);
+        } finally {
+            thread.setContextClassLoader(before);
         }
+    }
+
+    /** A plugin's libraries look for their parts in the context class loader, which must have the plugin's own. */
+    public static @Nullable ClassLoader contextLoaderFor(Plugin provider, @Nullable ClassLoader usual) {
+        ClassLoader own = provider.getClass().getClassLoader();
+        return own == Plugin.class.getClassLoader() || (usual != null && ClassLoaders.isAncestorOrSelf(own, usual))
+                ? usual
+                : own;
     }
 }

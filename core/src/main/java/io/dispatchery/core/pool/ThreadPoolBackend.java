@@ -2,6 +2,7 @@ package io.dispatchery.core.pool;
 
 import com.google.auto.service.AutoService;
 import io.dispatchery.api.executor.ExecutorBackend;
+import io.dispatchery.api.plugin.DaemonThreads;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -18,16 +19,20 @@ public final class ThreadPoolBackend implements ExecutorBackend {
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private final int slots;
+    private final ClassLoader loader;
 
     // Guarded by this object.
     private final List<Worker> workers = new ArrayList<>();
+    private final List<Worker> leaving = new ArrayList<>();
     private final Deque<Worker> idle = new ArrayDeque<>();
     private final Deque<Attempt> waiting = new ArrayDeque<>();
 
+    private int made;
     private volatile boolean closed;
 
-    private ThreadPoolBackend(int slots) {
+    private ThreadPoolBackend(int slots, ClassLoader loader) {
         this.slots = slots;
+        this.loader = loader;
     }
 
     @Override
@@ -52,18 +57,29 @@ public final class ThreadPoolBackend implements ExecutorBackend {
         if (worker != null) {
             worker.given = attempt;
         } else if (workers.size() < slots) {
-            Worker added = new Worker(attempt);
-            added.thread.start();
-            workers.add(added);
+            addWorker(attempt);
         } else {
             waiting.addLast(attempt);
         }
         return worker;
     }
 
-    /** Null if the worker is now idle. */
+    private synchronized void addWorker(Attempt first) {
+        Worker added = new Worker(first, made++);
+        added.thread.start();
+        workers.add(added);
+    }
+
+    /** Null if the worker is now idle, or has left. */
     private synchronized @Nullable Attempt nextFor(Worker worker) {
         Attempt next = waiting.pollFirst();
+        if (worker.retired) {
+            dismiss(worker);
+            if (next != null) {
+                addWorker(next);
+            }
+            return null;
+        }
         if (next == null) {
             worker.given = null;
             idle.addLast(worker);
@@ -72,16 +88,36 @@ public final class ThreadPoolBackend implements ExecutorBackend {
     }
 
     @Override
+    public synchronized void renewThreads() {
+        for (Worker worker : workers) {
+            worker.retired = true;
+        }
+        for (Worker worker = idle.poll(); worker != null; worker = idle.poll()) {
+            dismiss(worker);
+            LockSupport.unpark(worker.thread);
+        }
+    }
+
+    private synchronized void dismiss(Worker worker) {
+        worker.given = null;
+        worker.dismissed = true;
+        workers.remove(worker);
+        leaving.removeIf(gone -> !gone.thread.isAlive());
+        leaving.add(worker);
+    }
+
+    @Override
     public void close() {
-        List<Worker> made;
+        List<Worker> all;
         synchronized (this) {
             closed = true;
-            made = List.copyOf(workers);
+            all = new ArrayList<>(workers);
+            all.addAll(leaving);
         }
-        made.forEach(worker -> LockSupport.unpark(worker.thread));
+        all.forEach(worker -> LockSupport.unpark(worker.thread));
         long deadline = System.nanoTime() + PATIENCE_NANOS;
         try {
-            for (Worker worker : made) {
+            for (Worker worker : all) {
                 TimeUnit.NANOSECONDS.timedJoin(worker.thread, deadline - System.nanoTime());
             }
         } catch (InterruptedException e) {
@@ -90,11 +126,15 @@ public final class ThreadPoolBackend implements ExecutorBackend {
     }
 
     private final class Worker implements Runnable {
-        final Thread thread = new Thread(null, this, "dispatchery-task-" + workers.size(), 0, false);
+        final Thread thread;
         volatile @Nullable Attempt given;
+        volatile boolean dismissed;
 
-        Worker(Attempt first) {
-            thread.setDaemon(true);
+        /** Whether it leaves after its attempt. Guarded by the backend. */
+        boolean retired;
+
+        Worker(Attempt first, int number) {
+            thread = DaemonThreads.create("dispatchery-task-" + number, loader, this);
             given = first;
         }
 
@@ -105,13 +145,13 @@ public final class ThreadPoolBackend implements ExecutorBackend {
             }
         }
 
-        /** Null once the backend is closed. */
+        /** Null once the backend is closed, or has dismissed it. */
         private @Nullable Attempt next() {
             Attempt queued = nextFor(this);
             if (queued != null) {
                 return queued;
             }
-            while (given == null && !closed) {
+            while (given == null && !closed && !dismissed) {
                 LockSupport.park(this);
                 Thread.interrupted();
             }
@@ -131,7 +171,7 @@ public final class ThreadPoolBackend implements ExecutorBackend {
 
         @Override
         public ExecutorBackend create(Context context) {
-            return new ThreadPoolBackend(context.cores());
+            return new ThreadPoolBackend(context.cores(), context.classLoader());
         }
     }
 }

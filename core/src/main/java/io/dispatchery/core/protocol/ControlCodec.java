@@ -22,6 +22,7 @@ import io.dispatchery.core.protocol.Message.RegisterOtherVersion;
 import io.dispatchery.core.protocol.Message.RegisteredExecutor;
 import io.dispatchery.core.protocol.Message.ReleaseBlocks;
 import io.dispatchery.core.protocol.Message.ReleaseBroadcast;
+import io.dispatchery.core.protocol.Message.ReleaseLoader;
 import io.dispatchery.core.protocol.Message.ReleaseStage;
 import io.dispatchery.core.protocol.Message.RemoveBlock;
 import io.dispatchery.core.protocol.Message.RetrieveProperties;
@@ -54,6 +55,7 @@ public final class ControlCodec implements MessageCodec<Message> {
     private static final int COPY_BLOCKS = 19;
     private static final int RELEASE_BROADCAST = 20;
     private static final int STOP = 21;
+    private static final int RELEASE_LOADER = 22;
 
     private ControlCodec() {}
 
@@ -128,6 +130,8 @@ public final class ControlCodec implements MessageCodec<Message> {
             out.writeList(m.blocks(), Fields::writeBlock);
         } else if (message instanceof ReleaseBroadcast m) {
             number(out, RELEASE_BROADCAST, m.broadcastId());
+        } else if (message instanceof ReleaseLoader m) {
+            number(out, RELEASE_LOADER, m.loaderId());
         } else {
             StopExecutor m = (StopExecutor) message;
             text(out, STOP, m.reason());
@@ -173,6 +177,7 @@ public final class ControlCodec implements MessageCodec<Message> {
             case REMOVE_BLOCK -> new RemoveBlock(Fields.readBlock(in));
             case COPY_BLOCKS -> new CopyBlocks(Fields.readHolder(in), in.readList(Fields::readBlock));
             case RELEASE_BROADCAST -> new ReleaseBroadcast(in.readVarLong());
+            case RELEASE_LOADER -> new ReleaseLoader(in.readVarLong());
             case STOP -> new StopExecutor(in.readString(), in.readBoolean());
             default -> throw new MalformedBytesException("no control message has the tag " + tag + " here");
         };

@@ -41,6 +41,7 @@ final class Fields {
 
     static void writeStage(ByteSink out, DefineStage stage) {
         out.writeVarLong(stage.stageId());
+        out.writeVarLong(stage.loaderId());
         out.writeString(stage.kind());
         out.writeBytes(stage.payload());
         out.writeVarLong(stage.partitions());
@@ -55,6 +56,7 @@ final class Fields {
 
     static DefineStage readStage(ByteSource in) {
         return new DefineStage(
+                in.readVarLong(),
                 in.readVarLong(),
                 in.readString(),
                 in.readBytes(),

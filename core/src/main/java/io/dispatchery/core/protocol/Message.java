@@ -11,7 +11,7 @@ import java.util.Map;
 /** A control message. User values travel inside as opaque bytes, so decoding one never runs user code. */
 public sealed interface Message {
     /** Raised with any change to these messages. Both ends must have the same. */
-    int VERSION = 2;
+    int VERSION = 3;
 
     String DRIVER_ENDPOINT = "driver";
     String EXECUTOR_ENDPOINT = "executor";
@@ -52,10 +52,21 @@ public sealed interface Message {
     /** Everything that one turn of the driver's loop has for one executor. Batches do not nest. */
     record Batch(List<Message> messages) implements Message {}
 
-    /** Sent once to each executor, before the stage's first launch there. */
+    /**
+     * Sent once to each executor, before the stage's first launch there.
+     *
+     * @param loaderId the class loader that its classes come from
+     */
     @SuppressWarnings("ArrayRecordComponent") // Opaque bytes, never compared.
     record DefineStage(
-            long stageId, String kind, byte[] payload, int partitions, int cores, long resultLimit, List<Edge> inputs)
+            long stageId,
+            long loaderId,
+            String kind,
+            byte[] payload,
+            int partitions,
+            int cores,
+            long resultLimit,
+            List<Edge> inputs)
             implements Message {}
 
     /** Holds for the launches that follow it. */
@@ -98,6 +109,9 @@ public sealed interface Message {
     record CopyBlocks(Holder from, List<BlockId> blocks) implements Message {}
 
     record ReleaseBroadcast(long broadcastId) implements Message {}
+
+    /** The host has let go of the class loader, so what is kept for it can go once no stage uses it. */
+    record ReleaseLoader(long loaderId) implements Message {}
 
     /** With {@code orderly}, nothing went wrong, and the executor ends with status zero. */
     record StopExecutor(String reason, boolean orderly) implements Message {}

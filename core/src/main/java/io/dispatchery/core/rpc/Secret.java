@@ -10,16 +10,16 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
-import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Optional;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
 
 /** What both ends of a connection must know. It never crosses the wire, and {@code toString} hides it. */
 public final class Secret {
-    private static final int BLOCK_BYTES = 64;
+    private static final String ALGORITHM = "HmacSHA256";
 
     private final String text;
 
@@ -71,31 +71,15 @@ public final class Secret {
         return text;
     }
 
-    /**
-     * The HMAC-SHA256 (RFC 2104) of a message under this secret. {@code javax.crypto.Mac} gives the same bytes, but
-     * finding its provider adds some 40 ms to the start of every JVM.
-     */
+    /** The HMAC-SHA256 of a message under this secret. */
     byte[] sign(byte[] message) {
-        MessageDigest sha256;
         try {
-            sha256 = MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every JDK has SHA-256", e);
+            Mac mac = Mac.getInstance(ALGORITHM);
+            mac.init(new SecretKeySpec(text.getBytes(UTF_8), ALGORITHM));
+            return mac.doFinal(message);
+        } catch (GeneralSecurityException e) {
+            throw new DispatcheryException("this JVM cannot prove the secret with " + ALGORITHM + ": " + e, e);
         }
-        byte[] bytes = text.getBytes(UTF_8);
-        byte[] key = bytes.length > BLOCK_BYTES ? sha256.digest(bytes) : bytes;
-        sha256.update(padded(key, 0x36));
-        byte[] inner = sha256.digest(message);
-        sha256.update(padded(key, 0x5c));
-        return sha256.digest(inner);
-    }
-
-    private static byte[] padded(byte[] key, int pad) {
-        byte[] block = Arrays.copyOf(key, BLOCK_BYTES);
-        for (int i = 0; i < block.length; i++) {
-            block[i] = (byte) (block[i] ^ pad);
-        }
-        return block;
     }
 
     @Override

@@ -124,6 +124,7 @@ final class Attempts {
                     executor,
                     new DefineStage(
                             stage.id,
+                            stage.code.id(),
                             spec.kind(),
                             spec.payload(),
                             spec.partitions(),

@@ -5,6 +5,7 @@ import io.dispatchery.api.job.ClusterState;
 import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Stage;
+import io.dispatchery.core.code.Code;
 import io.dispatchery.core.protocol.Message;
 import io.dispatchery.core.protocol.Message.BlocksCopied;
 import io.dispatchery.core.protocol.Message.Draining;
@@ -14,6 +15,7 @@ import io.dispatchery.core.protocol.Message.RegisterExecutorFailed;
 import io.dispatchery.core.protocol.Message.RegisterOtherVersion;
 import io.dispatchery.core.protocol.Message.RegisteredExecutor;
 import io.dispatchery.core.protocol.Message.ReleaseBroadcast;
+import io.dispatchery.core.protocol.Message.ReleaseLoader;
 import io.dispatchery.core.protocol.Message.StatusUpdate;
 import io.dispatchery.core.protocol.Message.StopExecutor;
 import io.dispatchery.core.protocol.ResultClaim;
@@ -80,11 +82,12 @@ public final class Scheduler {
         fleet.start();
     }
 
-    public void submit(long jobId, JobSpec spec, JobObserver observer) {
+    /** A stage that is in use keeps the code that it has. */
+    public void submit(long jobId, JobSpec spec, Code code, JobObserver observer) {
         if (refusal != null) {
             observer.failed(refusal, null);
         } else {
-            StageState last = graph.stateOf(spec.last());
+            StageState last = graph.stateOf(spec.last(), code);
             jobs.start(new JobState(jobId, spec, last, observer, effects.nanoTime(), clock.now()));
         }
     }
@@ -96,12 +99,12 @@ public final class Scheduler {
         }
     }
 
-    public void retain(Stage stage) {
-        graph.stateOf(stage).leases++;
+    public void retain(Stage stage, Code code) {
+        graph.stateOf(stage, code).leases++;
     }
 
     public void release(Stage stage) {
-        StageState state = graph.stateOf(stage);
+        StageState state = graph.retained(stage);
         state.leases--;
         graph.collect(state);
     }
@@ -109,6 +112,12 @@ public final class Scheduler {
     public void releaseBroadcast(long broadcastId) {
         for (ExecutorData executor : members.all()) {
             members.send(executor, new ReleaseBroadcast(broadcastId));
+        }
+    }
+
+    public void releaseLoader(long loaderId) {
+        for (ExecutorData executor : members.all()) {
+            members.send(executor, new ReleaseLoader(loaderId));
         }
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.dispatchery.api.block.BlockId;
 import io.dispatchery.api.job.Stage;
+import io.dispatchery.core.code.Code;
 import io.dispatchery.core.protocol.Message.ReleaseBlocks;
 import io.dispatchery.core.protocol.Message.RemoveBlock;
 import java.util.ArrayDeque;
@@ -15,14 +16,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
-import java.util.function.Function;
 
 /** The stages that are still referred to, and the lifetime of their outputs. */
 final class StageGraph {
     private final Membership members;
     private final boolean sharedStore;
     private final Map<Stage, StageState> states = new LinkedHashMap<>();
-    private final Function<Stage, StageState> create = this::create;
     private long nextId;
 
     StageGraph(Membership members, boolean sharedStore) {
@@ -36,9 +35,9 @@ final class StageGraph {
     }
 
     /** The state of the stage, made along with those of its ancestors if need be. */
-    StageState stateOf(Stage root) {
+    StageState stateOf(Stage root, Code code) {
         if (root.inputs().isEmpty()) {
-            return states.computeIfAbsent(root, create);
+            return createIfAbsent(root, code);
         }
         Deque<Stage> todo = new ArrayDeque<>();
         todo.push(root);
@@ -53,18 +52,28 @@ final class StageGraph {
                 }
             }
             if (todo.size() == before) {
-                states.computeIfAbsent(todo.pop(), create);
+                createIfAbsent(todo.pop(), code);
             }
         }
         return requireNonNull(states.get(root));
     }
 
-    private StageState create(Stage stage) {
+    /** The state of a stage that has a lease. */
+    StageState retained(Stage stage) {
+        return requireNonNull(states.get(stage));
+    }
+
+    private StageState createIfAbsent(Stage stage, Code code) {
+        StageState known = states.get(stage);
+        if (known != null) {
+            return known;
+        }
         List<StageState> inputs = new ArrayList<>();
         for (Stage.Input input : stage.inputs()) {
             inputs.add(requireNonNull(states.get(input.stage())));
         }
-        StageState state = new StageState(nextId++, stage, inputs, sharedStore);
+        StageState state = new StageState(nextId++, stage, code, inputs, sharedStore);
+        states.put(stage, state);
         for (StageState input : inputs) {
             input.consumers.add(state);
         }

@@ -2,6 +2,7 @@ package io.dispatchery.core.scheduler;
 
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
+import io.dispatchery.core.code.Code;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Deque;
@@ -26,6 +27,7 @@ final class StageState implements Comparable<StageState> {
 
     final long id;
     final Stage spec;
+    final Code code;
     final List<StageState> inputs;
     final Set<StageState> consumers = new LinkedHashSet<>();
     final Ledger ledger;
@@ -85,9 +87,10 @@ final class StageState implements Comparable<StageState> {
     boolean started;
     boolean touched;
 
-    StageState(long id, Stage spec, List<StageState> inputs, boolean sharedStore) {
+    StageState(long id, Stage spec, Code code, List<StageState> inputs, boolean sharedStore) {
         this.id = id;
         this.spec = spec;
+        this.code = code;
         this.inputs = inputs;
         this.hasPreferences = !inputs.isEmpty() && spec.inputs().stream().anyMatch(Stage.Input::oneToOne);
         this.ledger = new Ledger(id, spec.partitions(), sharedStore);

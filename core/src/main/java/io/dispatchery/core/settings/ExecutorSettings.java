@@ -9,8 +9,15 @@ import java.util.Map;
 public final class ExecutorSettings {
     public static final Setting<List<String>> JAVA_OPTIONS =
             Setting.words("executor.java.options", "More options for each executor's JVM, quoted as in a shell.");
-    public static final Setting<List<String>> CLASS_PATH =
-            Setting.list("executor.classpath", "", "More entries for each executor's class path, separated by commas.");
+    public static final Setting<List<String>> CLASS_PATH = Setting.list(
+            "executor.classpath",
+            "",
+            "More entries for each executor's class path, separated by commas. Jobs get from there only what the driver lacks.");
+    public static final Setting<List<String>> PLUGINS = Setting.list(
+            "executor.plugins",
+            "",
+            "Directories of plugin jars that each executor loads if it has them, as it must for a transport."
+                    + " The option `--plugins` adds to these.");
     public static final Setting<List<String>> LIBRARY_PATH = Setting.list(
             "executor.library.path", "", "Directories with native libraries for each executor, separated by commas.");
     public static final Setting<Map<String, String>> ENVIRONMENT =
@@ -23,7 +30,7 @@ public final class ExecutorSettings {
             "driver.timeout", "5m", "How long the driver may be silent, though connected, before an executor ends.");
 
     public static final List<Setting<?>> ALL =
-            List.of(JAVA_OPTIONS, CLASS_PATH, LIBRARY_PATH, ENVIRONMENT, LISTEN, DRIVER_TIMEOUT);
+            List.of(JAVA_OPTIONS, CLASS_PATH, PLUGINS, LIBRARY_PATH, ENVIRONMENT, LISTEN, DRIVER_TIMEOUT);
 
     private ExecutorSettings() {}
 }

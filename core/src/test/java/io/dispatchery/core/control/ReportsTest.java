@@ -92,7 +92,7 @@ class ReportsTest implements ExecutorEffects {
 
     private void launch(long stageId, int count, boolean last) {
         turn(() -> {
-            control.receive(new DefineStage(stageId, "kind", new byte[0], count, 1, 1 << 20, List.of()));
+            control.receive(new DefineStage(stageId, 0, "kind", new byte[0], count, 1, 1 << 20, List.of()));
             control.receive(new LaunchTask(stageId, nextId, 0, count, 0, List.of(), Map.of(), last));
         });
         nextId += count;
@@ -155,6 +155,9 @@ class ReportsTest implements ExecutorEffects {
 
     @Override
     public void releaseBroadcast(long broadcastId) {}
+
+    @Override
+    public void releaseLoader(long loaderId) {}
 
     @Override
     public void stop(String reason, boolean orderly) {}

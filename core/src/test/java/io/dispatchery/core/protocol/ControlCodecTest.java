@@ -32,6 +32,7 @@ import io.dispatchery.core.protocol.Message.RegisterOtherVersion;
 import io.dispatchery.core.protocol.Message.RegisteredExecutor;
 import io.dispatchery.core.protocol.Message.ReleaseBlocks;
 import io.dispatchery.core.protocol.Message.ReleaseBroadcast;
+import io.dispatchery.core.protocol.Message.ReleaseLoader;
 import io.dispatchery.core.protocol.Message.ReleaseStage;
 import io.dispatchery.core.protocol.Message.RemoveBlock;
 import io.dispatchery.core.protocol.Message.RetrieveProperties;
@@ -80,7 +81,8 @@ class ControlCodecTest {
             new Draining(1),
             new BlocksCopied("1", List.of(BLOCK)),
             new Batch(List.of(new Acknowledge(), new KillTask(1))),
-            new DefineStage(1, "kind", BYTES, 2, 3, 4, List.of(new Edge(5, true, 6))),
+            new ReleaseLoader(8),
+            new DefineStage(1, 7, "kind", BYTES, 2, 3, 4, List.of(new Edge(5, true, 6))),
             new DefineLocations(new Locations(1, List.of(HOLDER), new int[] {0, -1, -2, -3}, new long[] {1, 2, 3, 4})),
             new LaunchTask(1, 2, 3, 1, 5, List.of(BYTES), Map.of("gpu", List.of("0")), true),
             new KillTask(1),

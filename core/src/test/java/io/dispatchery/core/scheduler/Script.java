@@ -7,6 +7,7 @@ import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.metrics.Measurements;
 import io.dispatchery.api.settings.Settings;
+import io.dispatchery.core.code.Code;
 import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.protocol.Message;
 import io.dispatchery.core.protocol.Message.Batch;
@@ -59,7 +60,7 @@ final class Script implements Effects {
 
     Job submit(Stage last) {
         Job job = new Job();
-        turn(() -> scheduler.submit(nextJobId++, JobSpec.of(last), job));
+        turn(() -> scheduler.submit(nextJobId++, JobSpec.of(last), Code.SYSTEM, job));
         return job;
     }
 

@@ -1,12 +1,17 @@
 package io.dispatchery.standalone.worker;
 
+import static java.util.stream.Collectors.joining;
+
 import io.dispatchery.api.backend.ExecutorLaunch;
 import io.dispatchery.api.backend.ExecutorLog;
+import io.dispatchery.api.backend.NodeSettings;
 import io.dispatchery.backend.standalone.protocol.Booking;
 import io.dispatchery.backend.standalone.protocol.StandaloneSettings;
 import io.dispatchery.core.executor.ExecutorMain;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -31,18 +36,22 @@ final class ExecutorProcess {
 
     /** Starts it with this JVM's {@code java}. Its standard input stays open for as long as this JVM lives. */
     static ExecutorProcess start(
-            Booking booking, ExecutorLaunch launch, String classPath, String logLocation, WorkDirectory work)
+            Booking booking, ExecutorLaunch launch, List<Path> plugins, String logLocation, WorkDirectory work)
             throws IOException {
         Path home = work.newHome();
         Process process = null;
         try {
             // An executor that loses its driver deletes its home, and the log has to outlast that.
-            List<String> command = launch.withHome(home.resolve("scratch").toString())
-                    .withJavaOption("-D" + ExecutorMain.LIFELINE_PROPERTY + "=true")
-                    .command(
-                            Path.of(System.getProperty("java.home"), "bin", "java")
-                                    .toString(),
-                            classPath);
+            List<String> command =
+                    new ArrayList<>(launch.withHome(home.resolve("scratch").toString())
+                            .withJavaOption("-D" + ExecutorMain.LIFELINE_PROPERTY + "=true")
+                            .command(
+                                    Path.of(System.getProperty("java.home"), "bin", "java")
+                                            .toString(),
+                                    NodeSettings.driverClassPath().stream()
+                                            .map(Path::toString)
+                                            .collect(joining(File.pathSeparator))));
+            plugins.forEach(directory -> command.addAll(List.of("--plugins", directory.toString())));
             ProcessBuilder builder = new ProcessBuilder(command)
                     .directory(home.toFile())
                     .redirectErrorStream(true)

@@ -2,7 +2,6 @@ package io.dispatchery.standalone.worker;
 
 import com.sun.management.OperatingSystemMXBean;
 import io.dispatchery.api.DispatcheryException;
-import io.dispatchery.api.backend.NodeSettings;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.backend.standalone.protocol.ClusterMessage;
@@ -15,7 +14,6 @@ import io.dispatchery.core.host.Teardown;
 import io.dispatchery.core.host.Threads;
 import io.dispatchery.core.rpc.RpcNode;
 import io.dispatchery.standalone.ClusterNode;
-import java.io.File;
 import java.lang.management.ManagementFactory;
 import java.net.URI;
 import java.nio.file.Path;
@@ -26,8 +24,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,9 +38,9 @@ public final class Worker implements AutoCloseable {
      * Waits for a Master for as long as it takes, and registers. Unless {@code host} is set, it listens on the address
      * by which it reaches that Master.
      *
-     * @param pluginJars what executors need beside this JVM's class path
+     * @param plugins the directories of plugins that its executors load
      */
-    public Worker(Settings settings, ClassLoader loader, List<Path> pluginJars) throws InterruptedException {
+    public Worker(Settings settings, ClassLoader loader, List<Path> plugins) throws InterruptedException {
         try {
             List<URI> addresses = StandaloneSettings.masters(settings);
             Threads threads = teardown.add(new Threads("worker", loader));
@@ -63,12 +59,7 @@ public final class Worker implements AutoCloseable {
             WorkerOffer offer =
                     new WorkerOffer(UUID.randomUUID().toString(), url.toString(), cores(settings), memory(settings));
             WorkerEndpoint endpoint = new WorkerEndpoint(
-                    offer,
-                    Objects.requireNonNullElse(url.getHost(), host),
-                    classPath(pluginJars),
-                    work,
-                    threads,
-                    first);
+                    offer, Objects.requireNonNullElse(url.getHost(), host), plugins, work, threads, first);
             rpc.register(ClusterMessage.WORKER_ENDPOINT, endpoint);
             MasterLink link = teardown.add(new MasterLink(masters, first, endpoint));
             teardown.then(() -> endpoint.shutDown(settings.get(StandaloneSettings.WORKER_GRACE)));
@@ -96,12 +87,6 @@ public final class Worker implements AutoCloseable {
                                 .getTotalMemorySize()
                         / 4
                         * 3;
-    }
-
-    private static String classPath(List<Path> pluginJars) {
-        return Stream.concat(NodeSettings.driverClassPath().stream(), pluginJars.stream())
-                .map(entry -> entry.toAbsolutePath().toString())
-                .collect(Collectors.joining(File.pathSeparator));
     }
 
     /** Where it serves logs. */

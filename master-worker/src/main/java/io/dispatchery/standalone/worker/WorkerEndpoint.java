@@ -23,6 +23,7 @@ import io.dispatchery.backend.standalone.protocol.MasterLink;
 import io.dispatchery.backend.standalone.protocol.Masters.Contact;
 import io.dispatchery.backend.standalone.protocol.WorkerOffer;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -44,7 +45,7 @@ final class WorkerEndpoint implements RpcEndpoint<ClusterMessage>, MasterLink.Me
 
     private final WorkerOffer offer;
     private final String host;
-    private final String classPath;
+    private final List<Path> plugins;
     private final WorkDirectory work;
     private final Executor threads;
     private final Map<ExecutorKey, ExecutorProcess> running = new LinkedHashMap<>();
@@ -59,10 +60,10 @@ final class WorkerEndpoint implements RpcEndpoint<ClusterMessage>, MasterLink.Me
     private boolean draining;
 
     WorkerEndpoint(
-            WorkerOffer offer, String host, String classPath, WorkDirectory work, Executor threads, Contact contact) {
+            WorkerOffer offer, String host, List<Path> plugins, WorkDirectory work, Executor threads, Contact contact) {
         this.offer = offer;
         this.host = host;
-        this.classPath = classPath;
+        this.plugins = plugins;
         this.work = work;
         this.threads = threads;
         this.contact = contact;
@@ -125,7 +126,7 @@ final class WorkerEndpoint implements RpcEndpoint<ClusterMessage>, MasterLink.Me
         }
         try {
             ExecutorLaunch launch = command.launch(booking).fill(host, offer.url());
-            ExecutorProcess executor = ExecutorProcess.start(booking, launch, classPath, offer.logOf(key), work);
+            ExecutorProcess executor = ExecutorProcess.start(booking, launch, plugins, offer.logOf(key), work);
             LOG.info("Started {}", key);
             running.put(key, executor);
             ended.remove(key);

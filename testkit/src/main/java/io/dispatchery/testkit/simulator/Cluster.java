@@ -4,6 +4,7 @@ import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.block.BlockId;
 import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.job.JobSpec;
+import io.dispatchery.core.code.Code;
 import io.dispatchery.core.scheduler.JobObserver;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -49,7 +50,7 @@ final class Cluster {
     long submit(JobSpec job) {
         long id = nextJobId++;
         JobObserver observer = referee.submitted(id, job);
-        driver.run(scheduler -> scheduler.submit(id, job, observer));
+        driver.run(scheduler -> scheduler.submit(id, job, Code.SYSTEM, observer));
         return id;
     }
 

@@ -180,6 +180,9 @@ final class SimulatedExecutor implements ExecutorEffects {
     public void releaseBroadcast(long broadcastId) {}
 
     @Override
+    public void releaseLoader(long loaderId) {}
+
+    @Override
     public void stop(String reason, boolean orderly) {
         die(ExitCause.failed(reason));
     }

@@ -3,6 +3,7 @@ package io.dispatchery.testkit.simulator;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
+import io.dispatchery.core.code.Code;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -85,7 +86,7 @@ final class Workload {
 
     private void retain(Stage stage) {
         retained.add(stage);
-        cluster.driver.run(scheduler -> scheduler.retain(stage));
+        cluster.driver.run(scheduler -> scheduler.retain(stage, Code.SYSTEM));
     }
 
     private void release(Stage stage) {

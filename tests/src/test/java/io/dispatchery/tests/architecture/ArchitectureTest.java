@@ -108,7 +108,7 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackages("io.dispatchery.cli..", "io.dispatchery.testkit..")
                 .and()
-                .haveNameNotMatching(".*Main(\\$.*)?")
+                .haveNameNotMatching(".*(Main|executor\\.JvmTakeover)(\\$.*)?")
                 .should()
                 .callMethod(System.class, "exit", int.class)
                 .orShould()

@@ -41,7 +41,6 @@ public final class FaultyNetwork implements Transport.Provider {
                         new URLClassLoader(new URL[] {classes.toUri().toURL()}, FaultyNetwork.class.getClassLoader()))
                 .set("executor.classpath", classes.toString())
                 .set(DRIVER.key(), ownProcess())
-                .set("code.verify", "false")
                 .set("transport", "faulty")
                 .set(MARKERS.key(), markers.toString());
     }

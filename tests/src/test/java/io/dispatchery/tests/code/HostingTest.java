@@ -6,12 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dispatchery.tests.support.Processes;
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -123,24 +121,8 @@ class HostingTest {
                 .collect(joining(File.pathSeparator));
     }
 
-    /** The lines that a new JVM prints, on either stream. */
     private static List<String> java(String... arguments) throws Exception {
-        List<String> command = new ArrayList<>(List.of(arguments));
-        command.add(0, Processes.JAVA);
-        Path output = Files.createTempFile(directory, "output", ".txt");
-        Process process = new ProcessBuilder(command)
-                .redirectErrorStream(true)
-                .redirectOutput(output.toFile())
-                .start();
-        try {
-            assertThat(process.waitFor(2, TimeUnit.MINUTES))
-                    .as("the JVM ends by itself")
-                    .isTrue();
-        } finally {
-            process.destroyForcibly();
-        }
-        assertThat(process.exitValue()).as(Files.readString(output)).isZero();
-        return Files.readAllLines(output);
+        return Jvm.run(directory, arguments);
     }
 
     @Test

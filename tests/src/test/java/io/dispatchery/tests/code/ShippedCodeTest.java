@@ -1,7 +1,6 @@
 package io.dispatchery.tests.code;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.common.base.Throwables;
@@ -145,23 +144,14 @@ class ShippedCodeTest {
     }
 
     @Test
-    void olderBuildOnTheExecutorIsNamed() throws Exception {
-        assertFailsWithOnExecutor(build(1), "different build of class app.Jobs");
-    }
-
-    @Test
-    void classThatTheExecutorsOwnCopyLacksIsNamed() throws Exception {
-        Path partial = build(2);
-        Files.delete(partial.resolve("app/Helper.class"));
-        assertFailsWithOnExecutor(partial, "app/Helper");
-    }
-
-    private static void assertFailsWithOnExecutor(Path classes, String message) throws Exception {
+    void olderOrPartialBuildOnTheExecutorIsNotUsed() throws Exception {
+        Path older = build(1);
+        Files.delete(older.resolve("app/Helper.class"));
         try (URLClassLoader loader = UserCode.loader(OWN, current);
                 Dispatchery cluster = onProcess(loader)
-                        .set("executor.classpath", classes.toString())
+                        .set("executor.classpath", older.toString())
                         .start()) {
-            assertThatThrownBy(() -> run(cluster, loader, "result")).hasMessageContaining(message);
+            assertThat(run(cluster, loader, "result").toString()).startsWith("Result[value=42");
         }
     }
 

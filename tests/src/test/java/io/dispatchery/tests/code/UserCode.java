@@ -16,11 +16,11 @@ import java.util.Map;
 import java.util.spi.ToolProvider;
 
 /** Builds classes that are on no class path of the test's own. */
-final class UserCode {
+public final class UserCode {
     private UserCode() {}
 
     /** Compiles sources, given by file name, into a new directory under the parent. */
-    static Path compile(Path parent, Map<String, String> sources, String... options) throws IOException {
+    public static Path compile(Path parent, Map<String, String> sources, String... options) throws IOException {
         Path sourceDirectory = Files.createTempDirectory(parent, "sources");
         Path classes = Files.createTempDirectory(parent, "classes");
         List<String> arguments = new ArrayList<>(List.of("-proc:none", "-d", classes.toString()));
@@ -33,15 +33,16 @@ final class UserCode {
         return classes;
     }
 
-    static Path write(Path root, String name, String text) throws IOException {
+    public static Path write(Path root, String name, String text) throws IOException {
         Path file = root.resolve(name);
         Files.createDirectories(file.getParent());
         return Files.writeString(file, text);
     }
 
-    static Path jar(Path classes) {
+    public static Path jar(Path classes, String... manifest) throws IOException {
         Path jar = classes.resolveSibling(classes.getFileName() + ".jar");
-        run("jar", "--create", "--file", jar.toString(), "-C", classes.toString(), ".");
+        Path lines = Files.write(classes.resolveSibling(classes.getFileName() + ".mf"), List.of(manifest));
+        run("jar", "--create", "--file", jar.toString(), "--manifest", lines.toString(), "-C", classes.toString(), ".");
         return jar;
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.dispatchery.api.plugin.DaemonThreads;
 import io.dispatchery.api.transport.Connection;
 import io.dispatchery.api.transport.Transport;
 import java.net.ConnectException;
@@ -80,9 +81,7 @@ final class LocalTransport implements Transport {
     }
 
     private Thread newThread(Runnable work) {
-        Thread thread = new Thread(null, work, "dispatchery-local", 0, false);
-        thread.setDaemon(true);
-        thread.setContextClassLoader(loader);
+        Thread thread = DaemonThreads.create("dispatchery-local", loader, work);
         threads.removeIf(old -> old.getState() == Thread.State.TERMINATED);
         threads.add(thread);
         return thread;

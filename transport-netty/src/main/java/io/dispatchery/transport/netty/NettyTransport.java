@@ -1,5 +1,6 @@
 package io.dispatchery.transport.netty;
 
+import io.dispatchery.api.plugin.DaemonThreads;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.transport.Connection;
 import io.dispatchery.api.transport.Transport;
@@ -154,9 +155,7 @@ final class NettyTransport implements Transport {
     }
 
     private void start(Runnable work) {
-        Thread thread = new Thread(null, work, "dispatchery-netty-opener", 0, false);
-        thread.setDaemon(true);
-        thread.setContextClassLoader(loader);
+        Thread thread = DaemonThreads.create("dispatchery-netty-opener", loader, work);
         helpers.removeIf(old -> old.getState() == Thread.State.TERMINATED);
         helpers.add(thread);
         thread.start();

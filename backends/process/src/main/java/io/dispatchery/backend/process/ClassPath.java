@@ -17,24 +17,22 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Supplier;
 
-/**
- * What the loader of Dispatchery's own classes holds, as a class path for another JVM.
- *
- * @param mirrorsLoader whether it was gathered from that loader, and is sure to give the same classes
- */
-record ClassPath(String text, boolean mirrorsLoader) {
+/** What the loader of Dispatchery's own classes holds, as a class path for another JVM. */
+final class ClassPath {
     /** A loader gives no list of its contents, but each directory, jar or module has one of these at its root. */
     private static final List<String> ROOT_MARKERS = List.of("", "META-INF/MANIFEST.MF", "module-info.class");
 
+    private ClassPath() {}
+
     /** @param scratch where to put jars that are no files, such as those within a fat jar */
-    static ClassPath of(Class<?> member, Supplier<Path> scratch) throws IOException {
+    static String of(Class<?> member, Supplier<Path> scratch) throws IOException {
         ClassLoader loader = member.getClassLoader();
         List<File> entries = new ArrayList<>();
         if (loader == ClassLoader.getSystemClassLoader() && !member.getModule().isNamed()) {
             for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
                 entries.add(new File(entry));
             }
-            return new ClassPath(join(entries), false);
+            return join(entries);
         }
         Set<String> roots = new HashSet<>();
         for (String marker : ROOT_MARKERS) {
@@ -53,8 +51,7 @@ record ClassPath(String text, boolean mirrorsLoader) {
                 }
             }
         }
-        // Markers do not show whether a directory comes before or after a jar.
-        return new ClassPath(join(entries), entries.stream().noneMatch(File::isDirectory));
+        return join(entries);
     }
 
     private static File fileOf(URL url) {

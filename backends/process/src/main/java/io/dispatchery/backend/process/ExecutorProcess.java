@@ -7,7 +7,6 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -31,14 +30,12 @@ final class ExecutorProcess {
         this.home = home;
     }
 
-    static ExecutorProcess start(ExecutorLaunch launch, String classPath, List<String> moreArguments, Path scratch)
-            throws IOException {
+    static ExecutorProcess start(ExecutorLaunch launch, String classPath, Path scratch) throws IOException {
         Path parent = Files.isDirectory(scratch) ? scratch : Files.createDirectories(scratch);
         Path home =
                 Files.createTempDirectory(parent.toAbsolutePath(), "dispatchery-executor-" + launch.executorId() + "-");
-        List<String> command = new ArrayList<>(launch.withHome(home.toString())
-                .command(Path.of(System.getProperty("java.home"), "bin", "java").toString(), classPath));
-        command.addAll(moreArguments);
+        List<String> command = launch.withHome(home.toString())
+                .command(Path.of(System.getProperty("java.home"), "bin", "java").toString(), classPath);
         try {
             ProcessBuilder builder = new ProcessBuilder(command)
                     .redirectErrorStream(true)

@@ -23,7 +23,7 @@ public final class ProcessBackend implements SchedulerBackend {
 
     private final Context context;
     private final Map<String, ExecutorProcess> children = new LinkedHashMap<>();
-    private @Nullable ClassPath classPath;
+    private @Nullable String classPath;
 
     private ProcessBackend(Context context) {
         this.context = context;
@@ -33,8 +33,7 @@ public final class ProcessBackend implements SchedulerBackend {
     public void start(ExecutorLaunch launch) throws IOException {
         String chosen = context.settings().get(StandardSettings.SCRATCH_DIRECTORY);
         Path scratch = Path.of(chosen.isEmpty() ? System.getProperty("java.io.tmpdir") : chosen);
-        ExecutorProcess child =
-                ExecutorProcess.start(launch.fill("localhost", ""), classPath().text(), moreArguments(launch), scratch);
+        ExecutorProcess child = ExecutorProcess.start(launch.fill("localhost", ""), classPath(), scratch);
         children.put(launch.executorId(), child);
         context.running(launch.executorId());
         child.watch(cause -> context.exited(launch.executorId(), cause));
@@ -54,19 +53,11 @@ public final class ProcessBackend implements SchedulerBackend {
         }
     }
 
-    private synchronized ClassPath classPath() throws IOException {
+    private synchronized String classPath() throws IOException {
         if (classPath == null) {
             classPath = ClassPath.of(ProcessBackend.class, context::scratchDirectory);
         }
         return classPath;
-    }
-
-    /** Spares an executor comparing its classes with the driver's, when they have just been taken from there. */
-    private List<String> moreArguments(ExecutorLaunch launch) throws IOException {
-        boolean same = classPath().mirrorsLoader()
-                && launch.classPath().isEmpty()
-                && context.classLoader() == ProcessBackend.class.getClassLoader();
-        return same ? List.of("--set", "code.verify=false") : List.of();
     }
 
     @Override

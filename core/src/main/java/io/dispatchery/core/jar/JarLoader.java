@@ -1,4 +1,4 @@
-package io.dispatchery.client.jar;
+package io.dispatchery.core.jar;
 
 import io.dispatchery.api.DispatcheryException;
 import java.io.IOException;
@@ -11,7 +11,7 @@ import java.util.jar.JarFile;
 import org.slf4j.LoggerFactory;
 
 /** A loader of jars and directories that refuses a missing or damaged one, which the JDK's would skip in silence. */
-public final class JarLoader extends URLClassLoader {
+public class JarLoader extends URLClassLoader {
     static {
         registerAsParallelCapable();
     }
