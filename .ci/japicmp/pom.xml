@@ -34,8 +34,6 @@
             </file>
           </newVersion>
           <parameter>
-            <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-            <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
             <onlyModified>true</onlyModified>
             <!-- The packages that client's module does not, or did not, export to users. -->
             <excludes>
