@@ -87,7 +87,7 @@
             <configuration>
               <includeScope>runtime</includeScope>
               <!-- Dispatchery's jars have their own copies. -->
-              <excludeGroupIds>io.netty,com.google.guava,at.yawk.lz4</excludeGroupIds>
+              <excludeGroupIds>io.netty,com.fasterxml.jackson.core,com.google.guava,at.yawk.lz4</excludeGroupIds>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
           </execution>

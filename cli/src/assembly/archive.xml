@@ -38,6 +38,7 @@
       <excludes>
         <!-- Dispatchery's jars have their own copies. -->
         <exclude>io.netty:*</exclude>
+        <exclude>com.fasterxml.jackson.core:*</exclude>
         <exclude>com.google.guava:*</exclude>
         <exclude>at.yawk.lz4:*</exclude>
       </excludes>

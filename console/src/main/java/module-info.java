@@ -2,9 +2,9 @@
 module io.dispatchery.console {
     requires transitive io.dispatchery.api;
     requires transitive micrometer.core;
-    requires com.fasterxml.jackson.core;
     requires jdk.httpserver;
     requires micrometer.registry.prometheus;
+    requires static com.fasterxml.jackson.core;
     requires static com.google.auto.service;
 
     exports io.dispatchery.console.log;

@@ -35,7 +35,7 @@ public interface Task {
 
     /** A task kind. A stage names it. */
     interface Provider extends Plugin {
-        /** Raise it when the payload changes. An executor whose version is not the driver's is refused. */
+        /** Raise it when the payload changes. An executor that has its own build, of another version, is refused. */
         default int version() {
             return 1;
         }
