@@ -1,8 +1,8 @@
 package io.dispatchery.benchmarks;
-import java.util.Map;
 
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.spark.HashPartitioner;

@@ -1,12 +1,13 @@
 package io.dispatchery.benchmarks;
 
 import static java.util.Objects.requireNonNull;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
+
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
 
 /** The data of the workload {@code maps}: lines of JSON, which Jackson parses into nested maps and lists. */
 public final class JsonEvents {
@@ -15,7 +16,8 @@ public final class JsonEvents {
     private static final long USERS = 50_000;
     private static final List<String> TYPES = List.of("view", "click", "purchase", "search");
     private static final List<String> CITIES = List.of("Lisbon", "Nairobi", "Osaka", "Quito", "Tallinn");
-    private static final ObjectReader READER = new ObjectMapper().readerFor(new TypeReference<Map<String, Object>>() {});
+    private static final ObjectReader READER =
+            new ObjectMapper().readerFor(new TypeReference<Map<String, Object>>() {});
 
     private JsonEvents() {}
 

@@ -108,6 +108,7 @@ final class Actions {
     private static final class Result implements Sink<Object>, AutoCloseable {
         private final TaskContext context;
         private final Serializer.Codec codec;
+        private final Records.Writer writer;
         private final long limit;
         private final ByteSink sink = new ByteSink();
         private long count;
@@ -115,12 +116,13 @@ final class Actions {
         Result(TaskContext context, Serializer serializer) {
             this.context = context;
             this.codec = serializer.codec();
+            this.writer = new Records.Writer(codec);
             this.limit = context.resultLimit();
         }
 
         @Override
         public void accept(@Nullable Object record) {
-            Records.write(record, codec, sink);
+            writer.write(record, sink);
             count++;
             if (sink.size() > limit) {
                 context.checkResultSize(sink.size());

@@ -73,8 +73,9 @@ final class Caches {
             ByteSink batch = new ByteSink();
             long[] count = {0};
             try (Serializer.Codec codec = serializer.codec()) {
+                Records.Writer writer = new Records.Writer(codec);
                 records.push(Partition.of(context, serializer), record -> {
-                    Records.write(record, codec, batch);
+                    writer.write(record, batch);
                     count[0]++;
                     if (batch.size() >= BATCH_BYTES) {
                         segment.write(batch.array(), 0, batch.size());

@@ -22,8 +22,9 @@ record Elements<T>() implements Operator<T> {
             int next = 0;
             for (int partition = 0; partition < partitions; partition++) {
                 long end = Operators.startOfPart(all.length, partitions, partition + 1);
+                Records.Writer writer = new Records.Writer(codec);
                 while (next < end) {
-                    Records.write(all[next++], codec, sink);
+                    writer.write(all[next++], sink);
                 }
                 arguments.add(sink.toByteArray());
                 sink.truncate(0);

@@ -6,6 +6,7 @@ import io.dispatchery.api.metrics.Metric;
 import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.plan.Cursor;
+import java.util.Arrays;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
@@ -14,23 +15,57 @@ import org.jspecify.annotations.Nullable;
  * scalar shares nothing with the value, so no reference is lost.
  */
 final class Records {
+    // One of these bytes comes before each record, and before each header.
+    private static final int WHOLE = 0;
+    private static final int PAIR = 1;
+    private static final int HEADER = 2;
+
     private Records() {}
 
-    static void write(@Nullable Object record, Serializer.Codec codec, ByteSink sink) {
-        if (record instanceof Pair<?, ?> pair && isScalar(pair.key())) {
-            sink.writeBoolean(true);
-            codec.write(pair.key(), sink);
-            write(pair.value(), codec, sink);
-        } else {
-            sink.writeBoolean(false);
-            codec.write(record, sink);
+    /** Writes one stream of records, with the serializer's header before each record that adds to it. */
+    static final class Writer {
+        private final Serializer.Batch batch;
+        private byte[] header = {};
+
+        Writer(Serializer.Codec codec) {
+            batch = codec.batch();
+        }
+
+        void write(@Nullable Object record, ByteSink sink) {
+            int start = sink.size();
+            writeParts(record, sink);
+            byte[] needed = batch.header();
+            if (!Arrays.equals(needed, header)) {
+                header = needed;
+                byte[] encoded = Arrays.copyOfRange(sink.array(), start, sink.size());
+                sink.truncate(start);
+                sink.write(HEADER);
+                sink.writeBytes(header);
+                sink.write(encoded);
+            }
+        }
+
+        private void writeParts(@Nullable Object record, ByteSink sink) {
+            if (record instanceof Pair<?, ?> pair && isScalar(pair.key())) {
+                sink.write(PAIR);
+                batch.write(pair.key(), sink);
+                writeParts(pair.value(), sink);
+            } else {
+                sink.write(WHOLE);
+                batch.write(record, sink);
+            }
         }
     }
 
     // The bytes were written from a T, which may be null.
     @SuppressWarnings({"unchecked", "NullAway", "TypeParameterUnusedInFormals"})
     static <T> T read(Serializer.Codec codec, ByteSource source) {
-        return (T) (source.readBoolean() ? new Pair<>(codec.read(source), read(codec, source)) : codec.read(source));
+        int kind = source.readByte();
+        if (kind == HEADER) {
+            codec.readHeader(source.readBytes());
+            kind = source.readByte();
+        }
+        return (T) (kind == PAIR ? new Pair<>(codec.read(source), read(codec, source)) : codec.read(source));
     }
 
     /** The record as it is now, safe from a source that fills one object again and again. */

@@ -84,7 +84,10 @@ public interface Serializer {
     interface Batch {
         void write(@Nullable Object value, ByteSink sink);
 
-        /** What a reader needs for all the values written so far. It need not be read if it is empty. */
+        /**
+         * What a reader needs for all the values written so far. It need not be read if it is empty. This may be called
+         * after each value, so it has to be cheap, and the caller does not change the array.
+         */
         default byte[] header() {
             return new byte[0];
         }

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * original meant, so it travels only as a record, by the user's word, or if each copy equals its original.
  */
 final class NonSerializable {
+    /** A Kotlin function that has no result returns this singleton. */
+    private static final String KOTLIN_UNIT = "kotlin.Unit";
+
     private final List<String> named;
     private final Classes classes;
     private final Registrations registrations;
@@ -36,7 +39,8 @@ final class NonSerializable {
         if (type.isHidden()) {
             throw new Refusal(
                     type,
-                    "Give the lambda a type that extends Serializable, or cast it: (Function<A, B> & Serializable)");
+                    "Give the lambda a type that extends Serializable, or cast it: (Function<A, B> & Serializable)."
+                            + " In Kotlin, mark it @JvmSerializableLambda");
         }
         NotSerializable mark = markOn(type);
         if (mark != null) {
@@ -51,7 +55,7 @@ final class NonSerializable {
             }
             return shape;
         }
-        boolean trusted = isNamed(type);
+        boolean trusted = isNamed(type) || type.getName().equals(KOTLIN_UNIT);
         boolean jdk = Classes.isJdk(type) && type != Object.class;
         Shape shape = jdk ? null : CopiedShape.of(type, trusted ? null : remedies(type));
         if (shape == null) {

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes and reads scalars itself. What it needs for other values is made on first use. */
 final class ValueCodec implements Serializer.Codec {
+    private static final byte[] NO_HEADER = {};
+
     private final Catalog catalog;
     private @Nullable GraphWriter writer;
     private @Nullable GraphReader reader;
@@ -31,11 +33,11 @@ final class ValueCodec implements Serializer.Codec {
         write(value, sink, null);
     }
 
-    private void write(@Nullable Object value, ByteSink sink, @Nullable Dictionary dictionary) {
+    private void write(@Nullable Object value, ByteSink sink, @Nullable Batch batch) {
         int start = sink.size();
         try {
             if (!Scalars.write(value, sink)) {
-                writeGraph(requireNonNull(value), sink, dictionary);
+                writeGraph(requireNonNull(value), sink, batch);
             }
         } catch (Throwable failure) {
             sink.truncate(start);
@@ -43,30 +45,19 @@ final class ValueCodec implements Serializer.Codec {
         }
     }
 
-    private void writeGraph(Object value, ByteSink sink, @Nullable Dictionary dictionary) {
+    private void writeGraph(Object value, ByteSink sink, @Nullable Batch batch) {
         if (value.getClass().isArray() && PrimitiveArrays.write(value, sink)) {
             return;
         }
         if (writer == null) {
             writer = new GraphWriter(catalog);
         }
-        writer.writeValue(value, sink, dictionary);
+        writer.writeValue(value, sink, batch == null ? null : batch.dictionary());
     }
 
     @Override
     public Serializer.Batch batch() {
-        Dictionary dictionary = new Dictionary(catalog);
-        return new Serializer.Batch() {
-            @Override
-            public void write(@Nullable Object value, ByteSink sink) {
-                ValueCodec.this.write(value, sink, dictionary);
-            }
-
-            @Override
-            public byte[] header() {
-                return dictionary.header();
-            }
-        };
+        return new Batch();
     }
 
     @Override
@@ -108,4 +99,25 @@ final class ValueCodec implements Serializer.Codec {
 
     @Override
     public void close() {}
+
+    private final class Batch implements Serializer.Batch {
+        private @Nullable Dictionary dictionary;
+
+        Dictionary dictionary() {
+            if (dictionary == null) {
+                dictionary = new Dictionary(catalog);
+            }
+            return dictionary;
+        }
+
+        @Override
+        public void write(@Nullable Object value, ByteSink sink) {
+            ValueCodec.this.write(value, sink, this);
+        }
+
+        @Override
+        public byte[] header() {
+            return dictionary == null ? NO_HEADER : dictionary.header();
+        }
+    }
 }

@@ -24,12 +24,14 @@ import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.sql.Timestamp;
+import java.text.DecimalFormat;
 import java.time.DayOfWeek;
 import java.time.Duration;
 import java.time.Instant;
@@ -281,6 +283,9 @@ final class LibraryValues {
                 same("File", new File("a/b")),
                 same("Class", List.of(int.class, Samples.Plain[].class)),
                 same("InetAddress", InetAddress.getLoopbackAddress()),
+                same("InetSocketAddress", new InetSocketAddress(InetAddress.getLoopbackAddress(), 1)),
+                printed("ClassNotFoundException", new ClassNotFoundException("a", new Error())),
+                same("DecimalFormat", new DecimalFormat("#.0")),
                 same("Locale with script", Locale.forLanguageTag("zh-Hant-TW")),
                 check(
                         "Pattern",

@@ -1,8 +1,8 @@
 package io.dispatchery.core.serializer.field;
 
 import io.dispatchery.core.serializer.graph.GraphReader;
-import io.dispatchery.core.serializer.graph.Refusal;
 import java.io.IOException;
+import java.io.NotSerializableException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.lang.invoke.MethodHandle;
@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
  * readObject} for any class, which move all its fields through a {@code PutField} and a {@code GetField}.
  */
 final class DefaultHookFields extends Fields {
-    private final MethodHandle getter;
-    private final MethodHandle setter;
+    // The JDK offers none if some field exists only in the serialized form. The hooks of such a class do the work.
+    private final @Nullable MethodHandle getter;
+    private final @Nullable MethodHandle setter;
     private final List<String> names = names();
 
     private DefaultHookFields(Class<?> owner, List<Slot> slots) {
@@ -29,12 +30,17 @@ final class DefaultHookFields extends Fields {
         return new DefaultHookFields(owner, slots);
     }
 
-    private MethodHandle find(String hook, Class<?> stream) {
+    private @Nullable MethodHandle find(String hook, Class<?> stream) {
         MethodHandle handle = JdkAccess.hook(hook, owner);
+        return handle == null ? null : handle.asType(MethodType.methodType(void.class, Object.class, stream));
+    }
+
+    private MethodHandle require(@Nullable MethodHandle handle) throws NotSerializableException {
         if (handle == null) {
-            throw new Refusal(owner, "The JDK gives no access to its fields; send what it holds instead");
+            throw new NotSerializableException("the serialPersistentFields of " + owner.getName()
+                    + " name a field that it lacks, and its package is not open to reflection");
         }
-        return handle.asType(MethodType.methodType(void.class, Object.class, stream));
+        return handle;
     }
 
     @Override
@@ -52,7 +58,7 @@ final class DefaultHookFields extends Fields {
     @Override
     public @Nullable Object[] getAll(Object target) throws Throwable {
         WrittenValues values = new WrittenValues(this);
-        getter.invokeExact(target, (ObjectOutputStream) new Receiver(values));
+        require(getter).invokeExact(target, (ObjectOutputStream) new Receiver(values));
         return values.toArray();
     }
 
@@ -63,7 +69,7 @@ final class DefaultHookFields extends Fields {
 
     @Override
     public void setAll(Object target, ReadValues values) throws Throwable {
-        setter.invokeExact(target, (ObjectInputStream) new Giver(values));
+        require(setter).invokeExact(target, (ObjectInputStream) new Giver(values));
     }
 
     private static final class Receiver extends ObjectOutputStream {

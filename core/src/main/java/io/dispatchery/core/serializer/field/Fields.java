@@ -9,6 +9,7 @@ import java.io.ObjectStreamClass;
 import java.io.ObjectStreamField;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -51,6 +52,19 @@ public abstract class Fields {
             }
         }
 
+        /** Returns null if the field exists only in the serialized form. */
+        @Nullable
+        Field field() {
+            for (Field field : owner.getDeclaredFields()) {
+                if (field.getName().equals(name)
+                        && field.getType() == type
+                        && !Modifier.isStatic(field.getModifiers())) {
+                    return field;
+                }
+            }
+            return null;
+        }
+
         @Nullable
         Object zero() {
             return type.isPrimitive() ? Array.get(Array.newInstance(type, 1), 0) : null;
@@ -84,6 +98,10 @@ public abstract class Fields {
             slots.add(new Slot(type, field.getName(), field.getType(), field.isUnshared()));
         }
         Collections.sort(slots);
+        open = OpenFields.of(type, slots);
+        if (open != null) {
+            return open;
+        }
         return Runtime.version().feature() >= FIRST_JAVA_WITH_DEFAULT_HOOKS
                 ? DefaultHookFields.of(type, slots)
                 : UnsafeFields.of(type, slots);

@@ -9,9 +9,16 @@ import org.jspecify.annotations.Nullable;
 public final class Misfits {
     private Misfits() {}
 
+    /** The value as the field can hold it. */
+    public static @Nullable Object fit(Fields.Slot slot, @Nullable Object value) throws ReflectiveOperationException {
+        return value == null || slot.type().isPrimitive() || slot.type().isInstance(value)
+                ? value
+                : convert(slot, value);
+    }
+
     /** A library's map that travels as one of the JDK's, as Gson's does, is made again and filled. */
     @SuppressWarnings("unchecked") // The entries are those that a map of this class had.
-    public static Object convert(Fields.Slot slot, @Nullable Object value) throws ReflectiveOperationException {
+    private static Object convert(Fields.Slot slot, Object value) throws ReflectiveOperationException {
         if (value instanceof Map<?, ?> entries && Map.class.isAssignableFrom(slot.type())) {
             for (Constructor<?> constructor : slot.type().getConstructors()) {
                 if (constructor.getParameterCount() == 0 && constructor.trySetAccessible()) {

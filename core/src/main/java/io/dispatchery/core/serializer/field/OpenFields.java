@@ -8,22 +8,24 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The fields of a class that is open to reflection: all that are neither static nor transient. */
+/** The fields of a class that is open to reflection. */
 public final class OpenFields extends Fields {
-    private final Field[] fields;
+    /** Null stands for a field that exists only in the serialized form. */
+    private final @Nullable Field[] fields;
+
     private final List<Field> transients;
     private final boolean allFinal;
 
-    private OpenFields(Class<?> owner, Map<Slot, Field> fields, List<Field> transients, boolean allFinal) {
+    private OpenFields(Class<?> owner, Map<Slot, @Nullable Field> fields, List<Field> transients, boolean allFinal) {
         super(owner, new ArrayList<>(fields.keySet()));
         this.fields = fields.values().toArray(new Field[0]);
         this.transients = transients;
         this.allFinal = allFinal;
     }
 
-    /** Returns null if the class has such a field and is closed. */
+    /** All fields that are neither static nor transient. Returns null if one of them is closed. */
     public static @Nullable Fields of(Class<?> type) {
-        Map<Slot, Field> fields = new TreeMap<>();
+        Map<Slot, @Nullable Field> fields = new TreeMap<>();
         List<Field> transients = new ArrayList<>();
         boolean allFinal = true;
         for (Field field : type.getDeclaredFields()) {
@@ -44,17 +46,30 @@ public final class OpenFields extends Fields {
         return new OpenFields(type, fields, transients, allFinal);
     }
 
+    /** The fields of a declared serialized form. Returns null if one of them is closed. */
+    static @Nullable Fields of(Class<?> type, List<Slot> slots) {
+        Map<Slot, @Nullable Field> fields = new TreeMap<>();
+        for (Slot slot : slots) {
+            Field field = slot.field();
+            if (field != null && !field.trySetAccessible()) {
+                return null;
+            }
+            fields.put(slot, field);
+        }
+        return new OpenFields(type, fields, List.of(), false);
+    }
+
     @Override
     public @Nullable Object get(Object target, int index) throws IllegalAccessException {
-        return fields[index].get(target);
+        Field field = fields[index];
+        return field == null ? slots.get(index).zero() : field.get(target);
     }
 
     @Override
     public void set(Object target, int index, @Nullable Object value) throws ReflectiveOperationException {
-        try {
-            fields[index].set(target, value);
-        } catch (IllegalArgumentException wrongType) {
-            fields[index].set(target, Misfits.convert(slots.get(index), value));
+        Field field = fields[index];
+        if (field != null) {
+            field.set(target, Misfits.fit(slots.get(index), value));
         }
     }
 

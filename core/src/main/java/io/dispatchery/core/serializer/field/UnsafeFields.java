@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,11 +23,9 @@ final class UnsafeFields extends Fields {
         instance.setAccessible(true);
         unsafe = instance.get(null);
         accesses = new Access[slots.size()];
-        for (Field field : owner.getDeclaredFields()) {
-            int index = indexOf(field.getName());
-            if (index >= 0 && field.getType() == slots.get(index).type() && !Modifier.isStatic(field.getModifiers())) {
-                accesses[index] = accessTo(field);
-            }
+        for (int i = 0; i < accesses.length; i++) {
+            Field field = slots.get(i).field();
+            accesses[i] = field == null ? null : accessTo(field);
         }
     }
 

@@ -14,6 +14,7 @@ public final class Dictionary {
     /** The order of the ids does not depend on the order of the values. */
     private final Map<Long, Descriptor> byId = new TreeMap<>();
 
+    private byte[] header = {};
     private int taught;
 
     public Dictionary(Catalog catalog) {
@@ -28,11 +29,12 @@ public final class Dictionary {
                 readHeader(concatenate(List.of(other, descriptor)), catalog);
             }
             seen.put(descriptor, 0);
+            header = concatenate(byId.values());
         }
     }
 
     public byte[] header() {
-        return concatenate(byId.values());
+        return header;
     }
 
     private static byte[] concatenate(Collection<Descriptor> descriptors) {

@@ -65,20 +65,9 @@ public final class RecordShape extends Shape {
     public Object read(GraphReader in) throws ReflectiveOperationException {
         @Nullable Object[] parts = new Object[fields.length];
         for (int i = 0; i < parts.length; i++) {
-            parts[i] = in.read();
+            parts[i] = Misfits.fit(slots[i], in.read());
         }
-        try {
-            return constructor.newInstance(parts);
-        } catch (IllegalArgumentException wrongType) {
-            for (int i = 0; i < parts.length; i++) {
-                if (!slots[i].type().isPrimitive()
-                        && parts[i] != null
-                        && !slots[i].type().isInstance(parts[i])) {
-                    parts[i] = Misfits.convert(slots[i], parts[i]);
-                }
-            }
-            return constructor.newInstance(parts);
-        }
+        return constructor.newInstance(parts);
     }
 
     @Override
