@@ -4,14 +4,14 @@ import io.dispatchery.api.serializer.Serializer;
 import java.util.List;
 import java.util.Map;
 
-final class Serializers {
+public final class Serializers {
     /** The classes among the samples that travel only because the setting names them. */
     private static final List<String> NAMED =
             List.of(Samples.Box.class.getName(), UserValues.class.getName() + "$*", Object.class.getName());
 
     private Serializers() {}
 
-    static Serializer create() {
+    public static Serializer create() {
         return with(Map.of());
     }
 

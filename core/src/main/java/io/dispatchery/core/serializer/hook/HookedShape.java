@@ -1,6 +1,9 @@
 package io.dispatchery.core.serializer.hook;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dispatchery.core.serializer.field.Fields;
+import io.dispatchery.core.serializer.field.OpenFields;
 import io.dispatchery.core.serializer.graph.Classes;
 import io.dispatchery.core.serializer.graph.Descriptor;
 import io.dispatchery.core.serializer.graph.GraphReader;
@@ -9,7 +12,9 @@ import io.dispatchery.core.serializer.graph.Shape;
 import java.lang.reflect.Constructor;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,24 +33,37 @@ final class HookedShape extends Shape {
         comparesByIdentity = IdentityHashMap.class.isAssignableFrom(type);
     }
 
-    static Shape of(Class<?> type, Constructor<?> constructor, List<Fields> classes, @Nullable List<String> sent) {
-        List<String> names = new ArrayList<>(List.of(type.getName()));
-        StringBuilder layout = new StringBuilder();
-        List<Level> levels = new ArrayList<>();
-        for (Fields fields : classes) {
-            List<String> written = fields.names();
+    /** Each of the JDK's classes is described as its name without the package and the names of its fields, with commas between. */
+    static Shape of(Class<?> type, Constructor<?> constructor, List<Fields> hierarchy, @Nullable List<String> sent) {
+        Map<String, Fields> jdk = new LinkedHashMap<>();
+        List<String> described = new ArrayList<>();
+        List<Level> others = new ArrayList<>();
+        StringBuilder layout = new StringBuilder("hooked ");
+        for (Fields fields : hierarchy) {
             if (Classes.isJdk(fields.owner)) {
-                if (sent != null && names.size() <= sent.size()) {
-                    written = split(sent.get(names.size() - 1));
-                }
-                names.add(String.join(",", written));
+                jdk.put(nameOf(fields.owner), fields);
+                described.add(nameOf(fields.owner) + "," + String.join(",", fields.names()));
             } else {
+                others.add(new Level(fields, fields.names()));
                 layout.append(fields.layout()).append('/');
             }
-            levels.add(new Level(fields, written));
         }
+        List<String> names = new ArrayList<>(sent == null ? described : sent);
+        List<Level> levels = new ArrayList<>();
+        for (String description : names) {
+            List<String> written = split(description);
+            // What the writer has in a superclass that this JDK lacks is read and dropped, as Java serialization does.
+            Fields fields = written.isEmpty() ? null : jdk.get(written.remove(0));
+            levels.add(new Level(fields != null ? fields : requireNonNull(OpenFields.of(Object.class)), written));
+        }
+        levels.addAll(others);
+        names.add(0, type.getName());
         return new HookedShape(
-                type, Descriptor.of(Descriptor.Kind.CLASS, "hooked " + layout, names), constructor, levels);
+                type, Descriptor.of(Descriptor.Kind.CLASS, layout.toString(), names), constructor, levels);
+    }
+
+    private static String nameOf(Class<?> type) {
+        return type.getName().substring(type.getPackageName().length() + 1);
     }
 
     private static List<String> split(String joined) {

@@ -31,7 +31,7 @@ public final class SerializableShapes {
     /**
      * The shape of the objects that are written as themselves.
      *
-     * @param sent the names of the fields that the writer's JDK has in each of its classes, or null for this JVM's
+     * @param sent how the writer described the JDK's classes among the class and its superclasses, or null for a writer
      */
     public static Shape of(Class<?> type, @Nullable List<String> sent, Classes classes) {
         Shape shape;
