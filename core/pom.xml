@@ -44,7 +44,7 @@
 
   <!--
     The jar holds its own copy of what it uses of these libraries, so that a host may have any version of them.
-    Shading drops module-info.class, so the manifest names the module.
+    Shading drops module-info.class, which is then put back as it was compiled.
   -->
   <build>
     <plugins>
@@ -53,11 +53,6 @@
         <configuration>
           <!-- Or else a second build would shade the shaded jar. -->
           <forceCreation>true</forceCreation>
-          <archive>
-            <manifestEntries>
-              <Automatic-Module-Name>io.dispatchery.core</Automatic-Module-Name>
-            </manifestEntries>
-          </archive>
           <excludes>
             <exclude>module-info.class</exclude>
           </excludes>
@@ -126,6 +121,10 @@
                 <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
                   <resource>${kryo.adapter}$Parts.class</resource>
                   <file>${project.build.outputDirectory}/${kryo.adapter}$Parts.class</file>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>module-info.class</resource>
+                  <file>${project.build.outputDirectory}/module-info.class</file>
                 </transformer>
               </transformers>
               <relocations>

@@ -6,11 +6,6 @@ open module io.dispatchery.client {
     requires io.dispatchery.task.result;
     requires org.slf4j;
 
-    // Core's jar is an automatic module, which cannot ask for the parts of the JDK that it uses.
-    requires java.management;
-    requires java.sql;
-    requires jdk.unsupported;
-
     exports io.dispatchery.client;
     exports io.dispatchery.client.function;
     exports io.dispatchery.client.launcher;

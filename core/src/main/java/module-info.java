@@ -1,15 +1,17 @@
 /** Discovery, RPC, scheduling, blocks and memory. */
 module io.dispatchery.core {
     requires transitive io.dispatchery.api;
-    requires com.esotericsoftware.kryo;
-    requires com.google.common;
     requires jdk.unsupported;
     requires java.management;
-    requires org.lz4.java;
-    requires org.objenesis;
+    requires java.sql;
     requires org.slf4j;
-    requires static java.sql;
     requires static com.google.auto.service;
+
+    // The jar has its own copies of these.
+    requires static com.esotericsoftware.kryo;
+    requires static com.google.common;
+    requires static org.lz4.java;
+    requires static org.objenesis;
 
     exports io.dispatchery.core.block;
     exports io.dispatchery.core.code;

@@ -3,6 +3,7 @@ package io.dispatchery.tests.code;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dispatchery.core.driver.DriverRuntime;
 import io.dispatchery.tests.support.Processes;
 import java.io.File;
 import java.io.IOException;
@@ -125,6 +126,15 @@ class HostingTest {
         return Jvm.run(directory, arguments);
     }
 
+    /** Until core is packaged, its libraries are modules of their own that nothing requires. */
+    private static List<String> onModulePath(Path application, String main) throws Exception {
+        boolean packaged = DriverRuntime.class
+                .getResource("DriverRuntime.class")
+                .getProtocol()
+                .equals("jar");
+        return java("-p", pathWith(application), "--add-modules", packaged ? "app" : "ALL-MODULE-PATH", "-m", main);
+    }
+
     @Test
     void worksOnTheClassPath() throws Exception {
         assertThat(java("-cp", pathWith(open), "app.Main")).isEqualTo(ON_BOTH_BACKENDS);
@@ -132,12 +142,12 @@ class HostingTest {
 
     @Test
     void worksOnTheModulePath() throws Exception {
-        assertThat(java("-p", pathWith(open), "-m", "app/app.Main")).isEqualTo(ON_BOTH_BACKENDS);
+        assertThat(onModulePath(open, "app/app.Main")).isEqualTo(ON_BOTH_BACKENDS);
     }
 
     @Test
     void moduleThatIsNotOpenIsToldToOpenItsPackage() throws Exception {
-        assertThat(java("-p", pathWith(module("")), "-m", "app/app.Closed"))
+        assertThat(onModulePath(module(""), "app/app.Closed"))
                 .satisfiesExactly(
                         lambda -> assertThat(lambda).isEqualTo("42"),
                         sent -> assertThat(sent).contains("app.Closed$Secret", "opens app;"),
