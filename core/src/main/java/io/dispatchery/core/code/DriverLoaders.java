@@ -1,6 +1,7 @@
 package io.dispatchery.core.code;
 
 import io.dispatchery.api.DispatcheryException;
+import io.dispatchery.api.job.Driver;
 import io.dispatchery.api.rpc.RpcEnv;
 import io.dispatchery.core.jar.ClassLoaders;
 import java.io.IOException;
@@ -50,7 +51,7 @@ public final class DriverLoaders implements ExecutorLoaders, AutoCloseable {
         ClassLoader context = Thread.currentThread().getContextClassLoader();
         return context == null
                         || ClassLoaders.isAncestorOrSelf(context, cluster.loader())
-                        || !ClassLoaders.sees(context, DriverLoaders.class)
+                        || !ClassLoaders.sees(context, Driver.class)
                 ? cluster.loader()
                 : context;
     }

@@ -23,7 +23,7 @@ final class ServedLoader {
 
     private final WeakReference<ClassLoader> loader;
 
-    /** A resource that the loader finds until it is closed, or null if it cannot be closed. */
+    /** A resource that the loader finds until it is closed, or null if that cannot be told. */
     private final @Nullable String probe;
 
     private volatile boolean released;
@@ -38,7 +38,11 @@ final class ServedLoader {
 
     private static @Nullable String probeOf(URLClassLoader loader) {
         for (URL url : loader.getURLs()) {
-            String name = url.getProtocol().equals("file") ? nameIn(ServedRoots.fileOf(url)) : null;
+            if (!url.getProtocol().equals("file")) {
+                // Each look would go over the network.
+                return null;
+            }
+            String name = nameIn(ServedRoots.fileOf(url));
             if (name != null && finds(loader, name)) {
                 return name;
             }

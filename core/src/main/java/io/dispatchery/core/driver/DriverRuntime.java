@@ -61,6 +61,7 @@ import java.util.function.Supplier;
 public final class DriverRuntime implements Driver, AutoCloseable {
     private static final String CLOSED = "the driver was closed";
     private static final Duration HANG_UP_PATIENCE = Duration.ofSeconds(3);
+    private static final Duration LOADER_CHECK = Duration.ofMillis(250);
     private static final Duration CLOSE_PATIENCE = Duration.ofMinutes(1);
 
     private final Teardown teardown = new Teardown();
@@ -122,7 +123,8 @@ public final class DriverRuntime implements Driver, AutoCloseable {
             backend.driverStarted(new DriverInfo(url, launches.describe("{{EXECUTOR_ID}}"), console));
             teardown.then(() -> scheduler.stop(CLOSED, HANG_UP_PATIENCE));
             scheduler.post(Scheduler::start);
-            threads.repeat(SchedulerSettings.tickNanos(settings), this::tick);
+            threads.repeat(SchedulerSettings.tickNanos(settings), () -> scheduler.post(Scheduler::tick));
+            threads.repeat(LOADER_CHECK.toNanos(), this::releaseLoaders);
             // They are read while the executors start, and before the program can change them.
             var unused = properties.get();
         } catch (RuntimeException | Error e) {
@@ -176,8 +178,8 @@ public final class DriverRuntime implements Driver, AutoCloseable {
         scheduler.serve(rpc, properties);
     }
 
-    private void tick() {
-        scheduler.post(Scheduler::tick);
+    /** It calls the host's loaders, which may block, so it has a thread apart from the scheduler's clock. */
+    private void releaseLoaders() {
         for (long id : loaders.takeReleased()) {
             scheduler.post(state -> state.releaseLoader(id));
         }

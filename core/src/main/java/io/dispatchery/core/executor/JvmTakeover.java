@@ -28,7 +28,7 @@ final class JvmTakeover {
         Map<String, String> rest = new HashMap<>(defaults.properties());
         String charset = rest.remove(JvmDefaults.CHARSET);
         if (charset != null && !charset.equals(Charset.defaultCharset().name())) {
-            throw !Charset.isSupported(charset) || charset.equals(System.getProperty(JvmDefaults.CHARSET))
+            throw !Charset.isSupported(charset) || Relaunch.hasHappened()
                     ? lacks("default charset " + charset, JvmDefaults.CHARSET)
                     : new OtherCharset(charset);
         }
@@ -61,7 +61,7 @@ final class JvmTakeover {
     }
 
     private static DispatcheryException lacks(String what, String property) {
-        return new DispatcheryException("this executor's Java cannot have the driver's " + what
-                + "; update it, or start the driver with another -D" + property);
+        return new DispatcheryException("this executor's JVM cannot have the driver's " + what
+                + "; update its Java, check its _JAVA_OPTIONS, or start the driver with another -D" + property);
     }
 }

@@ -10,7 +10,14 @@ import java.util.List;
 
 /** Starts this executor again in a child JVM, which ends with this one. */
 final class Relaunch {
+    private static final String MARK = "dispatchery.relaunched";
+
     private Relaunch() {}
+
+    /** Whether this JVM is such a child. */
+    static boolean hasHappened() {
+        return Boolean.getBoolean(MARK);
+    }
 
     static Process withOption(String option, List<String> arguments) {
         List<String> command = new ArrayList<>();
@@ -21,7 +28,7 @@ final class Relaunch {
                 command.add(inherited);
             }
         }
-        command.addAll(List.of(option, "-D" + ExecutorMain.LIFELINE_PROPERTY + "=true"));
+        command.addAll(List.of(option, "-D" + MARK + "=true", "-D" + ExecutorMain.LIFELINE_PROPERTY + "=true"));
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), ExecutorMain.class.getName()));
         command.addAll(arguments);
         try {

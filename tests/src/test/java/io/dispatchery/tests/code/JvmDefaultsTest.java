@@ -1,6 +1,7 @@
 package io.dispatchery.tests.code;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dispatchery.api.backend.ExecutorLaunch;
 import io.dispatchery.client.Dispatchery;
@@ -96,6 +97,13 @@ class JvmDefaultsTest {
     @ValueSource(strings = {"JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"})
     void collectorThatTheEnvironmentChoosesDoesNotEndAnExecutor(String variable) throws Exception {
         assertThat(run(Map.of(variable, "-XX:+UseG1GC"))).endsWith(AS_ON_THE_DRIVER);
+    }
+
+    @Test
+    void executorThatCannotHaveTheCharsetSaysSo() throws Exception {
+        assertThatThrownBy(() ->
+                        run(Map.of(), "executor.env=_JAVA_OPTIONS=-Dfile.encoding=UTF-8", "executor.start.failures=1"))
+                .hasMessageContaining("cannot have the driver's default charset ISO-8859-1");
     }
 
     @Test
