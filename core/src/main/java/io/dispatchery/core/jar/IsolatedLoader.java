@@ -24,6 +24,10 @@ import org.slf4j.Logger;
 public final class IsolatedLoader extends JarLoader {
     private static final String PLUGIN_LISTS = "META-INF/services/io.dispatchery.";
 
+    // They are put together at run time, since the build would relocate them as constants.
+    private static final String KRYO = String.join(".", "com", "esotericsoftware", "");
+    private static final String OBJENESIS = String.join(".", "org", "objenesis", "");
+
     static {
         registerAsParallelCapable();
     }
@@ -39,8 +43,8 @@ public final class IsolatedLoader extends JarLoader {
 
     public IsolatedLoader(List<Path> jars, ClassLoader parent) {
         super(jars, parent);
-        if (!has("com.esotericsoftware.kryo.Kryo")) {
-            lend("com.esotericsoftware.", "org.objenesis.");
+        if (!has(KRYO + "kryo.Kryo")) {
+            lend(KRYO, OBJENESIS);
         }
         if (findResource("META-INF/services/org.slf4j.spi.SLF4JServiceProvider") == null
                 && !has("org.slf4j.impl.StaticLoggerBinder")) {
