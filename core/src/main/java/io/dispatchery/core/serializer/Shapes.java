@@ -8,6 +8,7 @@ import io.dispatchery.core.serializer.graph.Shape;
 import io.dispatchery.core.serializer.hook.SerializableShapes;
 import io.dispatchery.core.serializer.jdk.JdkShapes;
 import io.dispatchery.core.serializer.object.ArrayShape;
+import io.dispatchery.core.serializer.object.ClassShape;
 import io.dispatchery.core.serializer.object.ClosedRecordShape;
 import io.dispatchery.core.serializer.object.EnumShape;
 import io.dispatchery.core.serializer.object.LambdaShape;
@@ -38,6 +39,9 @@ final class Shapes implements Catalog.Finder {
 
     @Override
     public Shape forWriting(Object value) {
+        if (value instanceof Class<?> named) {
+            return ClassShape.of(named, classes);
+        }
         Class<?> type = value.getClass();
         try {
             Shape shape = type.isHidden() ? LambdaShape.of(value, classes) : special(type);
@@ -74,7 +78,9 @@ final class Shapes implements Catalog.Finder {
             return LambdaShape.named(names, classes);
         }
         Class<?> type = classes.load(names.get(0));
-        if (kind == Descriptor.Kind.CLOSED_RECORD) {
+        if (kind == Descriptor.Kind.CLASS_OBJECT) {
+            return ClassShape.of(type, classes);
+        } else if (kind == Descriptor.Kind.CLOSED_RECORD) {
             return type.isRecord() ? new ClosedRecordShape(type, classes) : null;
         }
         Shape shape = special(type);

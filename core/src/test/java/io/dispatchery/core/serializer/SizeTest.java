@@ -36,6 +36,7 @@ class SizeTest {
                 Date.from(java.time.Instant.EPOCH),
                 OffsetDateTime.MAX,
                 ZonedDateTime.of(2024, 3, 1, 0, 0, 0, 0, ZoneId.of("UTC")),
+                Samples.Derived.class,
                 new Samples.Derived(),
                 new Samples.Hooked(),
                 new Samples.Proxied(1));

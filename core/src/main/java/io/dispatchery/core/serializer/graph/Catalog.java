@@ -30,6 +30,7 @@ public final class Catalog {
     private final Finder finder;
     private final Classes classes;
     private final Map<Class<?>, Shape> byClass = new ConcurrentHashMap<>();
+    private final Map<Class<?>, Shape> classObjects = new ConcurrentHashMap<>();
     private final Map<Long, Shape> byId = new ConcurrentHashMap<>();
 
     // Races on these arrays are harmless, since a shape's fields are final or volatile.
@@ -47,11 +48,18 @@ public final class Catalog {
     }
 
     private Shape learn(Object value) {
+        if (value instanceof Class<?> type) {
+            Shape known = classObjects.get(type);
+            return known != null ? known : remember(classObjects, type, finder.forWriting(type));
+        }
         Shape shape = finder.forWriting(value);
         // A class of another loader travels if it has itself replaced. Remembering it would keep that loader alive.
-        return classes.isVisible(value.getClass())
-                ? Objects.requireNonNullElse(byClass.putIfAbsent(value.getClass(), shape), shape)
-                : shape;
+        return classes.isVisible(value.getClass()) ? remember(byClass, value.getClass(), shape) : shape;
+    }
+
+    /** All threads get the same shape, since a writer tells shapes apart by identity. */
+    private static Shape remember(Map<Class<?>, Shape> shapes, Class<?> type, Shape shape) {
+        return Objects.requireNonNullElse(shapes.putIfAbsent(type, shape), shape);
     }
 
     Shape withTag(int tag) {

@@ -3,10 +3,22 @@ package io.dispatchery.core.serializer.graph;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.serializer.ForeignClassException;
 import java.lang.reflect.Proxy;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The classes that one serializer's loader gives by name. */
 public final class Classes {
+    private static final List<Class<?>> PRIMITIVES = List.of(
+            boolean.class,
+            byte.class,
+            short.class,
+            char.class,
+            int.class,
+            long.class,
+            float.class,
+            double.class,
+            void.class);
+
     public final ClassLoader loader;
 
     public Classes(ClassLoader loader) {
@@ -19,6 +31,11 @@ public final class Classes {
     }
 
     public Class<?> load(String name) {
+        for (Class<?> primitive : PRIMITIVES) {
+            if (primitive.getName().equals(name)) {
+                return primitive;
+            }
+        }
         try {
             return Class.forName(name, false, loader);
         } catch (ClassNotFoundException e) {

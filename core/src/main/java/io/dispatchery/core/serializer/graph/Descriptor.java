@@ -12,6 +12,7 @@ public final class Descriptor {
     /** How a reader finds the shape. */
     public enum Kind {
         CLASS,
+        CLASS_OBJECT,
         LAMBDA,
         CLOSED_RECORD
     }

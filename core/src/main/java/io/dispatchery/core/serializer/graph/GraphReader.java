@@ -96,11 +96,6 @@ public final class GraphReader {
         check(arrayType, length);
     }
 
-    /** Refuses a class that the filter rejects. */
-    public void checkClass(Class<?> type) {
-        check(type, -1);
-    }
-
     private void check(Class<?> type, int arrayLength) {
         if (filter != null) {
             filter.check(type, arrayLength, depth, objects.size());
@@ -179,7 +174,7 @@ public final class GraphReader {
             throw new MalformedBytesException("a value is nested more deeply than it says");
         }
         if (filter != null && shape.type != null) {
-            checkClass(shape.type);
+            check(shape.type, -1);
         }
         Object value;
         try {
@@ -188,7 +183,7 @@ public final class GraphReader {
             throw shape.failure("read", e);
         }
         if (filter != null && value != null && value.getClass() != shape.type) {
-            checkClass(value.getClass());
+            check(value.getClass(), -1);
         }
         depth--;
         return value;

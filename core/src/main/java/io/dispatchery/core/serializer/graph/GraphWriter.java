@@ -122,7 +122,9 @@ public final class GraphWriter {
 
     private void writeReference(Object value, int number) {
         Shape shape = unfinished[number];
-        if (shape != null && (shape.identity != Shape.Identity.ON_DEMAND || shape != catalog.of(value))) {
+        if (shape != null
+                && (shape.identity != Shape.Identity.ON_DEMAND
+                        || shape.descriptor.id != catalog.of(value).descriptor.id)) {
             throw new Refusal(
                     value.getClass(),
                     "It holds itself, but can be made only after its contents; use a plain class in its place");

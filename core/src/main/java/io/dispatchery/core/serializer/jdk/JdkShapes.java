@@ -4,7 +4,6 @@ import io.dispatchery.api.bytes.MalformedBytesException;
 import io.dispatchery.core.serializer.graph.Classes;
 import io.dispatchery.core.serializer.graph.Descriptor;
 import io.dispatchery.core.serializer.graph.Shape;
-import io.dispatchery.core.serializer.object.ClassShape;
 import io.dispatchery.core.serializer.object.ProxyShape;
 import java.io.Serializable;
 import java.lang.reflect.Modifier;
@@ -30,7 +29,6 @@ import org.jspecify.annotations.Nullable;
 public final class JdkShapes {
     private static final List<String> NAMES = List.of(
             // Classes and families whose shapes are in this package or in the package of the language's kinds.
-            "java.lang.Class",
             "Proxy",
             "java.util.ArrayList",
             "java.util.HashSet",
@@ -103,7 +101,6 @@ public final class JdkShapes {
             return KryoShape.of(classes.load(name), descriptor);
         }
         return switch (name) {
-            case "java.lang.Class" -> ClassShape.of(descriptor, classes);
             case "Proxy" -> ProxyShape.of(descriptor, classes);
             case "java.util.ArrayList" -> CollectionShape.of(ArrayList.class, descriptor);
             case "java.util.HashSet" -> CollectionShape.of(HashSet.class, descriptor);

@@ -8,64 +8,36 @@ import io.dispatchery.core.serializer.graph.Refusal;
 import io.dispatchery.core.serializer.graph.Shape;
 import java.lang.reflect.Proxy;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** A {@link Class}, by its name. */
+/** One {@link Class} object. Its descriptor says all, so a batch names it once. */
 public final class ClassShape extends Shape {
-    private static final List<Class<?>> PRIMITIVES = List.of(
-            boolean.class,
-            byte.class,
-            short.class,
-            char.class,
-            int.class,
-            long.class,
-            float.class,
-            double.class,
-            void.class);
-
-    private final Classes classes;
-
-    private ClassShape(Descriptor descriptor, Classes classes) {
-        super("java.lang.Class", Class.class, descriptor, Identity.CONSTANT);
-        this.classes = classes;
+    private ClassShape(Class<?> type) {
+        super(
+                type.getTypeName() + ".class",
+                type,
+                Descriptor.of(Descriptor.Kind.CLASS_OBJECT, "", List.of(type.getName())),
+                Identity.CONSTANT);
     }
 
-    public static Shape of(Descriptor descriptor, Classes classes) {
-        return new ClassShape(descriptor, classes);
-    }
-
-    static Class<?> load(String name, Classes classes) {
-        for (Class<?> primitive : PRIMITIVES) {
-            if (primitive.getName().equals(name)) {
-                return primitive;
-            }
+    public static Shape of(Class<?> type, Classes classes) {
+        if (type.isHidden() || Proxy.isProxyClass(type)) {
+            throw new Refusal(Class.class, type.getName() + " has no name in another JVM; send one of its interfaces");
         }
-        return classes.load(name);
+        classes.checkVisible(type);
+        return new ClassShape(type);
     }
 
     @Override
-    public void write(Object value, GraphWriter out) {
-        out.sink().writeString(checked(value).getName());
-    }
-
-    private Class<?> checked(Object value) {
-        Class<?> named = (Class<?>) value;
-        if (named.isHidden() || Proxy.isProxyClass(named)) {
-            throw new Refusal(Class.class, named.getName() + " has no name in another JVM; send one of its interfaces");
-        }
-        classes.checkVisible(named);
-        return named;
-    }
+    public void write(Object value, GraphWriter out) {}
 
     @Override
-    public Object read(GraphReader in) {
-        Class<?> named = load(in.source().readString(), classes);
-        in.checkClass(named);
-        return named;
+    public @Nullable Object read(GraphReader in) {
+        return type;
     }
 
     @Override
     public Object[] frozenParts(Object value) {
-        checked(value);
         return NO_PARTS;
     }
 }

@@ -85,7 +85,7 @@ public final class ClosedRecordShape extends CompositeShape {
 
         @Override
         protected Class<?> resolveClass(ObjectStreamClass named) {
-            return ClassShape.load(named.getName(), classes);
+            return classes.load(named.getName());
         }
 
         @Override
