@@ -5,9 +5,9 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Checks that all writers of a shuffle have hashed each class in one way. The way is found from the class's code and the
- * JDK's, which can differ between nodes. Every writer reports to the first partition, so that one sees any disagreement, wherever
- * the keys went.
+ * Checks that all writers of a shuffle have hashed each class in one way. The way depends on the class's code and the
+ * JDK's, which can differ between nodes. Every writer reports to the first partition, so that one sees any
+ * disagreement, wherever the keys went.
  */
 final class HashAgreement {
     private final Map<String, String> hashings = new HashMap<>();
@@ -17,10 +17,10 @@ final class HashAgreement {
         report.forEach((type, hashing) -> {
             String earlier = hashings.putIfAbsent(type, hashing);
             if (earlier != null && !earlier.equals(hashing)) {
-                throw new PermanentFailureException(
-                        type + " cannot be a key, or part of one: one executor hashes it by "
-                                + earlier + " and another by " + hashing + ", so equal keys might not meet; give all"
-                                + " executors the same class file for it and the same Java, or give a key strategy (withKeyStrategy)");
+                throw new PermanentFailureException(type
+                        + " cannot be a key, or part of one: one executor hashes it by "
+                        + earlier + " and another by " + hashing + ", so equal keys might not meet; give all executors"
+                        + " the same class file for it and the same Java, or give a key strategy (withKeyStrategy)");
             }
         });
     }

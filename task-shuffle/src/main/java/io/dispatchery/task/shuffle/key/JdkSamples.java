@@ -21,8 +21,8 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * One value of each class of the JDK that is hashed by a {@code hashCode} which the JDK is free to change. Writers compare
- * the hash codes of these, so that a version of Java that does change one is noticed.
+ * One value of each class of the JDK that is hashed by a {@code hashCode} which the JDK is free to change. Writers
+ * report the hash codes of these, so that a version of Java that does change one is noticed.
  */
 final class JdkSamples {
     private static final ZonedDateTime TIME =
