@@ -48,6 +48,15 @@ record LocalJar(JarFile jar, URL location) implements LocalRoot {
         return jar.getInputStream(entry(path));
     }
 
+    boolean has(String path) {
+        return path.isEmpty() || jar.getJarEntry(path) != null;
+    }
+
+    boolean hasVersioned(String path) {
+        JarEntry entry = jar.isMultiRelease() ? jar.getJarEntry(path) : null;
+        return entry != null && !entry.getRealName().equals(entry.getName());
+    }
+
     JarEntry entry(String path) throws FileNotFoundException {
         JarEntry entry = jar.getJarEntry(path);
         if (entry == null) {

@@ -37,13 +37,16 @@ final class LocalRoots {
         return slots.computeIfAbsent(root, Slot::new).get();
     }
 
-    /** The jars of a loader that are here already. */
-    List<Resource> jarsWith(long owner, String path) {
+    /** False if the driver has it in a part of a multi-release jar that is for a later Java than this. */
+    boolean has(Resource resource) throws IOException {
+        return !resource.root().jar() || !(of(resource.root()) instanceof LocalJar jar) || jar.has(resource.path());
+    }
+
+    /** What the multi-release jars that are here have for this Java in particular, which the driver's may not see. */
+    List<Resource> versionedEntries(long owner, String path) {
         List<Resource> found = new ArrayList<>();
         slots.forEach((root, slot) -> {
-            if (root.owner() == owner
-                    && slot.local instanceof LocalJar jar
-                    && jar.jar().getEntry(path) != null) {
+            if (root.owner() == owner && slot.local instanceof LocalJar jar && jar.hasVersioned(path)) {
                 found.add(new Resource(root, path));
             }
         });

@@ -58,6 +58,9 @@ final class MirrorLoader extends URLClassLoader {
             if (!(answer instanceof FoundClass found)) {
                 return findOnExecutor(name, (Missing) answer);
             }
+            if (found.place() != null && !mirrors.roots.has(found.place())) {
+                throw new ClassNotFoundException(name + " is only in a part of its jar that is for another Java");
+            }
             if (!found.variable().isEmpty()) {
                 JShell.refuseToSnippet(found.variable());
             }
@@ -70,10 +73,9 @@ final class MirrorLoader extends URLClassLoader {
         }
     }
 
-    /** A multi-release jar may have a class that only this Java sees. */
     private Class<?> findOnExecutor(String name, Missing missing) throws ClassNotFoundException, IOException {
         String file = ClassLoaders.fileOf(name);
-        List<Resource> versioned = mirrors.roots.jarsWith(id, file);
+        List<Resource> versioned = mirrors.roots.versionedEntries(id, file);
         if (!versioned.isEmpty()) {
             return define(name, versioned.get(0), new byte[0]);
         }
@@ -137,27 +139,37 @@ final class MirrorLoader extends URLClassLoader {
     }
 
     private List<URL> find(String name, boolean every) throws IOException {
-        CodeMessage answer = ask(new FindResources(id, name, every), name);
-        if (answer instanceof Missing missing) {
-            return missing.hidden() ? List.of() : Collections.list(mirrors.own.getResources(name));
-        }
         List<URL> urls = new ArrayList<>();
-        for (Resource resource : ((FoundResources) answer).resources()) {
+        for (Resource resource : onDriver(name, every)) {
             urls.add(mirrors.roots.of(resource.root()).urlOf(resource.path()));
         }
-        return urls;
+        return urls.isEmpty() && ask(new FindResources(id, name, every), name).equals(new Missing(false))
+                ? Collections.list(mirrors.own.getResources(name))
+                : urls;
+    }
+
+    /** What the driver's loader would give if it ran on this Java. */
+    private List<Resource> onDriver(String name, boolean every) throws IOException {
+        if (!(ask(new FindResources(id, name, every), name) instanceof FoundResources found)) {
+            return mirrors.roots.versionedEntries(id, name);
+        }
+        List<Resource> present = new ArrayList<>();
+        for (Resource resource : found.resources()) {
+            if (mirrors.roots.has(resource)) {
+                present.add(resource);
+            }
+        }
+        return present;
     }
 
     /** Reads from the jar that is open, since its path may have another build by now. */
     @Override
     public @Nullable InputStream getResourceAsStream(String name) {
         try {
-            if (getParent().getResource(name) == null
-                    && ask(new FindResources(id, name, false), name) instanceof FoundResources found) {
-                Resource resource = found.resources().get(0);
-                return mirrors.roots.of(resource.root()).open(resource.path());
-            }
-            return super.getResourceAsStream(name);
+            List<Resource> found = getParent().getResource(name) == null ? onDriver(name, false) : List.of();
+            return found.isEmpty()
+                    ? super.getResourceAsStream(name)
+                    : mirrors.roots.of(found.get(0).root()).open(found.get(0).path());
         } catch (IOException e) {
             throw unreadable(name, e);
         }
