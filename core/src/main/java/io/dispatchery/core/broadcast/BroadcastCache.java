@@ -19,7 +19,9 @@ import org.jspecify.annotations.Nullable;
 public final class BroadcastCache {
     private static final Duration PIECE_TIMEOUT = Duration.ofMinutes(2);
 
-    private final Map<Key, Entry> entries = new ConcurrentHashMap<>();
+    /** By broadcast, and then by class loader. */
+    private final Map<Long, Map<Long, Entry>> entries = new ConcurrentHashMap<>();
+
     private final Supplier<RpcPeer> driver;
 
     public BroadcastCache(Supplier<RpcPeer> driver) {
@@ -27,9 +29,12 @@ public final class BroadcastCache {
     }
 
     public @Nullable Object get(long id, long loaderId, Serializer serializer) {
-        Key key = new Key(id, loaderId);
-        Entry known = entries.get(key);
-        Entry entry = known != null ? known : entries.computeIfAbsent(key, absent -> new Entry());
+        Map<Long, Entry> byLoader = entries.get(id);
+        Entry known = byLoader == null ? null : byLoader.get(loaderId);
+        Entry entry = known != null
+                ? known
+                : entries.computeIfAbsent(id, absent -> new ConcurrentHashMap<>())
+                        .computeIfAbsent(loaderId, absent -> new Entry());
         try {
             if (!entry.loaded) {
                 load(id, entry, serializer);
@@ -39,17 +44,17 @@ public final class BroadcastCache {
             Thread.currentThread().interrupt();
             throw new CancellationException("interrupted while fetching broadcast " + id);
         } catch (ExecutionException e) {
-            entries.remove(key, entry);
+            entries.computeIfPresent(id, (same, rest) -> rest.remove(loaderId, entry) && rest.isEmpty() ? null : rest);
             throw new DispatcheryException("cannot fetch broadcast " + id + ": " + e.getCause(), e);
         }
     }
 
     public void release(long id) {
-        entries.keySet().removeIf(key -> key.id == id);
+        entries.remove(id);
     }
 
     public void releaseLoader(long loaderId) {
-        entries.keySet().removeIf(key -> key.loaderId == loaderId);
+        entries.values().forEach(byLoader -> byLoader.remove(loaderId));
     }
 
     private void load(long id, Entry entry, Serializer serializer) throws InterruptedException, ExecutionException {
@@ -77,8 +82,6 @@ public final class BroadcastCache {
         } while (piece.length == BroadcastEndpoint.PIECE_BYTES);
         return value.toByteArray();
     }
-
-    private record Key(long id, long loaderId) {}
 
     private static final class Entry {
         final ReentrantLock lock = new ReentrantLock();

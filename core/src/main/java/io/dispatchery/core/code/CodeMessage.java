@@ -61,7 +61,11 @@ sealed interface CodeMessage {
      * @param location its absolute path
      * @param stamp its {@link FileIdentity#stamp}
      */
-    record Root(long owner, int number, boolean jar, String location, String stamp) {}
+    record Root(long owner, int number, boolean jar, String location, String stamp) {
+        String key() {
+            return owner + "/" + number;
+        }
+    }
 
     /** A path within a root. */
     record Resource(Root root, String path) {}

@@ -1,9 +1,13 @@
 package io.dispatchery.core.code;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import com.google.common.hash.Hashing;
 import io.dispatchery.api.DispatcheryException;
 import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -13,18 +17,31 @@ import java.util.concurrent.TimeUnit;
 
 /** Tells whether two processes see the same file, or files with the same content. */
 final class FileIdentity {
+    private static final String KERNEL = bootId();
+
     private FileIdentity() {}
 
     /**
      * The device, inode, size and time of a file, or nothing if there is none. The path would not do, since another
-     * machine may have another build at the same path.
+     * machine may have another build at the same path. A directory's time says nothing of what is below it, so there the
+     * running kernel stands for the machine.
      */
     static String stamp(File file) {
         try {
             BasicFileAttributes found = Files.readAttributes(file.toPath(), BasicFileAttributes.class);
-            return found.fileKey() + " " + found.size() + " "
-                    + found.lastModifiedTime().to(TimeUnit.NANOSECONDS);
+            return found.isDirectory() && !KERNEL.isEmpty()
+                    ? found.fileKey() + " " + KERNEL
+                    : found.fileKey() + " " + found.size() + " "
+                            + found.lastModifiedTime().to(TimeUnit.NANOSECONDS);
         } catch (IOException | InvalidPathException absent) {
+            return "";
+        }
+    }
+
+    private static String bootId() {
+        try (InputStream in = new FileInputStream("/proc/sys/kernel/random/boot_id")) {
+            return new String(in.readAllBytes(), US_ASCII).strip();
+        } catch (IOException notLinux) {
             return "";
         }
     }

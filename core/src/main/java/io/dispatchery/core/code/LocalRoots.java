@@ -25,7 +25,7 @@ final class LocalRoots {
     private final CodeClient client;
     private final Supplier<Path> scratch;
     private final String cacheDirectory;
-    private final Map<Root, Slot> slots = new ConcurrentHashMap<>();
+    private final Map<String, Slot> slots = new ConcurrentHashMap<>();
 
     LocalRoots(CodeClient client, Supplier<Path> scratch, String cacheDirectory) {
         this.client = client;
@@ -34,7 +34,7 @@ final class LocalRoots {
     }
 
     LocalRoot of(Root root) throws IOException {
-        return slots.computeIfAbsent(root, Slot::new).get();
+        return slots.computeIfAbsent(root.key(), key -> new Slot(root)).get();
     }
 
     /** False if the driver has it in a part of a multi-release jar that is for a later Java than this. */
@@ -45,11 +45,11 @@ final class LocalRoots {
     /** What the multi-release jars that are here have for this Java in particular, which the driver's may not see. */
     List<Resource> versionedEntries(long owner, String path) {
         List<Resource> found = new ArrayList<>();
-        slots.forEach((root, slot) -> {
-            if (root.owner() == owner && slot.local instanceof LocalJar jar && jar.hasVersioned(path)) {
-                found.add(new Resource(root, path));
+        for (Slot slot : slots.values()) {
+            if (slot.root.owner() == owner && slot.local instanceof LocalJar jar && jar.hasVersioned(path)) {
+                found.add(new Resource(slot.root, path));
             }
-        });
+        }
         return found;
     }
 
@@ -57,7 +57,7 @@ final class LocalRoots {
     void release(long owner) {
         try (Teardown teardown = new Teardown()) {
             for (Slot slot : List.copyOf(slots.values())) {
-                if (slot.root.owner() == owner && slots.remove(slot.root, slot)) {
+                if (slot.root.owner() == owner && slots.remove(slot.root.key(), slot)) {
                     teardown.then(slot);
                 }
             }
@@ -65,7 +65,7 @@ final class LocalRoots {
     }
 
     void releaseAll() {
-        slots.keySet().forEach(root -> release(root.owner()));
+        slots.values().forEach(slot -> release(slot.root.owner()));
     }
 
     /** One root, which the first thread that needs it fetches. */

@@ -38,8 +38,8 @@ final class MirrorLoader extends URLClassLoader {
     private final long id;
     private final Mirrors mirrors;
 
-    /** The driver's answers, "none" included. */
-    private final Map<CodeMessage, CodeMessage> answers = new ConcurrentHashMap<>();
+    /** The driver's answers, "none" included. The keys are no records, whose first hash takes tens of milliseconds. */
+    private final Map<String, CodeMessage> answers = new ConcurrentHashMap<>();
 
     MirrorLoader(long id, Mirrors mirrors) {
         super(new URL[0], getPlatformClassLoader());
@@ -54,7 +54,7 @@ final class MirrorLoader extends URLClassLoader {
             return shared;
         }
         try {
-            CodeMessage answer = ask(new FindClass(id, name), name);
+            CodeMessage answer = ask(new FindClass(id, name), "the class " + name);
             if (!(answer instanceof FoundClass found)) {
                 return findOnExecutor(name, (Missing) answer);
             }
@@ -143,14 +143,14 @@ final class MirrorLoader extends URLClassLoader {
         for (Resource resource : onDriver(name, every)) {
             urls.add(mirrors.roots.of(resource.root()).urlOf(resource.path()));
         }
-        return urls.isEmpty() && ask(new FindResources(id, name, every), name).equals(new Missing(false))
+        return urls.isEmpty() && askFor(name, every) instanceof Missing missing && !missing.hidden()
                 ? Collections.list(mirrors.own.getResources(name))
                 : urls;
     }
 
     /** What the driver's loader would give if it ran on this Java. */
     private List<Resource> onDriver(String name, boolean every) throws IOException {
-        if (!(ask(new FindResources(id, name, every), name) instanceof FoundResources found)) {
+        if (!(askFor(name, every) instanceof FoundResources found)) {
             return mirrors.roots.versionedEntries(id, name);
         }
         List<Resource> present = new ArrayList<>();
@@ -180,7 +180,7 @@ final class MirrorLoader extends URLClassLoader {
     public URL[] getURLs() {
         try {
             List<URL> urls = new ArrayList<>();
-            for (Resource root : ((FoundResources) ask(new FindRoots(id), "the class path")).resources()) {
+            for (Resource root : ((FoundResources) ask(new FindRoots(id), "its class path")).resources()) {
                 urls.add(mirrors.roots.of(root.root()).whole());
             }
             return urls.toArray(URL[]::new);
@@ -189,11 +189,15 @@ final class MirrorLoader extends URLClassLoader {
         }
     }
 
+    private CodeMessage askFor(String resource, boolean every) {
+        return ask(new FindResources(id, resource, every), (every ? "every resource " : "the resource ") + resource);
+    }
+
     private CodeMessage ask(CodeMessage question, String subject) {
-        CodeMessage answer = answers.get(question);
+        CodeMessage answer = answers.get(subject);
         if (answer == null) {
             answer = mirrors.client.ask(question, subject);
-            answers.put(question, answer);
+            answers.put(subject, answer);
         }
         return answer;
     }

@@ -21,7 +21,6 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.FileTime;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -128,13 +127,14 @@ class MirrorTest {
         return loaders.codeOf(onDriver).id();
     }
 
-    /** The driver has the root open, and its path no longer leads to the same file. */
+    /** The driver knows the root, whose path then leads to an equal file or directory and no longer to the same. */
     private long idOfRemote(Path root) throws IOException {
         long id = idOf(with(root));
-        if (Files.isDirectory(root)) {
-            Files.setLastModifiedTime(root, FileTime.fromMillis(id));
-        } else {
-            replace(root, root);
+        Path original = Files.move(root, root.resolveSibling(root.getFileName() + "-" + id));
+        try (Stream<Path> all = Files.walk(original)) {
+            for (Path path : all.toList()) {
+                Files.copy(path, root.resolve(original.relativize(path)));
+            }
         }
         return id;
     }
