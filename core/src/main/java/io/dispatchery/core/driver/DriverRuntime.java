@@ -102,6 +102,7 @@ public final class DriverRuntime implements Driver, AutoCloseable {
         teardown.then(() -> freed.complete(null));
         try {
             threads = withThreads(new Threads("driver", loader));
+            secret.prepareOn(threads);
             host = new HostContext(applicationId, settings, loader, teardown.add(Scratch.in(settings)));
             serializers = new Serializers(host, plugins);
             loaders = teardown.add(new DriverLoaders(

@@ -96,6 +96,7 @@ public final class ExecutorRuntime implements AutoCloseable {
         boolean embedded = inThisJvm != null;
         try {
             Threads threads = teardown.add(new Threads("executor-" + arguments.id(), ownLoader));
+            secret.prepareOn(threads);
             finisher = threads.newThread(this::finish);
             Settings own = Settings.of(arguments.settings());
             Scratch scratch = teardown.add(

@@ -14,6 +14,7 @@ import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
@@ -69,6 +70,11 @@ public final class Secret {
 
     public String reveal() {
         return text;
+    }
+
+    /** Finding the algorithm takes a new JVM some 40 ms, which another thread can spend before the first handshake. */
+    public void prepareOn(Executor threads) {
+        threads.execute(() -> sign(new byte[0]));
     }
 
     /** The HMAC-SHA256 of a message under this secret. */
