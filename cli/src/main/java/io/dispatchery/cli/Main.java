@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.cli.terminal.Shutdown;
+import io.dispatchery.core.jar.CommonPoolThreads;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.OutputStream;
@@ -63,6 +64,7 @@ public final class Main {
     public static void main(String[] arguments) {
         // Kryo would print a warning on Java 25.
         System.setProperty("kryo.unsafe", "false");
+        CommonPoolThreads.install();
         int status = run(new FileOutputStream(FileDescriptor.out), System.err, arguments);
         // After a success, threads that a submitted program started may go on.
         if (status != ExitCode.OK && !Shutdown.isUnderWay()) {

@@ -3,17 +3,18 @@ package io.dispatchery.cli;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.client.Dispatchery;
 import io.dispatchery.console.metrics.MicrometerProvider;
+import io.dispatchery.core.jar.CommonPoolThreads;
 import io.dispatchery.core.jar.IsolatedLoader;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
 import org.jspecify.annotations.Nullable;
@@ -49,9 +50,15 @@ final class SubmitCommand implements Callable<Integer> {
         // Never closed: threads of the program may outlive its main method.
         IsolatedLoader loader = new IsolatedLoader(List.of(jar), options.loader(settings));
         shareMicrometer(loader);
+        if (attribute("Spring-Boot-Lib") != null) {
+            throw new DispatcheryException(
+                    jar + " is a Spring Boot jar, whose launcher needs a JVM of its own; run it as in" + " java -D"
+                            + Dispatchery.OVERRIDE_PREFIX + "backend=process -jar " + jar);
+        }
         Method main = mainMethod(className != null ? className : declaredMainClass(), loader);
         settings.forEach((key, value) -> System.setProperty(Dispatchery.OVERRIDE_PREFIX + key, value));
         Thread.currentThread().setContextClassLoader(loader);
+        CommonPoolThreads.use(loader);
         try {
             main.invoke(null, (Object) arguments.toArray(String[]::new));
         } catch (InvocationTargetException | LinkageError e) {
@@ -70,15 +77,23 @@ final class SubmitCommand implements Callable<Integer> {
     }
 
     private String declaredMainClass() {
+        String name = attribute("Main-Class");
+        if (name == null) {
+            throw new DispatcheryException(jar + " has no Main-Class; name the class with --class");
+        }
+        return name;
+    }
+
+    /** Null if the program has no manifest, as a directory of classes has not, or if that lacks the attribute. */
+    private @Nullable String attribute(String name) {
+        if (Files.isDirectory(jar)) {
+            return null;
+        }
         try (JarFile file = new JarFile(jar.toFile())) {
             Manifest manifest = file.getManifest();
-            String name = manifest == null ? null : manifest.getMainAttributes().getValue(Attributes.Name.MAIN_CLASS);
-            if (name == null) {
-                throw new DispatcheryException(jar + " has no Main-Class; name the class with --class");
-            }
-            return name;
+            return manifest == null ? null : manifest.getMainAttributes().getValue(name);
         } catch (IOException e) {
-            throw new DispatcheryException("cannot read the manifest of " + jar + "; name the class with --class", e);
+            throw new DispatcheryException("cannot read the manifest of " + jar + ": " + e.getMessage(), e);
         }
     }
 

@@ -181,17 +181,36 @@ final class CodeEndpoint implements RpcEndpoint<CodeMessage> {
                 !isPlainName(resource) || CodeEndpoint.class.getClassLoader().getResource(resource) != null);
     }
 
+    /** A fat jar is left out if its parts are listed, or a scanner would find their contents twice. */
     private FoundResources findRoots(ClassLoader loader) throws IOException {
+        List<String> nested = new ArrayList<>();
         List<Resource> found = new ArrayList<>();
         for (ClassLoader level = loader; !ClassLoaders.isOfJdk(level); level = level.getParent()) {
             for (URL entry : entriesOf(level)) {
-                Resource root = loaders.served(level).roots.within(entry, "");
-                if (root != null) {
+                if (entry.getProtocol().equals("jar")) {
+                    nested.add(entry.getPath());
+                }
+                Resource root = rootAt(entry, loaders.served(level).roots);
+                if (root != null
+                        && (!entry.getProtocol().equals("file")
+                                || nested.stream().noneMatch(part -> isWithin(part, entry)))) {
                     found.add(root);
                 }
             }
         }
         return new FoundResources(found);
+    }
+
+    private static @Nullable Resource rootAt(URL entry, ServedRoots roots) throws IOException {
+        if (entry.getPath().endsWith("/")) {
+            return roots.within(entry, "");
+        }
+        ServedRoot root = roots.at(entry);
+        return root == null ? null : new Resource(root.description(), "");
+    }
+
+    private static boolean isWithin(String part, URL jar) {
+        return part.contains(jar.getPath() + "!") || part.contains(jar.getPath() + "/!");
     }
 
     private static List<URL> entriesOf(ClassLoader loader) throws IOException {

@@ -16,14 +16,20 @@ import org.jspecify.annotations.Nullable;
 final class ServedJar implements ServedRoot {
     private final Root description;
     private final File file;
+    private final String stamp;
     private @Nullable Handles handles;
     private @Nullable ListedFile whole;
 
     private record Handles(JarFile entries, RandomAccessFile bytes) {}
 
-    /** Throws if the file is no jar. */
-    ServedJar(long owner, int number, File file) throws IOException {
-        this.description = new Root(owner, number, true, file.getPath(), FileIdentity.stamp(file));
+    /**
+     * Throws if the file is no jar.
+     *
+     * @param isCopy whether the driver has made the file, so that an executor should prefer an equal one of its own
+     */
+    ServedJar(long owner, int number, File file, boolean isCopy) throws IOException {
+        this.stamp = FileIdentity.stamp(file);
+        this.description = new Root(owner, number, true, file.getPath(), isCopy ? "a copy" : stamp);
         this.file = file;
         open();
     }
@@ -59,8 +65,7 @@ final class ServedJar implements ServedRoot {
     /** Open handles outlast the file's removal or replacement, but not its being written to. */
     private synchronized Handles open() throws IOException {
         String now = FileIdentity.stamp(file);
-        if (!now.equals(description.stamp())
-                && (handles == null || FileIdentity.isSameInode(description.stamp(), now))) {
+        if (!now.equals(stamp) && (handles == null || FileIdentity.isSameInode(stamp, now))) {
             throw ServedRoot.changed(description.location());
         }
         if (handles == null) {

@@ -97,11 +97,12 @@ final class ServedRoots {
 
     private Optional<ServedRoot> open(URL entry) {
         try {
-            File file = entry.getProtocol().equals("file") ? fileOf(entry) : copy(entry, safeName(entry.getPath()));
+            boolean isCopy = !entry.getProtocol().equals("file");
+            File file = isCopy ? copy(entry, safeName(entry.getPath())) : fileOf(entry);
             return add(
                     file.isDirectory()
                             ? new ServedDirectory(owner, numbered.size(), file)
-                            : new ServedJar(owner, numbered.size(), file));
+                            : new ServedJar(owner, numbered.size(), file, isCopy));
         } catch (IOException noJar) {
             return Optional.empty();
         }

@@ -5,6 +5,7 @@ import io.dispatchery.api.backend.ExecutorLaunch;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.core.host.Scratch;
 import io.dispatchery.core.host.ThreadOwner;
+import io.dispatchery.core.jar.CommonPoolThreads;
 import io.dispatchery.core.jar.PluginLoader;
 import io.dispatchery.core.rpc.Secret;
 import java.io.IOException;
@@ -24,6 +25,7 @@ public final class ExecutorMain {
     private ExecutorMain() {}
 
     public static void main(String[] arguments) {
+        CommonPoolThreads.install();
         // Halting, since a task may have left a thread or a shutdown hook that would keep this JVM alive.
         Runtime.getRuntime().halt(run(List.of(arguments)));
     }

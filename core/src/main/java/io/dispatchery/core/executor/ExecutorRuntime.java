@@ -19,6 +19,7 @@ import io.dispatchery.core.host.Scratch;
 import io.dispatchery.core.host.Teardown;
 import io.dispatchery.core.host.ThreadOwner;
 import io.dispatchery.core.host.Threads;
+import io.dispatchery.core.jar.CommonPoolThreads;
 import io.dispatchery.core.plugin.PluginType;
 import io.dispatchery.core.plugin.Plugins;
 import io.dispatchery.core.protocol.Message.DriverProperties;
@@ -124,6 +125,7 @@ public final class ExecutorRuntime implements AutoCloseable {
             } else {
                 JvmTakeover.apply(defaults);
                 loaders = teardown.add(new Mirrors(ownLoader, code, driver::open, settings, scratch::get));
+                CommonPoolThreads.use(loaders.loader(code.cluster()));
                 plugins = Plugins.discover(ownLoader, code.createProviders(loaders), PluginType.ON_EXECUTORS);
                 KnownSettings.check(arguments.settings(), plugins.and(atHand));
             }

@@ -108,7 +108,7 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackages("io.dispatchery.cli..", "io.dispatchery.testkit..")
                 .and()
-                .haveNameNotMatching(".*(Main|executor\\.JvmTakeover)(\\$.*)?")
+                .haveNameNotMatching(".*(Main|executor\\.JvmTakeover|jar\\.CommonPoolThreads)(\\$.*)?")
                 .should()
                 .callMethod(System.class, "exit", int.class)
                 .orShould()

@@ -115,6 +115,25 @@ class OwnLibrariesTest {
     }
 
     @Test
+    void threadsOfTheCommonPoolSeeTheProgram() throws Exception {
+        Path program = program("""
+                java.util.concurrent.CompletableFuture.supplyAsync(
+                        () -> Thread.currentThread().getContextClassLoader().getResource("App.class") != null,
+                        java.util.concurrent.ForkJoinPool.commonPool()::execute).get()""", Map.of());
+
+        assertThat(submit("process", List.of(), program)).containsExactly("true", "true");
+    }
+
+    @Test
+    void springBootJarIsSentToItsOwnLauncher() throws Exception {
+        Path jar = UserCode.jar(program("1", Map.of()), "Main-Class: App", "Spring-Boot-Lib: BOOT-INF/lib/");
+
+        try (Program submit = Program.start(directory, "submit", jar)) {
+            assertThat(submit.failure()).contains("Spring Boot", "java -Ddispatchery.set.");
+        }
+    }
+
+    @Test
     void programsLoggingProviderIsTheOnlyOne() throws Exception {
         Path program =
                 program("org.slf4j.LoggerFactory.getILoggerFactory().getClass().getName()", Map.of("Mine.java", """

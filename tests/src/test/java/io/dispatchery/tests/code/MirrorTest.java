@@ -416,6 +416,20 @@ class MirrorTest {
     }
 
     @Test
+    void jarWithinAJarIsListedOnceAndWithoutTheOuterOne() throws Exception {
+        Path outerContent = Files.createDirectory(directory.resolve("outer"));
+        Path inner = Files.copy(UserCode.jar(copyOf(current)), outerContent.resolve("inner.jar"));
+        Path outer = UserCode.jar(outerContent);
+        URL nested = new URL("jar:" + outer.toUri() + "!/inner.jar");
+        ClassLoader launcher = own(UserCode.loader(ClassLoader.getPlatformClassLoader(), outer));
+
+        URL[] listed = ((URLClassLoader) mirror(own(new URLClassLoader(new URL[] {nested}, launcher)))).getURLs();
+
+        assertThat(listed).hasSize(1);
+        assertThat(Path.of(listed[0].toURI())).hasSameBinaryContentAs(inner);
+    }
+
+    @Test
     void classWithNoClassFileIsRefusedWithItsName() throws Exception {
         byte[] bytes = Files.readAllBytes(current.resolve("app/Answer.class"));
         ClassLoader inMemory = new ClassLoader(OWN) {

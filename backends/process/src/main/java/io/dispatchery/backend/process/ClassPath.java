@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 
 /** What the loader of Dispatchery's own classes holds, as a class path for another JVM. */
 final class ClassPath {
@@ -51,6 +52,11 @@ final class ClassPath {
                 }
             }
         }
+        // The fat jar itself adds only its launcher, and a library that scans the class path would see its parts twice.
+        String home =
+                String.valueOf(member.getProtectionDomain().getCodeSource().getLocation());
+        entries.removeIf(
+                entry -> home.matches("jar:.*" + Pattern.quote(entry.toURI().getRawPath()) + "/?!.+!/"));
         return join(entries);
     }
 

@@ -155,6 +155,8 @@ final class KeyShape {
                 || type == Currency.class
                 || type == Locale.class) {
             return Kind.NAMED;
+        } else if (overridesEqualsOfJdkCollection(type)) {
+            return withOwnEquals();
         } else if (List.class.isAssignableFrom(type)) {
             return Kind.SEQUENCE;
         } else if (Set.class.isAssignableFrom(type)) {
@@ -221,6 +223,19 @@ final class KeyShape {
             }
         }
         return null;
+    }
+
+    /** A library's collection has its own {@code equals} to meet the contract. A subclass of a finished one, to add to it. */
+    private static boolean overridesEqualsOfJdkCollection(Class<?> type) {
+        if ((!Collection.class.isAssignableFrom(type) && !Map.class.isAssignableFrom(type))
+                || Symbol.isOfJdk(declarerOfEquals(type))) {
+            return false;
+        }
+        Class<?> base = type;
+        while (!Symbol.isOfJdk(base)) {
+            base = base.getSuperclass();
+        }
+        return base != Object.class && !Modifier.isAbstract(base.getModifiers());
     }
 
     private static boolean inheritsValue(Class<?> type) {
