@@ -76,6 +76,11 @@
                   <shadedPattern>dispatchery.absent.slf4j</shadedPattern>
                 </relocation>
                 <relocation>
+                  <!-- Looking for the flight recorder slows every start, and Netty does without it. -->
+                  <pattern>jdk.jfr</pattern>
+                  <shadedPattern>dispatchery.absent.jfr</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>org.apache.log</pattern>
                   <shadedPattern>dispatchery.absent.log</shadedPattern>
                 </relocation>

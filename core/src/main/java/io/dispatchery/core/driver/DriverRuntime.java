@@ -88,21 +88,22 @@ public final class DriverRuntime implements Driver, AutoCloseable {
      * @param loader where plugins and the user's classes are found
      */
     public static DriverRuntime start(Map<String, String> settings, List<Plugin> instances, ClassLoader loader) {
-        return new DriverRuntime(Choices.of(settings, instances, loader), loader);
+        return new DriverRuntime(settings, instances, loader);
     }
 
-    private DriverRuntime(Choices choices, ClassLoader loader) {
-        Plugins plugins = choices.plugins();
-        Settings settings = choices.settings();
-        Secret secret = choices.secret();
-        String applicationId = "app-" + Long.toUnsignedString(new SecureRandom().nextLong(), Character.MAX_RADIX);
-        int executors =
-                Math.max(settings.get(StandardSettings.EXECUTORS), settings.get(StandardSettings.MAX_EXECUTORS));
-        expectedCores = executors * settings.get(StandardSettings.CORES);
+    private DriverRuntime(Map<String, String> given, List<Plugin> instances, ClassLoader loader) {
         teardown.then(() -> freed.complete(null));
         try {
             threads = withThreads(new Threads("driver", loader));
-            secret.prepareOn(threads);
+            Secret.prepareOn(threads);
+            Choices choices = Choices.of(given, instances, loader);
+            Plugins plugins = choices.plugins();
+            Settings settings = choices.settings();
+            Secret secret = choices.secret();
+            String applicationId = "app-" + Long.toUnsignedString(new SecureRandom().nextLong(), Character.MAX_RADIX);
+            int executors =
+                    Math.max(settings.get(StandardSettings.EXECUTORS), settings.get(StandardSettings.MAX_EXECUTORS));
+            expectedCores = executors * settings.get(StandardSettings.CORES);
             host = new HostContext(applicationId, settings, loader, teardown.add(Scratch.in(settings)));
             serializers = new Serializers(host, plugins);
             loaders = teardown.add(new DriverLoaders(

@@ -97,7 +97,9 @@ public final class ExecutorRuntime implements AutoCloseable {
         boolean embedded = inThisJvm != null;
         try {
             Threads threads = teardown.add(new Threads("executor-" + arguments.id(), ownLoader));
-            secret.prepareOn(threads);
+            if (!embedded) {
+                Secret.prepareOn(threads);
+            }
             finisher = threads.newThread(this::finish);
             Settings own = Settings.of(arguments.settings());
             Scratch scratch = teardown.add(

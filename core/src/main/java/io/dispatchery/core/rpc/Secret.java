@@ -72,9 +72,9 @@ public final class Secret {
         return text;
     }
 
-    /** Finding the algorithm takes a new JVM some 40 ms, which another thread can spend before the first handshake. */
-    public void prepareOn(Executor threads) {
-        threads.execute(() -> sign(new byte[0]));
+    /** Finding the algorithms takes a new JVM some 50 ms, which another thread can spend before the first handshake. */
+    public static void prepareOn(Executor threads) {
+        threads.execute(() -> random().sign(new byte[0]));
     }
 
     /** The HMAC-SHA256 of a message under this secret. */
