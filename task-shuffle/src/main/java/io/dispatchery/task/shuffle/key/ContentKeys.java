@@ -4,6 +4,7 @@ import io.dispatchery.api.serializer.Serializer;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -20,9 +21,12 @@ import org.jspecify.annotations.Nullable;
 public final class ContentKeys {
     private static final long ODD = 0x9E3779B97F4A7C15L;
 
-    private final CopyCheck copies;
+    private final Serializer serializer;
     private final Map<Class<?>, KeyShape> shapes = new HashMap<>();
-    private final StoredHashCheck storedHashes = new StoredHashCheck(this::shapeOf);
+
+    // These are made on first use, since a tiny task with strings or numbers as keys would feel their cost.
+    private @Nullable CopyCheck copies;
+    private @Nullable StoredHashCheck storedHashes;
 
     private @Nullable KeyShape lastShape;
 
@@ -33,7 +37,7 @@ public final class ContentKeys {
     private boolean isUnderOwnEquals;
 
     public ContentKeys(Serializer serializer) {
-        copies = new CopyCheck(serializer);
+        this.serializer = serializer;
     }
 
     /** Spreads the bits of a number. No two numbers give the same result. */
@@ -72,7 +76,7 @@ public final class ContentKeys {
 
     /** How the classes that were met so far are hashed, by their names, where two JVMs could differ in that. */
     public SortedMap<String, String> hashings() {
-        return HashingReport.of(shapes.values());
+        return shapes.isEmpty() ? Collections.emptySortedMap() : HashingReport.of(shapes.values());
     }
 
     /** Both keys must have been hashed. */
@@ -91,7 +95,7 @@ public final class ContentKeys {
         return switch (shape.kind()) {
             case NAMED, VALUE, IDENTITY, REFUSED -> first.equals(second);
             case OWN_EQUALS ->
-                first.equals(second) || (shape.hashing().changesWhenCopied() && copies.areEqual(first, second));
+                first.equals(second) || (shape.hashing().changesWhenCopied() && copies().areEqual(first, second));
             case PRIMITIVE_ARRAY -> Objects.deepEquals(first, second);
             case RECORD -> first.getClass() == second.getClass() && equalFields(shape, first, second);
             case ARRAY, SEQUENCE, OPTIONAL, ENTRY -> equalInOrder(shape.parts(first), shape.parts(second));
@@ -180,7 +184,7 @@ public final class ContentKeys {
     private long hashInAnyOrder(KeyShape shape, Object container) {
         if (isUnderOwnEquals) {
             // The container's own equals finds its elements by their hash codes.
-            storedHashes.check(container instanceof Map<?, ?> map ? map.keySet() : container);
+            storedHashes().check(container instanceof Map<?, ?> map ? map.keySet() : container);
         }
         long hash = 0;
         for (Object part : shape.parts(container)) {
@@ -190,7 +194,7 @@ public final class ContentKeys {
     }
 
     private long hashSingleton(Object key) {
-        copies.requireSingleton(key);
+        copies().requireSingleton(key);
         return hashText(key.getClass().getName());
     }
 
@@ -202,15 +206,29 @@ public final class ContentKeys {
         long hash = hashing.hash(key, this);
         isUnderOwnEquals = !isOutermost;
         if (!hashing.tellsKeysApart() || shape.comparesStoredHash()) {
-            storedHashes.check(key);
+            storedHashes().check(key);
         }
         if (!hashing.tellsKeysApart()) {
             hashCodes += mix(key.hashCode());
         }
         if (isOutermost && !hashing.changesWhenCopied()) {
-            copies.requireEqualCopy(key, hashing, shapes.size() > knownShapes);
+            copies().requireEqualCopy(key, hashing, shapes.size() > knownShapes);
         }
         return mix(hash);
+    }
+
+    private CopyCheck copies() {
+        if (copies == null) {
+            copies = new CopyCheck(serializer);
+        }
+        return copies;
+    }
+
+    private StoredHashCheck storedHashes() {
+        if (storedHashes == null) {
+            storedHashes = new StoredHashCheck(this::shapeOf);
+        }
+        return storedHashes;
     }
 
     private KeyShape shapeOf(Object key) {
