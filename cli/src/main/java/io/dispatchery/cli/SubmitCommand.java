@@ -52,7 +52,7 @@ final class SubmitCommand implements Callable<Integer> {
         shareMicrometer(loader);
         if (attribute("Spring-Boot-Lib") != null) {
             throw new DispatcheryException(
-                    jar + " is a Spring Boot jar, whose launcher needs a JVM of its own; run it as in" + " java -D"
+                    jar + " is a Spring Boot jar, whose launcher needs a JVM of its own; run it as in java -D"
                             + Dispatchery.OVERRIDE_PREFIX + "backend=process -jar " + jar);
         }
         Method main = mainMethod(className != null ? className : declaredMainClass(), loader);

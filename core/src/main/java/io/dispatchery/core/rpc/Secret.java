@@ -14,7 +14,7 @@ import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.Optional;
-import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadFactory;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
@@ -72,9 +72,12 @@ public final class Secret {
         return text;
     }
 
-    /** Finding the algorithms takes a new JVM some 50 ms, which another thread can spend before the first handshake. */
-    public static void prepareOn(Executor threads) {
-        threads.execute(() -> random().sign(new byte[0]));
+    /**
+     * Finding the algorithms takes a new JVM some 50 ms, which another thread can spend before the first handshake. It is
+     * no pool's thread, since an interrupt while the JDK reads its crypto policy would break that for the whole JVM.
+     */
+    public static void prepareOn(ThreadFactory threads) {
+        threads.newThread(() -> random().sign(new byte[0])).start();
     }
 
     /** The HMAC-SHA256 of a message under this secret. */
