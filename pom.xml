@@ -165,7 +165,7 @@
       </dependency>
       <dependency>
         <groupId>io.netty</groupId>
-        <artifactId>netty-handler</artifactId>
+        <artifactId>netty-transport</artifactId>
         <version>4.2.21.Final</version>
       </dependency>
       <dependency>

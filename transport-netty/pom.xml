@@ -8,7 +8,7 @@
   </parent>
 
   <artifactId>dispatchery-transport-netty</artifactId>
-  <description>TCP and TLS on Netty.</description>
+  <description>TCP and TLS on Netty's event loops.</description>
 
   <dependencies>
     <dependency>
@@ -17,7 +17,7 @@
     </dependency>
     <dependency>
       <groupId>io.netty</groupId>
-      <artifactId>netty-handler</artifactId>
+      <artifactId>netty-transport</artifactId>
     </dependency>
   </dependencies>
 

@@ -1,10 +1,7 @@
-/** TCP and TLS on Netty. */
+/** TCP and TLS on Netty's event loops. */
 module io.dispatchery.transport.netty {
     requires transitive io.dispatchery.api;
-    requires io.netty.buffer;
-    requires io.netty.codec;
     requires io.netty.common;
-    requires io.netty.handler;
     requires io.netty.transport;
     requires static com.google.auto.service;
 

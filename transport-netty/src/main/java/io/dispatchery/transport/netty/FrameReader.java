@@ -1,21 +1,19 @@
 package io.dispatchery.transport.netty;
 
 import io.dispatchery.api.transport.Connection.Receiver;
-import io.netty.buffer.ByteBuf;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
-import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts what arrives into frames, and makes every call on the receiver. All but {@link #pause} runs on the loop. */
-final class FrameReader extends ChannelInboundHandlerAdapter {
-    private final Channels.Socket channel;
-    private final Queue<ByteBuf> unread = new ArrayDeque<>(2);
+final class FrameReader {
+    private final Socket socket;
     private volatile boolean paused;
     private @Nullable Receiver receiver;
+
+    /** What arrived before the start, or during a pause. The socket is not read while there is any. */
+    private @Nullable ByteBuffer unread;
+
     private int length;
     private int filled;
     private byte @Nullable [] frame;
@@ -24,8 +22,8 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
     private boolean reported;
     private @Nullable Throwable failure;
 
-    FrameReader(Channels.Socket channel) {
-        this.channel = channel;
+    FrameReader(Socket socket) {
+        this.socket = socket;
     }
 
     void start(Receiver receiver) {
@@ -44,81 +42,56 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
     }
 
     /** Drops everything from here on. */
-    void stop(@Nullable Throwable cause) {
+    void stop() {
         stopped = true;
-        failure = failure == null ? cause : failure;
         advance();
     }
 
-    @Override
-    public void channelRead(ChannelHandlerContext context, Object bytes) {
-        unread.add((ByteBuf) bytes);
-        advance();
+    void arrived(ByteBuffer bytes) {
+        if (unread == null) {
+            deliver(bytes);
+        }
+        if (bytes.hasRemaining() && !stopped) {
+            unread = Buffers.joined(unread, bytes);
+            socket.setReading(false);
+        }
     }
 
-    @Override
-    public void channelInactive(ChannelHandlerContext context) {
+    /** The socket has closed. What it had delivered by then is still passed on. */
+    void ended(@Nullable Throwable cause) {
         inputEnded = true;
-        advance();
-    }
-
-    @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // The close is heard as channelInactive.
-    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
         failure = failure == null ? cause : failure;
-        channel.close();
+        advance();
     }
 
     /** Delivers as much as may be delivered now. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The close is heard as channelInactive.
     void advance() {
-        Receiver to = receiver;
-        try {
-            for (ByteBuf bytes = unread.peek(); bytes != null; bytes = unread.peek()) {
-                if (stopped || !bytes.isReadable()) {
-                    unread.remove().release();
-                } else if (to != null && !paused) {
-                    ByteBuffer view = bytes.nioBuffer();
-                    read(view, to);
-                    bytes.skipBytes(bytes.readableBytes() - view.remaining());
-                } else {
-                    break;
-                }
+        ByteBuffer waiting = unread;
+        if (waiting != null) {
+            deliver(waiting);
+            if (stopped || !waiting.hasRemaining()) {
+                unread = null;
+                socket.setReading(true);
             }
-        } catch (Throwable e) {
-            channel.close();
-            stop(e);
         }
-        if (channel.isOpen() && channel.config().isAutoRead() != unread.isEmpty()) {
-            channel.config().setAutoRead(unread.isEmpty());
-        }
-        if (to != null && !reported && (stopped || (inputEnded && unread.isEmpty()))) {
+        if (receiver != null && !reported && (stopped || (inputEnded && unread == null))) {
             reported = true;
             frame = null;
-            to.onClosed(failure);
+            receiver.onClosed(failure);
         }
     }
 
-    /** Delivers all that the socket has, unless something waits or the input has ended: those are the pipeline's. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The close is heard as channelInactive.
-    boolean readNow() {
+    private void deliver(ByteBuffer bytes) {
         Receiver to = receiver;
-        if (to == null || paused || stopped || !unread.isEmpty()) {
-            return false;
-        }
         try {
-            ByteBuffer bytes = channel.readNow();
-            if (!bytes.hasRemaining()) {
-                return false;
-            }
-            do {
+            while (to != null && !paused && !stopped && bytes.hasRemaining()) {
                 read(bytes, to);
-            } while (!stopped && bytes.hasRemaining());
+            }
         } catch (Throwable e) {
-            channel.close();
-            stop(e);
+            stopped = true;
+            failure = failure == null ? e : failure;
+            socket.close(e);
         }
-        return true;
     }
 
     private void read(ByteBuffer bytes, Receiver to) throws IOException {

@@ -1,20 +1,15 @@
 package io.dispatchery.transport.netty;
 
-import io.netty.buffer.ByteBuf;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Queue;
-import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Writes frames. A lone small frame goes to the socket from its sender's thread, which saves waking the loop. All
- * others queue, and the loop packs them into one batch at a time, so a burst costs few system calls and a backlog
- * holds little direct memory.
+ * others queue, and the loop packs them into one batch at a time, so a burst costs few system calls.
  */
 final class FrameWriter {
-    private static final int BATCH_BYTES = 128 << 10;
     private static final long HIGH_WATER = 2 << 20;
     private static final int SMALL_FRAME_BYTES = 16 << 10;
     private static final int TINY_FRAME_BYTES = 2 << 10;
@@ -25,29 +20,29 @@ final class FrameWriter {
     /** How many batches the loop writes before other connections get their turn. */
     private static final int BATCHES_PER_TURN = 8;
 
-    private final Channels.Socket channel;
-    private final boolean mayBypassPipeline;
+    private final Socket socket;
     private final Runnable onWritable;
     private final Runnable pump = this::pump;
     private volatile boolean writable = true;
 
     // Guarded by this object.
     private final Queue<byte[]> queue = new ArrayDeque<>();
-    /** Direct, which saves the JDK a copy. Each connection has one, so it is small. */
-    private final ByteBuffer tinyFrame;
+    /** This buffer is direct, which saves the JDK a copy. Each connection has one, so it is small. */
+    private final ByteBuffer tinyFrame = ByteBuffer.allocateDirect(TINY_FRAME_BYTES);
 
     private long queuedBytes;
     private int writtenOfHead;
+
+    /** Whether the loop is going to call {@link #pump}, so that frames must queue behind what it has to write. */
     private boolean pumping;
+
     private boolean discarding;
     private long lastWrite = System.nanoTime();
     private @Nullable Runnable afterLast;
 
-    FrameWriter(Channels.Socket channel, boolean mayBypassPipeline, Runnable onWritable) {
-        this.channel = channel;
-        this.mayBypassPipeline = mayBypassPipeline;
+    FrameWriter(Socket socket, Runnable onWritable) {
+        this.socket = socket;
         this.onWritable = onWritable;
-        this.tinyFrame = ByteBuffer.allocateDirect(mayBypassPipeline ? TINY_FRAME_BYTES : 0);
     }
 
     boolean isWritable() {
@@ -59,17 +54,12 @@ final class FrameWriter {
             if (discarding || afterLast != null) {
                 return;
             }
-            int length = Integer.BYTES + frame.length;
-            if (!pumping) {
-                writtenOfHead = writeNow(frame);
-                if (writtenOfHead == length) {
-                    writtenOfHead = 0;
-                    return;
-                }
-                queuedBytes = -writtenOfHead;
+            if (!pumping && frame.length <= SMALL_FRAME_BYTES && System.nanoTime() - lastWrite >= BURST_NANOS) {
+                pumping = !writeAlone(frame);
+                return;
             }
             queue.add(frame);
-            queuedBytes += length;
+            queuedBytes += Integer.BYTES + frame.length;
             if (queuedBytes > HIGH_WATER) {
                 writable = false;
             }
@@ -102,79 +92,50 @@ final class FrameWriter {
         queue.clear();
     }
 
-    private int writeNow(byte[] frame) {
-        if (!mayBypassPipeline || frame.length > SMALL_FRAME_BYTES || System.nanoTime() - lastWrite < BURST_NANOS) {
-            return 0;
-        }
+    private boolean writeAlone(byte[] frame) {
         int length = Integer.BYTES + frame.length;
-        ByteBuffer bytes = length <= tinyFrame.capacity() ? tinyFrame.clear() : ByteBuffer.allocate(length);
-        try {
-            return channel.writeNow(bytes.putInt(frame.length).put(frame).flip());
-        } catch (IOException e) {
-            // The loop meets the same failure, and reports it.
-            return 0;
-        } finally {
-            lastWrite = System.nanoTime();
-        }
+        ByteBuffer bytes = length <= TINY_FRAME_BYTES ? tinyFrame.clear() : ByteBuffer.allocate(length);
+        boolean drained = socket.write(bytes.putInt(frame.length).put(frame).flip());
+        lastWrite = System.nanoTime();
+        return drained;
     }
 
     private void pumpLater() {
-        try {
-            channel.eventLoop().execute(pump);
-        } catch (RejectedExecutionException e) {
+        if (!socket.loop.execute(pump)) {
             discard();
         }
     }
 
-    /** Only one batch is ever in the pipeline, so whenever nothing is pumping, the socket has every earlier byte. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The listener hears the outcome.
-    private void pump() {
-        try {
-            for (int turn = 0; turn < BATCHES_PER_TURN; turn++) {
-                ByteBuf batch = nextBatch();
-                if (batch == null) {
-                    return;
-                }
-                var written = channel.writeAndFlush(batch);
-                if (!written.isSuccess()) {
-                    written.addListener(done -> resume(done.cause()));
-                    return;
-                }
-            }
-            pumpLater();
-        } catch (Throwable e) {
-            resume(e);
-        }
-    }
-
-    private void resume(@Nullable Throwable failure) {
-        if (failure == null) {
-            pumpLater();
-        } else {
-            discard();
-            if (channel.isOpen()) {
-                channel.pipeline().fireExceptionCaught(failure);
+    /** Writes batches for as long as the socket takes them. The loop calls it again once a full socket has drained. */
+    void pump() {
+        for (int turn = 0; turn < BATCHES_PER_TURN; turn++) {
+            ByteBuffer batch = nextBatch();
+            if (batch == null || !socket.write(batch)) {
+                return;
             }
         }
+        pumpLater();
     }
 
-    private @Nullable ByteBuf nextBatch() {
-        ByteBuf batch = null;
+    private @Nullable ByteBuffer nextBatch() {
+        ByteBuffer batch = null;
         Runnable last = null;
         boolean drained;
         synchronized (this) {
-            if (queue.isEmpty()) {
-                pumping = false;
-                last = afterLast;
+            if (!socket.isDrained()) {
+                return null;
+            }
+            pumping = !queue.isEmpty();
+            if (pumping) {
+                batch = fill(socket.loop.buffer());
             } else {
-                batch = channel.alloc().ioBuffer((int) Math.min(queuedBytes, BATCH_BYTES));
-                fill(batch, (int) Math.min(queuedBytes, BATCH_BYTES));
+                last = afterLast;
             }
             drained = !writable && queuedBytes <= HIGH_WATER / 2;
             writable |= drained;
         }
         if (drained) {
-            channel.eventLoop().execute(onWritable);
+            socket.loop.execute(onWritable);
         }
         if (last != null) {
             last.run();
@@ -182,16 +143,15 @@ final class FrameWriter {
         return batch;
     }
 
-    private void fill(ByteBuf batch, int size) {
-        queuedBytes -= size;
-        while (batch.writerIndex() < size) {
+    private ByteBuffer fill(ByteBuffer batch) {
+        while (batch.hasRemaining() && !queue.isEmpty()) {
             byte[] frame = queue.element();
             if (writtenOfHead < Integer.BYTES) {
-                batch.writeByte(frame.length >>> (24 - 8 * writtenOfHead++));
+                batch.put((byte) (frame.length >>> (24 - 8 * writtenOfHead++)));
             } else {
                 int from = writtenOfHead - Integer.BYTES;
-                int count = Math.min(frame.length - from, size - batch.writerIndex());
-                batch.writeBytes(frame, from, count);
+                int count = Math.min(frame.length - from, batch.remaining());
+                batch.put(frame, from, count);
                 writtenOfHead += count;
             }
             if (writtenOfHead == Integer.BYTES + frame.length) {
@@ -199,5 +159,7 @@ final class FrameWriter {
                 writtenOfHead = 0;
             }
         }
+        queuedBytes -= batch.position();
+        return batch.flip();
     }
 }

@@ -4,111 +4,89 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.dispatchery.api.bytes.ByteSink;
 import io.dispatchery.api.transport.Connection.Privacy;
-import io.netty.buffer.ByteBuf;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
-import java.security.GeneralSecurityException;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The start of a connection. Each end sends a magic word, whether it wants TLS, and a number that tells this
  * connection from others. TLS follows if either wants it, so nobody in between can talk an end out of it.
  */
-@SuppressWarnings("FutureReturnValueIgnored") // A channel reports its failures through its pipeline.
-final class Greeting extends ChannelInboundHandlerAdapter {
+final class Greeting implements Socket.Handler {
     private static final byte[] MAGIC = "DSP1".getBytes(US_ASCII);
     private static final int LENGTH = MAGIC.length + 1 + Long.BYTES;
 
-    private final Channels.Socket channel;
+    private final Socket socket;
     private final Tls tls;
     private final boolean incoming;
     private final CompletableFuture<NettyConnection> result;
     private final byte[] own = new byte[LENGTH];
     private final byte[] other = new byte[LENGTH];
     private int received;
+    private @Nullable TlsCodec codec;
 
-    Greeting(Channels.Socket channel, Tls tls, boolean incoming, CompletableFuture<NettyConnection> result) {
-        this.channel = channel;
+    Greeting(Socket socket, Tls tls, boolean incoming, CompletableFuture<NettyConnection> result) {
+        this.socket = socket;
         this.tls = tls;
         this.incoming = incoming;
         this.result = result;
         ByteBuffer.wrap(own)
                 .put(MAGIC)
-                .put((byte) (tls.isWantedWith(channel.remoteAddress().getAddress()) ? 1 : 0))
+                .put((byte) (tls.isWantedWith(socket.remote.getAddress()) ? 1 : 0))
                 .putLong(ThreadLocalRandom.current().nextLong());
     }
 
-    @Override
-    public void channelActive(ChannelHandlerContext context) {
-        context.writeAndFlush(context.alloc().ioBuffer(LENGTH).writeBytes(own));
-    }
-
-    @Override
-    public void channelRead(ChannelHandlerContext context, Object message) {
-        ByteBuf bytes = (ByteBuf) message;
+    /** Opens the socket, and sends this end's greeting. */
+    void start() {
         try {
-            int length = Math.min(LENGTH - received, bytes.readableBytes());
-            bytes.readBytes(other, received, length);
-            received += length;
-            if (length > 0 && received == LENGTH) {
-                proceed(context);
-            }
-            if (bytes.isReadable() && !result.isCompletedExceptionally()) {
-                context.fireChannelRead(bytes.retain());
-            }
-        } catch (IOException | GeneralSecurityException e) {
+            socket.open(this);
+            socket.write(ByteBuffer.wrap(own));
+        } catch (IOException | RuntimeException e) {
             result.completeExceptionally(e);
-        } finally {
-            bytes.release();
         }
     }
 
-    private void proceed(ChannelHandlerContext context) throws IOException, GeneralSecurityException {
+    @Override
+    public void onBytes(ByteBuffer bytes) throws Exception {
+        if (codec == null) {
+            int length = Math.min(LENGTH - received, bytes.remaining());
+            bytes.get(other, received, length);
+            received += length;
+            if (received == LENGTH) {
+                proceed(bytes);
+            }
+        } else if (codec.isEstablished()) {
+            ByteSink id = identity("tls");
+            id.writeBytes(Tls.listeningCertificate(codec.engine));
+            finish(Privacy.ENCRYPTED, id, bytes);
+        }
+    }
+
+    private void proceed(ByteBuffer rest) throws Exception {
         if (!Arrays.equals(MAGIC, 0, MAGIC.length, other, 0, MAGIC.length)) {
             throw new IOException("the other end does not speak Dispatchery's protocol");
         }
         if (own[MAGIC.length] != 0 || other[MAGIC.length] != 0) {
-            startTls(context);
+            codec = new TlsCodec(tls.newEngine(incoming));
+            socket.startTls(codec, rest);
             return;
         }
         // With no keys to name the channel, its two addresses do, and a relay has others.
         ByteSink id = identity("tcp");
-        write(id, incoming ? channel.remoteAddress() : channel.localAddress());
-        write(id, incoming ? channel.localAddress() : channel.remoteAddress());
-        NettyConnection connection = new NettyConnection(channel, Privacy.MACHINE_LOCAL, id.toByteArray());
-        context.pipeline().replace(this, null, connection.reader());
-        result.complete(connection);
+        write(id, incoming ? socket.remote : socket.local);
+        write(id, incoming ? socket.local : socket.remote);
+        finish(Privacy.MACHINE_LOCAL, id, rest);
     }
 
-    private void startTls(ChannelHandlerContext context) throws IOException, GeneralSecurityException {
-        SslHandler handler = new SslHandler(tls.newEngine(incoming));
-        handler.setHandshakeTimeoutMillis(0);
-        handler.setCloseNotifyFlushTimeoutMillis(1);
-        // Stays last in the pipeline until the handshake is over, to hear of its failure.
-        ChannelInboundHandlerAdapter failures = new ChannelInboundHandlerAdapter() {
-            @Override
-            public void exceptionCaught(ChannelHandlerContext unused, Throwable failure) {
-                result.completeExceptionally(failure);
-            }
-        };
-        context.pipeline().addLast(handler, failures);
-        handler.handshakeFuture().addListener(handshake -> {
-            if (!handshake.isSuccess()) {
-                result.completeExceptionally(new IOException("TLS failed: " + handshake.cause(), handshake.cause()));
-                return;
-            }
-            ByteSink id = identity("tls");
-            id.writeBytes(Tls.listeningCertificate(handler.engine()));
-            NettyConnection connection = new NettyConnection(channel, Privacy.ENCRYPTED, id.toByteArray());
-            context.pipeline().remove(this).replace(failures, null, connection.reader());
-            result.complete(connection);
-        });
+    private void finish(Privacy privacy, ByteSink id, ByteBuffer rest) {
+        NettyConnection connection = new NettyConnection(socket, privacy, id.toByteArray());
+        socket.handOver(connection);
+        connection.onBytes(rest);
+        result.complete(connection);
     }
 
     private ByteSink identity(String kind) {
@@ -125,13 +103,9 @@ final class Greeting extends ChannelInboundHandlerAdapter {
     }
 
     @Override
-    public void channelInactive(ChannelHandlerContext context) {
-        context.fireChannelInactive();
-        result.completeExceptionally(new IOException("the other end closed the connection before its greeting"));
-    }
-
-    @Override
-    public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
-        result.completeExceptionally(failure);
+    public void onClosed(@Nullable Throwable cause) {
+        Throwable failure =
+                cause != null ? cause : new IOException("the other end closed the connection before its greeting");
+        result.completeExceptionally(codec == null ? failure : new IOException("TLS failed: " + failure, failure));
     }
 }

@@ -1,25 +1,23 @@
 package io.dispatchery.transport.netty;
 
-import io.netty.channel.Channel;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
-/** Channels that only wait for a peer, who may be a stranger. When it is full, a newcomer closes the oldest. */
+/** Sockets that only wait for a peer, who may be a stranger. When it is full, a newcomer closes the oldest. */
 final class Lobby {
     private static final int CAPACITY = 1024;
 
-    private final Set<Channel> channels = new LinkedHashSet<>();
+    private final Set<Socket> sockets = new LinkedHashSet<>();
 
-    @SuppressWarnings("FutureReturnValueIgnored") // Nothing waits for that close.
-    synchronized void enter(Channel channel) {
-        if (channel.isOpen() && channels.add(channel) && channels.size() > CAPACITY) {
-            Channel oldest = channels.iterator().next();
-            channels.remove(oldest);
-            oldest.eventLoop().execute(oldest::close);
+    synchronized void enter(Socket socket) {
+        if (!socket.closed().isDone() && sockets.add(socket) && sockets.size() > CAPACITY) {
+            Socket oldest = sockets.iterator().next();
+            sockets.remove(oldest);
+            oldest.closeLater(null);
         }
     }
 
-    synchronized void leave(Channel channel) {
-        channels.remove(channel);
+    synchronized void leave(Socket socket) {
+        sockets.remove(socket);
     }
 }

@@ -1,52 +1,56 @@
 package io.dispatchery.transport.netty;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import io.dispatchery.api.transport.Connection;
-import io.netty.channel.ChannelHandler;
+import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
 
 /** One TCP connection. On the wire a frame is its length in four bytes, and then its bytes. */
-@SuppressWarnings("FutureReturnValueIgnored") // A channel reports its failures through its pipeline.
-final class NettyConnection implements Connection {
+final class NettyConnection implements Connection, Socket.Handler {
     /** How long a closed connection has to deliver what was sent. */
-    private static final int LINGER_SECONDS = 60;
+    private static final Duration LINGER = Duration.ofSeconds(60);
 
-    private final Channels.Socket channel;
+    private final Socket socket;
     private final Privacy privacy;
     private final byte[] channelId;
-    private final String localHost;
-    private final String remoteHost;
     private final FrameWriter writer;
     private final FrameReader reader;
     private final CompletableFuture<Void> flushed = new CompletableFuture<>();
+    private @Nullable Future<?> lingering;
 
-    NettyConnection(Channels.Socket channel, Privacy privacy, byte[] channelId) {
-        this.channel = channel;
+    NettyConnection(Socket socket, Privacy privacy, byte[] channelId) {
+        this.socket = socket;
         this.privacy = privacy;
         this.channelId = channelId;
-        this.localHost = channel.localAddress().getAddress().getHostAddress();
-        this.remoteHost = channel.remoteAddress().getAddress().getHostAddress();
-        this.reader = new FrameReader(channel);
-        this.writer = new FrameWriter(channel, privacy != Privacy.ENCRYPTED, reader::writable);
-        if (privacy != Privacy.ENCRYPTED) {
-            channel.offerReadsTo(reader::readNow);
-        }
-        channel.closeFuture().addListener(unused -> {
-            writer.discard();
-            flushed.complete(null);
-        });
+        this.reader = new FrameReader(socket);
+        this.writer = new FrameWriter(socket, reader::writable);
     }
 
-    ChannelHandler reader() {
-        return reader;
+    @Override
+    public void onBytes(ByteBuffer bytes) {
+        reader.arrived(bytes);
+    }
+
+    @Override
+    public void onDrained() {
+        writer.pump();
+    }
+
+    @Override
+    public void onClosed(@Nullable Throwable cause) {
+        writer.discard();
+        flushed.complete(null);
+        if (lingering != null) {
+            lingering.cancel(false);
+        }
+        reader.ended(cause);
     }
 
     @Override
     public void start(Receiver receiver) {
-        if (!onLoop(() -> reader.start(receiver))) {
+        if (!socket.loop.execute(() -> reader.start(receiver))) {
             Thread messenger = new Thread(() -> receiver.onClosed(null), "dispatchery-netty-closed");
             messenger.setDaemon(true);
             messenger.start();
@@ -66,7 +70,7 @@ final class NettyConnection implements Connection {
     @Override
     public void pauseReading(boolean paused) {
         reader.pause(paused);
-        onLoop(reader::advance);
+        socket.loop.execute(reader::advance);
     }
 
     @Override
@@ -81,12 +85,12 @@ final class NettyConnection implements Connection {
 
     @Override
     public String localHost() {
-        return localHost;
+        return socket.local.getAddress().getHostAddress();
     }
 
     @Override
     public String remoteHost() {
-        return remoteHost;
+        return socket.remote.getAddress().getHostAddress();
     }
 
     /**
@@ -96,14 +100,15 @@ final class NettyConnection implements Connection {
     @Override
     public void close() {
         boolean first = writer.finish(() -> {
-            channel.shutdownOutput();
+            socket.endOutput();
             flushed.complete(null);
         });
         if (first) {
-            onLoop(() -> {
-                Future<?> limit = channel.eventLoop().schedule(() -> channel.close(), LINGER_SECONDS, SECONDS);
-                channel.closeFuture().addListener(unused -> limit.cancel(false));
-                reader.stop(null);
+            socket.loop.execute(() -> {
+                if (!socket.closed().isDone()) {
+                    lingering = socket.loop.schedule(socket::close, LINGER);
+                }
+                reader.stop();
             });
         }
     }
@@ -115,16 +120,6 @@ final class NettyConnection implements Connection {
 
     /** Completes once the socket is closed. */
     Future<?> released() {
-        return channel.closeFuture();
-    }
-
-    /** False if the transport has closed. */
-    private boolean onLoop(Runnable step) {
-        try {
-            channel.eventLoop().execute(step);
-            return true;
-        } catch (RejectedExecutionException e) {
-            return false;
-        }
+        return socket.closed();
     }
 }

@@ -67,7 +67,7 @@ final class NettyTransport implements Transport {
                 if (tls.isWantedWith(address)) {
                     tls.prepareToListen();
                 }
-                loops.join().listen(server, acceptor);
+                loops.join().listen(server, acceptor, failure -> reportDeaf(bound, failure));
             });
             return bound;
         } catch (IOException | RuntimeException e) {
@@ -140,7 +140,9 @@ final class NettyTransport implements Transport {
                 try {
                     onFailure.accept(e);
                 } finally {
-                    discard(socket);
+                    if (socket != null) {
+                        Socket.discard(socket);
+                    }
                 }
             } finally {
                 if (socket != null) {
@@ -161,20 +163,10 @@ final class NettyTransport implements Transport {
         thread.start();
     }
 
-    @SuppressWarnings("EmptyCatch") // Nothing was sent on it, so nothing is lost.
-    private static void discard(@Nullable Closeable socket) {
-        try {
-            if (socket != null) {
-                socket.close();
-            }
-        } catch (IOException unused) {
-        }
-    }
-
     @Override
     public void close() {
         closed = true;
-        unattached.forEach(NettyTransport::discard);
+        unattached.forEach(Socket::discard);
         if (loops.isDone() && !loops.isCompletedExceptionally() && loops.join().ownsThisThread()) {
             start(this::finish);
         } else {

@@ -1,6 +1,6 @@
 /**
- * Frames over TCP. A socket is opened with the JDK, given to one of the {@code EventLoops}, taken through its {@code
- * Greeting} and TLS, and then becomes a {@code NettyConnection}.
+ * Frames over TCP. A {@code Socket} is opened with the JDK, watched by one of the {@code EventLoops}, taken through its
+ * {@code Greeting} and TLS, and then carries a {@code NettyConnection}.
  */
 @NullMarked
 package io.dispatchery.transport.netty;
