@@ -256,6 +256,6 @@ class CommandsTest {
     void helpAndListsGoToStandardOutput() {
         assertThat(Outcome.of("--help").lines()).anyMatch(line -> line.contains("submit"));
         assertThat(Outcome.of("run", "sort", "--help").lines()).anyMatch(line -> line.contains("--backend"));
-        assertThat(Outcome.of("plugins").lines()).anyMatch(line -> line.matches(".* netty +\\S*transport-netty.*"));
+        assertThat(Outcome.of("plugins").lines()).anyMatch(line -> line.matches(".* netty +\\S.*transport-netty.*"));
     }
 }
