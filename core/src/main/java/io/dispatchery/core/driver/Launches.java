@@ -33,6 +33,13 @@ record Launches(String applicationId, Choices choices, Secret secret, URI driver
             "-XX:Tier4MinInvocationThreshold=5000",
             "-XX:Tier4CompileThreshold=100000");
 
+    /**
+     * The serial and parallel collectors leave the safepoints out of loops over an {@code int}. While the JVM waits for
+     * such a loop it stops all other threads, and so the heartbeats too. These are the other collectors' defaults.
+     */
+    private static final List<String> SAFEPOINTS_IN_LOOPS =
+            List.of("-XX:+UseCountedLoopSafepoints", "-XX:LoopStripMiningIter=1000");
+
     private static final List<String> COLLECTORS =
             List.of("UseSerialGC", "UseParallelGC", "UseG1GC", "UseZGC", "UseShenandoahGC");
 
@@ -95,6 +102,7 @@ record Launches(String applicationId, Choices choices, Secret secret, URI driver
         // A JVM cannot change its default charset once it has heard from the driver.
         options.add("-Dfile.encoding=" + Charset.defaultCharset().name());
         options.addAll(PATIENT_COMPILERS);
+        options.addAll(SAFEPOINTS_IN_LOOPS);
         if (System.getProperty("os.name").equals("Linux")) {
             options.add("-XX:+UseTransparentHugePages");
         }
