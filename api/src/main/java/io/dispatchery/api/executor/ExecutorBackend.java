@@ -6,6 +6,7 @@ import java.util.concurrent.Executor;
 
 /**
  * Finds threads for attempts. Core launches only as many as the executor has slots for, and reports their status.
+ * Attempts that take no slot run on core's own threads, and never come here.
  *
  * <ol>
  *   <li>Each launched attempt is run exactly once, or else {@link #launch} throws. This holds for killed ones too.

@@ -10,6 +10,10 @@ import org.slf4j.LoggerFactory;
 final class PreparedStage {
     final DefineStage definition;
     final JobCode code;
+
+    /** Where the attempts run if they take no slot. It is null if they take one, and so go to the executor backend. */
+    final @Nullable SlotlessThreads slotless;
+
     private final Services services;
     private final ReentrantLock preparing = new ReentrantLock();
     private volatile @Nullable Task task;
@@ -17,6 +21,8 @@ final class PreparedStage {
     PreparedStage(DefineStage definition, Services services) {
         this.definition = definition;
         this.code = services.codes.of(definition.loaderId());
+        this.slotless =
+                definition.cores() == 0 ? new SlotlessThreads(services.threads, services.backend.capacity()) : null;
         this.services = services;
     }
 

@@ -46,7 +46,11 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
 
     void launch() {
         try {
-            services.backend.launch(this);
+            if (stage.slotless == null) {
+                services.backend.launch(this);
+            } else {
+                stage.slotless.execute(this);
+            }
         } catch (Throwable e) {
             startedAt = System.nanoTime();
             services.threads.execute(() -> complete(null, e));
@@ -93,6 +97,8 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
                         .toCompletableFuture();
                 context.onKill(() -> started.cancel(true));
                 later = started;
+            } else if (stage.slotless != null) {
+                result = stage.slotless.block(() -> task.run(context));
             } else {
                 result = task.run(context);
             }
@@ -105,7 +111,7 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
         if (later == null) {
             return conclude(result, failure);
         }
-        later.whenCompleteAsync(this::complete, services.threads);
+        later.whenCompleteAsync(this::complete, stage.slotless == null ? services.threads : stage.slotless);
         return null;
     }
 
@@ -152,12 +158,26 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
 
     @Override
     public void kill() {
-        if (context.markKilled()) {
-            services.threads.execute(() -> {
-                services.backend.kill(this);
-                context.runKillActions();
-            });
+        if (!context.markKilled()) {
+            return;
         }
+        if (stage.slotless != null && !isOnAThread()) {
+            // It has yet to look at its flag, or waits with no thread, as thousands of others may.
+            stage.slotless.execute(context::runKillActions);
+            return;
+        }
+        services.threads.execute(() -> {
+            if (stage.slotless == null) {
+                services.backend.kill(this);
+            } else {
+                interrupt();
+            }
+            context.runKillActions();
+        });
+    }
+
+    private synchronized boolean isOnAThread() {
+        return thread != null;
     }
 
     @Override
