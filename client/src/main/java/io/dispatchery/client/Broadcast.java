@@ -7,27 +7,24 @@ import io.dispatchery.api.task.PermanentFailureException;
 import io.dispatchery.api.task.TaskContext;
 import java.io.Serializable;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
-import org.jspecify.annotations.Nullable;
 
 /** A read-only value that is sent to each executor once, and shared by its tasks. Functions capture this handle. */
 public final class Broadcast<T> implements Serializable, AutoCloseable {
-    private static final long serialVersionUID = 1;
+    private static final long serialVersionUID = 2;
 
-    private final long id;
-
-    /** Travels with the value too, since another cluster has other values under the same ids. */
-    private final long token;
-
-    private final transient @Nullable Owner<T> owner;
+    private final Identity identity;
 
     Broadcast(T value, Driver driver) {
-        token = ThreadLocalRandom.current().nextLong();
+        long token = ThreadLocalRandom.current().nextLong();
         Sent<T> sent = new Sent<>(token, value);
-        BroadcastLease lease = driver.broadcast(LoaderSearch.from(
-                driver.jobClassLoader(), loader -> driver.serializer(loader).serialize(sent)));
-        id = lease.id();
-        owner = new Owner<>(lease, value);
+        try (BroadcastCapture capture = BroadcastCapture.begin(driver)) {
+            BroadcastLease lease = LoaderSearch.from(
+                    driver.jobClassLoader(), loader -> driver.broadcast(sent, driver.serializer(loader)));
+            capture.ids().add(lease.id());
+            identity = new Owner(driver, lease, sent, Set.copyOf(capture.ids()));
+        }
     }
 
     /** The value. Call it on a task's own thread or on the driver, and do not change what it returns. */
@@ -35,27 +32,72 @@ public final class Broadcast<T> implements Serializable, AutoCloseable {
     public T value() {
         Optional<TaskContext> task = TaskContext.current();
         if (task.isPresent()) {
-            if (task.get().broadcast(id) instanceof Sent<?> sent && sent.token() == token) {
+            if (task.get().broadcast(identity.id()) instanceof Sent<?> sent && sent.token() == identity.token()) {
                 return (T) sent.value();
             }
             throw new PermanentFailureException("a task read a broadcast of another cluster; make one with this one");
-        } else if (owner == null) {
-            throw new DispatcheryException("a task can read a broadcast only on its own thread;"
-                    + " call value() there, and hand the result to other threads");
+        } else if (identity instanceof Owner owner) {
+            return (T) owner.sent.value();
         }
-        return owner.value();
+        throw new DispatcheryException("a task can read a broadcast only on its own thread;"
+                + " call value() there, and hand the result to other threads");
     }
 
-    /** Frees the value throughout the cluster. A task that asks for it later fails. */
+    /**
+     * Frees the value throughout the cluster, once no running job needs it and no cached dataset could be computed from
+     * it again. A task that asks for it after that fails.
+     */
     @Override
     public void close() {
-        if (owner == null) {
+        if (!(identity instanceof Owner owner)) {
             throw new DispatcheryException("only the driver can close a broadcast");
         }
-        owner.lease().close();
+        owner.lease.close();
     }
 
     private record Sent<T>(long token, T value) implements Serializable {}
 
-    private record Owner<T>(BroadcastLease lease, T value) {}
+    private interface Identity extends Serializable {
+        long id();
+
+        /** Travels with the value too, since another cluster has other values under the same ids. */
+        long token();
+    }
+
+    /** What a handle holds once it has travelled. It cannot change, so attempts can share the functions that hold it. */
+    private record Copy(long id, long token) implements Identity {}
+
+    /** What the driver's handle holds. It travels as a {@link Copy}, which is how a stage learns of its broadcasts. */
+    private static final class Owner implements Identity {
+        private static final long serialVersionUID = 1;
+
+        private final transient Driver driver;
+        private final transient BroadcastLease lease;
+        private final transient Sent<?> sent;
+
+        /** The ids of this broadcast, and of those whose handles are in its value. */
+        private final transient Set<Long> needed;
+
+        Owner(Driver driver, BroadcastLease lease, Sent<?> sent, Set<Long> needed) {
+            this.driver = driver;
+            this.lease = lease;
+            this.sent = sent;
+            this.needed = needed;
+        }
+
+        @Override
+        public long id() {
+            return lease.id();
+        }
+
+        @Override
+        public long token() {
+            return sent.token();
+        }
+
+        private Object writeReplace() {
+            BroadcastCapture.note(driver, needed);
+            return new Copy(id(), token());
+        }
+    }
 }

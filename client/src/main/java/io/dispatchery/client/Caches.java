@@ -13,12 +13,14 @@ import io.dispatchery.client.plan.Node;
 import io.dispatchery.client.plan.Operator;
 import io.dispatchery.client.plan.Partition;
 import io.dispatchery.client.plan.Planner;
+import io.dispatchery.client.plan.Snapshot;
 import io.dispatchery.task.shuffle.ShuffleMapTask;
 import java.io.OutputStream;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /**
@@ -36,14 +38,15 @@ final class Caches {
         this.driver = driver;
     }
 
-    /** The stage that writes a cache, and the loader of its classes. */
-    record Writer(Stage stage, ClassLoader loader) {}
+    /** The stage that writes a cache, the loader of its classes, and what went into it. */
+    record Writer(Stage stage, ClassLoader loader, Snapshot.Parts parts) {}
 
     static Writer plan(Node<?> node, Planner planner) {
+        Snapshot.Parts parts = planner.forSnapshot();
         Fragment<?> fragment = planner.fragment(node);
         byte[] payload = ShuffleMapTask.payload(new Write(fragment.operator()), planner.serializer());
         Stage bare = Stage.of(ShuffleMapTask.KIND, payload, fragment.partitions());
-        return new Writer(planner.stage(fragment, "cache", bare), planner.loader());
+        return new Writer(planner.stage(fragment, "cache", bare), planner.loader(), parts);
     }
 
     synchronized <T> void add(Node<T> node, Supplier<Writer> plan) {
@@ -55,13 +58,13 @@ final class Caches {
         leases.put(node, driver.retain(stage, writer.loader()));
         Fragment<T> reading =
                 Fragment.source("cached", new Read<T>(), stage.partitions(), List.of(Stage.Input.oneToOne(stage, 0)));
-        node.setShortcut(new Node.Stored<>(reading, writer.loader()));
+        Snapshot.take(node, new Node.Stored<>(reading, writer.loader(), Set.of()), writer.parts(), driver);
     }
 
     synchronized void remove(Node<?> node) {
         Lease lease = leases.remove(node);
         if (lease != null) {
-            node.setShortcut(null);
+            node.dropSnapshot();
             lease.close();
         }
     }

@@ -86,7 +86,7 @@ public sealed class Dataset<T> permits PairDataset {
 
     /** The partitions of this dataset, and then those of the other. Duplicates stay. */
     public Dataset<T> union(Dataset<T> other) {
-        return derive(new Union<>(node, nodeOf(other)));
+        return derive(Union.of(node, nodeOf(other)));
     }
 
     public Dataset<T> distinct() {
@@ -116,7 +116,10 @@ public sealed class Dataset<T> permits PairDataset {
         return this;
     }
 
-    /** Frees what {@link #cache} keeps. Later jobs compute the records again. Returns this dataset. */
+    /**
+     * Frees what {@link #cache} keeps. Later jobs compute the records again. If four caches were built on this one, each
+     * on the last, they use the functions as {@link #cache} captured them. Returns this dataset.
+     */
     public Dataset<T> uncache() {
         session.caches().remove(node);
         return this;

@@ -27,6 +27,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,10 +93,12 @@ public final class Dispatchery implements AutoCloseable {
     /** The elements as they are now. */
     public <T> Dataset<T> parallelize(Collection<? extends T> elements, int partitions) {
         Node.checkPartitions(partitions, elements.isEmpty() ? 0 : 1);
-        Node.Stored<T> records = LoaderSearch.from(
-                driver.jobClassLoader(),
-                loader -> new Node.Stored<>(
-                        Elements.<T>capture(elements, partitions, driver.serializer(loader)), loader));
+        Node.Stored<T> records = LoaderSearch.from(driver.jobClassLoader(), loader -> {
+            try (BroadcastCapture capture = session.captureBroadcasts()) {
+                Fragment<T> encoded = Elements.capture(elements, partitions, driver.serializer(loader));
+                return new Node.Stored<>(encoded, loader, Set.copyOf(capture.ids()));
+            }
+        });
         return new Dataset<>(session, Node.of(records), JobOptions.defaults());
     }
 
@@ -122,7 +125,7 @@ public final class Dispatchery implements AutoCloseable {
 
     /** Offers tasks the value as it is now, until the handle is closed. */
     public <T> Broadcast<T> broadcast(T value) {
-        return new Broadcast<>(value, driver);
+        return session.broadcast(value);
     }
 
     public LongAccumulator longAccumulator(String name) {

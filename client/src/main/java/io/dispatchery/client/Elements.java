@@ -1,7 +1,6 @@
 package io.dispatchery.client;
 
 import io.dispatchery.api.bytes.ByteSink;
-import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.client.plan.Fragment;
 import io.dispatchery.client.plan.Operator;
@@ -35,6 +34,6 @@ record Elements<T>() implements Operator<T> {
 
     @Override
     public Iterator<T> pull(Partition partition) {
-        return Records.iterator(new ByteSource(partition.context().argument()), partition.codec(), partition.context());
+        return Records.iterator(partition.argument(), partition.codec(), partition.context());
     }
 }

@@ -174,7 +174,6 @@ public final class Job<T> implements Future<T> {
             if (settled) {
                 return;
             }
-            settled = true;
             try {
                 T computed = answer.of(new Results<>(result.results(), serializer));
                 accumulators.count(result.updates(), serializer);
@@ -185,6 +184,8 @@ public final class Job<T> implements Future<T> {
                 String reason = e instanceof DispatcheryException ? e.getMessage() : e.toString();
                 failure = new JobFailedException("job " + id() + " failed on the driver: " + reason, e);
             }
+            // A caller that has no stack left even for the failure leaves the job to the next one.
+            settled = true;
         }
     }
 

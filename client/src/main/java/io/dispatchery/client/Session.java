@@ -18,6 +18,7 @@ final class Session {
     private final Driver driver;
     private final Accumulators accumulators;
     private final Caches caches;
+    private volatile boolean hasBroadcasts;
 
     Session(Driver driver) {
         this.driver = driver;
@@ -35,6 +36,16 @@ final class Session {
 
     Caches caches() {
         return caches;
+    }
+
+    <T> Broadcast<T> broadcast(T value) {
+        hasBroadcasts = true;
+        return new Broadcast<>(value, driver);
+    }
+
+    /** Starts to note the broadcasts of this cluster whose handles this thread encodes. */
+    BroadcastCapture captureBroadcasts() {
+        return hasBroadcasts ? BroadcastCapture.begin(driver) : BroadcastCapture.NONE;
     }
 
     /**
@@ -60,8 +71,10 @@ final class Session {
     }
 
     private <T> Planned<T> planWith(ClassLoader loader, JobOptions options, Function<Planner, T> plan) {
-        Planner planner = new Planner(loader, driver.serializer(loader), options.needs());
-        return new Planned<>(plan.apply(planner), planner.otherLoader());
+        try (BroadcastCapture capture = captureBroadcasts()) {
+            Planner planner = new Planner(loader, driver.serializer(loader), options.needs(), capture.ids());
+            return new Planned<>(plan.apply(planner), planner.otherLoader());
+        }
     }
 
     private record Planned<T>(T result, @Nullable ClassLoader otherLoader) {}
@@ -88,18 +101,23 @@ final class Session {
     /** Starts a job of one task. */
     <T> Job<T> call(Callable<T> callable, JobOptions options) {
         ClassLoader named = options.classLoader();
-        Call call = new Call(driver, callable, options);
+        Call call = new Call(this, callable, options);
         JobSpec spec = named != null ? call.apply(named) : LoaderSearch.from(driver.jobClassLoader(), call);
         return start(spec, (Results<T> results) -> results.toList().get(0));
     }
 
     /** No lambda, since one that captures is slow to make until the optimizing compiler has come to it. */
-    private record Call(Driver driver, Callable<?> callable, JobOptions options)
+    private record Call(Session session, Callable<?> callable, JobOptions options)
             implements Function<ClassLoader, JobSpec> {
         @Override
         public JobSpec apply(ClassLoader loader) {
-            Stage stage = ResultTask.stage(new Actions.Call(callable), 1, driver.serializer(loader));
-            return options.spec(stage.named("submit").withNeeds(options.needs()), loader);
+            try (BroadcastCapture capture = session.captureBroadcasts()) {
+                Stage stage = ResultTask.stage(new Actions.Call(callable), 1, session.driver.serializer(loader));
+                if (!capture.ids().isEmpty()) {
+                    stage = stage.withBroadcasts(capture.ids());
+                }
+                return options.spec(stage.named("submit").withNeeds(options.needs()), loader);
+            }
         }
     }
 }

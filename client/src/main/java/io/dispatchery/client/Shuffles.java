@@ -95,16 +95,16 @@ final class Shuffles {
     }
 
     private static <T> Node<T> node(int partitions, List<Node<?>> parents, Function<Planner, Fragment<T>> plan) {
-        return new Node<>(Node.checkPartitions(partitions, 1)) {
+        return new Node<>(Node.checkPartitions(partitions, 1), new Node.Recipe<T>() {
             @Override
-            protected List<Node<?>> parents() {
+            public List<Node<?>> parents() {
                 return parents;
             }
 
             @Override
-            protected Fragment<T> plan(Planner planner) {
+            public Fragment<T> plan(Planner planner) {
                 return plan.apply(planner);
             }
-        };
+        });
     }
 }

@@ -22,9 +22,14 @@ import org.jspecify.annotations.Nullable;
 public final class ByteSource {
     private static final int FIRST_BUFFER = 4 << 10;
     private static final int USUAL_BUFFER = 64 << 10;
+    private static final long UNKNOWN = -1;
     private static final byte[] NO_BYTES = {};
 
     private final @Nullable InputStream stream;
+
+    /** How many bytes the stream has, if that is known. */
+    private final long streamLength;
+
     private byte[] bytes;
     private int position;
     private int limit;
@@ -38,6 +43,7 @@ public final class ByteSource {
     public ByteSource(byte[] bytes, int offset, int length) {
         Objects.checkFromIndexSize(offset, length, bytes.length);
         this.stream = null;
+        this.streamLength = UNKNOWN;
         this.bytes = bytes;
         this.position = offset;
         this.discarded = -offset;
@@ -46,7 +52,13 @@ public final class ByteSource {
 
     /** Reads ahead in the stream, and does not close it. */
     public ByteSource(InputStream stream) {
+        this(stream, UNKNOWN);
+    }
+
+    /** As {@link #ByteSource(InputStream)}, for a stream whose length can be trusted as if its bytes had arrived. */
+    public ByteSource(InputStream stream, long length) {
         this.stream = stream;
+        this.streamLength = length;
         this.bytes = new byte[FIRST_BUFFER];
     }
 
@@ -55,9 +67,10 @@ public final class ByteSource {
         return position < limit || fill(1);
     }
 
-    /** Whether this many bytes are left. A source over a stream reads and keeps them to find out. */
+    /** Whether this many bytes are left. A source over a stream of unknown length reads and keeps them to find out. */
     public boolean hasAtLeast(int length) {
-        return length <= limit - position || fill(length);
+        return length <= limit - position
+                || (streamLength == UNKNOWN ? fill(length) : length <= streamLength - consumed());
     }
 
     /** How many bytes lie before the next one. */

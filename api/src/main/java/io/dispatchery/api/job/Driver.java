@@ -6,11 +6,16 @@ import io.dispatchery.api.rpc.RpcEnv;
 import io.dispatchery.api.serializer.NotSerializable;
 import io.dispatchery.api.serializer.Serializer;
 import java.time.Duration;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Runs stage graphs of any task kind. Thread-safe. */
 @NotSerializable("A task cannot use the driver. Start jobs from the driver, and use the TaskContext inside a task")
 public interface Driver extends PluginContext {
-    /** Starts a job and returns at once. Throws {@link DispatcheryException} if the driver is closed. */
+    /**
+     * Starts a job and returns at once, or once the scheduler has caught up with a flood of them. Throws {@link
+     * DispatcheryException} if the driver is closed.
+     */
     JobHandle submit(JobSpec job);
 
     /**
@@ -26,6 +31,19 @@ public interface Driver extends PluginContext {
 
     /** Offers tasks a value that {@link #serializer} encoded. */
     BroadcastLease broadcast(byte[] value);
+
+    /** Offers tasks the value as it is now. Its encoding need not fit the heap. */
+    default BroadcastLease broadcast(@Nullable Object value, Serializer serializer) {
+        return broadcast(serializer.serialize(value));
+    }
+
+    /**
+     * Moves bytes that are seldom needed off the heap, if there is disk for them. The result reads them back, from any
+     * thread, until the driver is closed. They are freed once it is no longer reachable.
+     */
+    default Supplier<byte[]> spill(byte[] bytes) {
+        return () -> bytes;
+    }
 
     /** The serializer for the classes of {@link #jobClassLoader}. */
     Serializer serializer();

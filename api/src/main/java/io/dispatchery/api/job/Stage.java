@@ -1,6 +1,10 @@
 package io.dispatchery.api.job;
 
 import java.util.List;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One kind of work over a number of partitions. Immutable, and equal only to itself: jobs that run at the same time,
@@ -14,20 +18,23 @@ public final class Stage {
 
     private final String name;
     private final String kind;
-    private final byte[] payload;
+    private final Supplier<byte[]> payload;
     private final int partitions;
-    private final List<byte[]> arguments;
+    private final @Nullable IntFunction<byte[]> arguments;
     private final List<Input> inputs;
     private final Needs needs;
+    private final Set<Long> broadcasts;
+    private final boolean dependsOnBroadcasts;
 
     private Stage(
             String name,
             String kind,
-            byte[] payload,
+            Supplier<byte[]> payload,
             int partitions,
-            List<byte[]> arguments,
+            @Nullable IntFunction<byte[]> arguments,
             List<Input> inputs,
-            Needs needs) {
+            Needs needs,
+            Set<Long> broadcasts) {
         this.name = name;
         this.kind = kind;
         this.payload = payload;
@@ -35,6 +42,12 @@ public final class Stage {
         this.arguments = arguments;
         this.inputs = inputs;
         this.needs = needs;
+        this.broadcasts = broadcasts;
+        boolean depends = !broadcasts.isEmpty();
+        for (int i = 0; i < inputs.size() && !depends; i++) {
+            depends = inputs.get(i).stage().dependsOnBroadcasts;
+        }
+        this.dependsOnBroadcasts = depends;
     }
 
     /**
@@ -48,12 +61,12 @@ public final class Stage {
             throw new IllegalArgumentException(
                     "a stage has from 0 to " + MAX_PARTITIONS + " partitions, not " + partitions);
         }
-        return new Stage(kind, kind, payload, partitions, List.of(), List.of(), Needs.ONE_CORE);
+        return new Stage(kind, kind, new Held(payload), partitions, null, List.of(), Needs.ONE_CORE, Set.of());
     }
 
     /** A copy with the name that events and errors show. */
     public Stage named(String newName) {
-        return new Stage(newName, kind, payload, partitions, arguments, inputs, needs);
+        return new Stage(newName, kind, payload, partitions, arguments, inputs, needs, broadcasts);
     }
 
     /** A copy with bytes for each partition, which are sent only to where that partition runs. */
@@ -61,7 +74,28 @@ public final class Stage {
         if (perPartition.size() != partitions) {
             throw new IllegalArgumentException(perPartition.size() + " arguments for " + partitions + " partitions");
         }
-        return new Stage(name, kind, payload, partitions, List.copyOf(perPartition), inputs, needs);
+        return withArguments(List.copyOf(perPartition)::get);
+    }
+
+    /** A copy that asks for a partition's bytes whenever they are needed, by the rules of {@link #withPayload}. */
+    public Stage withArguments(IntFunction<byte[]> perPartition) {
+        return new Stage(name, kind, payload, partitions, perPartition, inputs, needs, broadcasts);
+    }
+
+    /**
+     * A copy that asks for its payload whenever that is needed, so that it can be {@linkplain Driver#spill off the heap}.
+     * The scheduler asks, from any thread, and all jobs wait meanwhile. The bytes must be the same each time.
+     */
+    public Stage withPayload(Supplier<byte[]> source) {
+        return new Stage(name, kind, source, partitions, arguments, inputs, needs, broadcasts);
+    }
+
+    /**
+     * A copy whose tasks read the broadcasts with these ids. Even if their leases are closed, the driver keeps them while
+     * a job or a lease needs this stage or a later one that is computed from it.
+     */
+    public Stage withBroadcasts(Set<Long> ids) {
+        return new Stage(name, kind, payload, partitions, arguments, inputs, needs, Set.copyOf(ids));
     }
 
     /** A copy with these inputs, in the order of their indexes. */
@@ -72,11 +106,11 @@ public final class Stage {
                         + " do not fit the " + partitions + " of " + this + " at offset " + input.offset());
             }
         }
-        return new Stage(name, kind, payload, partitions, arguments, List.copyOf(newInputs), needs);
+        return new Stage(name, kind, payload, partitions, arguments, List.copyOf(newInputs), needs, broadcasts);
     }
 
     public Stage withNeeds(Needs newNeeds) {
-        return new Stage(name, kind, payload, partitions, arguments, inputs, newNeeds);
+        return new Stage(name, kind, payload, partitions, arguments, inputs, newNeeds, broadcasts);
     }
 
     public String name() {
@@ -88,7 +122,7 @@ public final class Stage {
     }
 
     public byte[] payload() {
-        return payload;
+        return payload.get();
     }
 
     public int partitions() {
@@ -96,11 +130,11 @@ public final class Stage {
     }
 
     public boolean hasArguments() {
-        return !arguments.isEmpty();
+        return arguments != null && partitions > 0;
     }
 
     public byte[] argument(int partition) {
-        return hasArguments() ? arguments.get(partition) : NO_ARGUMENT;
+        return arguments != null ? arguments.apply(partition) : NO_ARGUMENT;
     }
 
     public List<Input> inputs() {
@@ -111,10 +145,23 @@ public final class Stage {
         return needs;
     }
 
+    public Set<Long> broadcasts() {
+        return broadcasts;
+    }
+
+    /** Whether this stage, or any that it is computed from, names a broadcast. */
+    public boolean dependsOnBroadcasts() {
+        return dependsOnBroadcasts;
+    }
+
     @Override
     public String toString() {
         return "stage \"" + name + "\"";
     }
+
+    /** No lambda, since one that captures is slow to make until the optimizing compiler has come to it. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Held(byte[] get) implements Supplier<byte[]> {}
 
     /** An edge from an earlier stage. */
     public record Input(Stage stage, boolean oneToOne, int offset) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.bytes.ByteSink;
 import io.dispatchery.api.bytes.ByteSource;
+import io.dispatchery.api.bytes.Spool;
 import io.dispatchery.api.plugin.Plugin;
 import io.dispatchery.api.plugin.PluginContext;
 import java.util.function.Supplier;
@@ -37,6 +38,12 @@ public interface Serializer {
             codec.write(value, sink);
             return sink.toByteArray();
         }
+    }
+
+    /** Writes what may be a very large value to an empty spool. By default, its whole encoding is on the heap first. */
+    default void serialize(@Nullable Object value, Spool target) {
+        byte[] bytes = serialize(value);
+        target.write(bytes, 0, bytes.length);
     }
 
     default @Nullable Object deserialize(byte[] bytes) {

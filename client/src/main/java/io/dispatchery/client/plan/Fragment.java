@@ -9,16 +9,18 @@ import java.util.List;
  *
  * @param name its steps, for people
  * @param inputs the stages that it reads, which its operators reach by {@link Partition#input}
- * @param arguments bytes for each partition, or an empty list
+ * @param arguments the parts of each partition's bytes, or an empty list
  * @param depth how deeply its operators nest
+ * @param width how many branches of unions its operator holds, or one
  */
 public record Fragment<T>(
         String name,
         Operator<T> operator,
         int partitions,
         List<Stage.Input> inputs,
-        List<byte[]> arguments,
-        int depth) {
+        List<List<Blob>> arguments,
+        int depth,
+        int width) {
     /** Operators are serialized and run by recursion, and this many fit a default stack with room to spare. */
     static final int MAX_DEPTH = 300;
 
@@ -34,17 +36,19 @@ public record Fragment<T>(
 
     /** A fragment whose operator makes its records, or reads them from earlier stages. */
     public static <T> Fragment<T> source(String name, Operator<T> operator, int partitions, List<Stage.Input> inputs) {
-        return new Fragment<>(name, operator, partitions, inputs, List.of(), 1);
+        return new Fragment<>(name, operator, partitions, inputs, List.of(), 1, 1);
     }
 
     /** A fragment whose operator makes each partition from its argument. */
     public static <T> Fragment<T> ofArguments(String name, Operator<T> operator, List<byte[]> arguments) {
-        return new Fragment<>(name, operator, arguments.size(), List.of(), List.copyOf(arguments), 1);
+        List<List<Blob>> blobs =
+                arguments.stream().map(bytes -> List.of(new Blob(bytes))).toList();
+        return new Fragment<>(name, operator, blobs.size(), List.of(), blobs, 1, 1);
     }
 
     /** This fragment and one more step, whose operator wraps this one's. */
     public <R> Fragment<R> then(String step, Operator<R> next) {
         String longer = name.length() < LONGEST_NAME ? name + " > " + step : name.endsWith(MORE) ? name : name + MORE;
-        return new Fragment<>(longer, next, partitions, inputs, arguments, depth + 1);
+        return new Fragment<>(longer, next, partitions, inputs, arguments, depth + 1, width);
     }
 }

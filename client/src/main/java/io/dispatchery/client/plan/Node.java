@@ -2,19 +2,41 @@ package io.dispatchery.client.plan;
 
 import io.dispatchery.api.job.Stage;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A dataset as the driver knows it: how to make it from other datasets. It never travels. */
-public abstract class Node<T> {
+public final class Node<T> {
     private final int partitions;
-    private volatile @Nullable Stored<T> shortcut;
 
-    /** Records that are encoded already, with the classes of this loader. */
-    public record Stored<T>(Fragment<T> fragment, ClassLoader loader) {}
+    // Only snapshots change these.
+    volatile Recipe<T> recipe;
+    volatile @Nullable Snapshot<T> snapshot;
+    int snapshots;
 
-    protected Node(long partitions) {
+    /** How a node's records are made. */
+    public interface Recipe<T> {
+        /** The nodes whose fragments {@link #plan} asks for. They are planned first, so planning does not recurse. */
+        default List<Node<?>> parents() {
+            return List.of();
+        }
+
+        /** Called at most once by each planner. */
+        Fragment<T> plan(Planner planner);
+    }
+
+    /** Records that are encoded already, with the classes of this loader and handles of these broadcasts. */
+    public record Stored<T>(Fragment<T> fragment, ClassLoader loader, Set<Long> broadcasts) implements Recipe<T> {
+        @Override
+        public Fragment<T> plan(Planner planner) {
+            return planner.read(this);
+        }
+    }
+
+    public Node(long partitions, Recipe<T> recipe) {
         this.partitions = checkPartitions(partitions, 0);
+        this.recipe = recipe;
     }
 
     /** Returns the count, if a stage can have that many partitions and they are at least {@code least}. */
@@ -28,60 +50,36 @@ public abstract class Node<T> {
 
     /** A node with no parents. */
     public static <T> Node<T> of(Fragment<T> fragment) {
-        return source(fragment.partitions(), planner -> fragment);
+        return new Node<>(fragment.partitions(), planner -> fragment);
     }
 
     public static <T> Node<T> of(Stored<T> records) {
-        return source(records.fragment().partitions(), planner -> planner.read(records));
-    }
-
-    private static <T> Node<T> source(int partitions, Function<Planner, Fragment<T>> plan) {
-        return new Node<>(partitions) {
-            @Override
-            protected List<Node<?>> parents() {
-                return List.of();
-            }
-
-            @Override
-            protected Fragment<T> plan(Planner planner) {
-                return plan.apply(planner);
-            }
-        };
+        return new Node<>(records.fragment().partitions(), records);
     }
 
     /** A node that runs in this one's stage, by wrapping its operator. */
-    public final <R> Node<R> then(String step, Function<Operator<T>, Operator<R>> wrap) {
+    public <R> Node<R> then(String step, Function<Operator<T>, Operator<R>> wrap) {
         Node<T> parent = this;
-        return new Node<>(partitions) {
+        return new Node<>(partitions, new Recipe<R>() {
             @Override
-            protected List<Node<?>> parents() {
+            public List<Node<?>> parents() {
                 return List.of(parent);
             }
 
             @Override
-            protected Fragment<R> plan(Planner planner) {
+            public Fragment<R> plan(Planner planner) {
                 Fragment<T> before = planner.fragment(parent);
                 return before.then(step, wrap.apply(before.operator()));
             }
-        };
+        });
     }
 
-    public final int partitions() {
+    public int partitions() {
         return partitions;
     }
 
-    /** Makes later plans read these records in place of the node and its ancestors. Null ends that. */
-    public final void setShortcut(@Nullable Stored<T> records) {
-        shortcut = records;
+    /** Makes later plans follow the recipe again. */
+    public void dropSnapshot() {
+        snapshot = null;
     }
-
-    final @Nullable Stored<T> shortcut() {
-        return shortcut;
-    }
-
-    /** The nodes whose fragments {@link #plan} asks for. They are planned first, so planning does not recurse. */
-    protected abstract List<Node<?>> parents();
-
-    /** Called at most once by each planner. */
-    protected abstract Fragment<T> plan(Planner planner);
 }

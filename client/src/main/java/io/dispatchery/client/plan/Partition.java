@@ -1,5 +1,6 @@
 package io.dispatchery.client.plan;
 
+import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.api.task.TaskInput;
@@ -9,16 +10,23 @@ import io.dispatchery.api.task.TaskInput;
  *
  * @param index its index in the operator's own dataset
  * @param firstInput where the inputs of the operator's {@link Fragment} start among those of the stage
+ * @param firstArgumentByte where its argument starts in that of the stage's partition
  */
-public record Partition(TaskContext context, Serializer serializer, int index, int firstInput) {
+public record Partition(TaskContext context, Serializer serializer, int index, int firstInput, int firstArgumentByte) {
     /** The partition that an attempt runs. */
     public static Partition of(TaskContext context, Serializer serializer) {
-        return new Partition(context, serializer, context.partition(), 0);
+        return new Partition(context, serializer, context.partition(), 0, 0);
     }
 
     /** The input with this index in the operator's fragment. */
     public TaskInput input(int number) {
         return context.input(firstInput + number);
+    }
+
+    /** The bytes that the operator's fragment has for this partition. */
+    public ByteSource argument() {
+        byte[] whole = context.argument();
+        return new ByteSource(whole, firstArgumentByte, whole.length - firstArgumentByte);
     }
 
     /** Borrows a codec until the attempt ends. */

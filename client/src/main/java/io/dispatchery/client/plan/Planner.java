@@ -9,6 +9,8 @@ import io.dispatchery.core.jar.ClassLoaders;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Turns nodes into the stages of one job. A node that is reached twice is planned once, so its shuffles run once. */
@@ -16,14 +18,26 @@ public final class Planner {
     private final ClassLoader loader;
     private final Serializer serializer;
     private final Needs needs;
+    private final Set<Long> broadcasts;
     private final IdentityHashMap<Node<?>, Fragment<?>> planned = new IdentityHashMap<>(4);
     private @Nullable ClassLoader otherLoader;
+    private Snapshot.@Nullable Parts parts;
 
-    /** @param serializer the one for that loader */
-    public Planner(ClassLoader loader, Serializer serializer, Needs needs) {
+    /**
+     * @param serializer the one for that loader
+     * @param broadcasts gains the id of each broadcast whose handle is encoded; the next stage takes them out
+     */
+    public Planner(ClassLoader loader, Serializer serializer, Needs needs, Set<Long> broadcasts) {
         this.loader = loader;
         this.serializer = serializer;
         this.needs = needs;
+        this.broadcasts = broadcasts;
+    }
+
+    /** Starts to gather what a snapshot of this plan needs. To be called before any planning. */
+    public Snapshot.Parts forSnapshot() {
+        parts = new Snapshot.Parts();
+        return parts;
     }
 
     /** Where the classes of the planned stages come from. */
@@ -59,13 +73,26 @@ public final class Planner {
         if (!fragment.inputs().isEmpty()) {
             stage = stage.withInputs(fragment.inputs());
         }
-        return fragment.arguments().isEmpty() ? stage : stage.withArguments(fragment.arguments());
+        // Any stage of the plan may name them, since the job or the cache needs all its stages for equally long.
+        if (!broadcasts.isEmpty()) {
+            stage = stage.withBroadcasts(broadcasts);
+            broadcasts.clear();
+        }
+        List<List<Blob>> arguments = fragment.arguments();
+        if (parts != null) {
+            Blob payload = new Blob(bare.payload());
+            stage = stage.withPayload(payload);
+            parts.blobs.add(payload);
+            arguments.forEach(parts.blobs::addAll);
+        }
+        return arguments.isEmpty() ? stage : stage.withArguments(partition -> Blob.join(arguments.get(partition)));
     }
 
     <T> Fragment<T> read(Node.Stored<T> records) {
         if (!ClassLoaders.isAncestorOrSelf(records.loader(), otherLoader != null ? otherLoader : loader)) {
             otherLoader = records.loader();
         }
+        broadcasts.addAll(records.broadcasts());
         return records.fragment();
     }
 
@@ -74,20 +101,24 @@ public final class Planner {
         path.push(last);
         while (!path.isEmpty()) {
             Node<?> node = path.element();
-            Node.Stored<?> shortcut = node.shortcut();
+            Snapshot<?> snapshot = node.snapshot;
+            Node.Recipe<?> recipe = node.recipe;
             if (planned.containsKey(node)) {
                 path.pop();
-            } else if (shortcut != null) {
-                planned.put(path.pop(), read(shortcut));
-            } else if (!pushUnplannedParents(node, path)) {
-                planned.put(path.pop(), node.plan(this));
+            } else if (snapshot != null) {
+                planned.put(path.pop(), read(snapshot.records()));
+                if (parts != null) {
+                    parts.sources.add(snapshot);
+                }
+            } else if (!pushUnplannedParents(recipe, path)) {
+                planned.put(path.pop(), recipe.plan(this));
             }
         }
     }
 
-    private boolean pushUnplannedParents(Node<?> node, Deque<Node<?>> path) {
+    private boolean pushUnplannedParents(Node.Recipe<?> recipe, Deque<Node<?>> path) {
         int before = path.size();
-        for (Node<?> parent : node.parents()) {
+        for (Node<?> parent : recipe.parents()) {
             if (!planned.containsKey(parent)) {
                 path.push(parent);
             }

@@ -1,41 +1,45 @@
 package io.dispatchery.client.plan;
 
 import io.dispatchery.api.job.Stage;
-import java.io.Serializable;
+import io.dispatchery.client.plan.Branches.Branch;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
-import java.util.Iterator;
 import java.util.List;
 
 /** The partitions of one node and then those of another, in one stage. */
-public final class Union<T> extends Node<T> {
-    private static final byte[] NO_ARGUMENT = {};
+public final class Union<T> implements Node.Recipe<T> {
+    /** Every task decodes up to this many branches, which is cheaper than sending each its own. */
+    private static final int WIDEST_IN_PAYLOAD = 32;
 
     private final Node<T> first;
     private final Node<T> second;
 
-    public Union(Node<T> first, Node<T> second) {
-        super((long) first.partitions() + second.partitions());
+    private Union(Node<T> first, Node<T> second) {
         this.first = first;
         this.second = second;
     }
 
+    public static <T> Node<T> of(Node<T> first, Node<T> second) {
+        return new Node<>((long) first.partitions() + second.partitions(), new Union<>(first, second));
+    }
+
     @Override
-    protected List<Node<?>> parents() {
+    public List<Node<?>> parents() {
         return Collections.unmodifiableList(members());
     }
 
     @Override
-    protected Fragment<T> plan(Planner planner) {
+    public Fragment<T> plan(Planner planner) {
+        List<Fragment<T>> members = members().stream().map(planner::fragment).toList();
         List<Branch<T>> branches = new ArrayList<>();
         List<Stage.Input> inputs = new ArrayList<>();
-        List<byte[]> arguments = new ArrayList<>();
+        List<List<Blob>> arguments = new ArrayList<>();
         int offset = 0;
         int depth = 0;
-        for (Node<T> member : members()) {
-            Fragment<T> fragment = planner.fragment(member);
+        int width = 0;
+        for (Fragment<T> fragment : members) {
             branches.add(new Branch<>(fragment.operator(), offset, inputs.size()));
             for (Stage.Input input : fragment.inputs()) {
                 inputs.add(input.oneToOne() ? Stage.Input.oneToOne(input.stage(), offset + input.offset()) : input);
@@ -46,15 +50,20 @@ public final class Union<T> extends Node<T> {
             }
             offset += fragment.partitions();
             depth = Math.max(depth, fragment.depth());
+            width += fragment.width();
         }
         if (!arguments.isEmpty()) {
             padTo(offset, arguments);
         }
-        return new Fragment<>("union", new Branches<>(List.copyOf(branches)), offset, inputs, arguments, depth + 1);
+        Operator<T> operator = new Branches<>(List.copyOf(branches), false);
+        Fragment<T> whole = new Fragment<>("union", operator, offset, inputs, arguments, depth + 1, Math.max(1, width));
+        return width <= WIDEST_IN_PAYLOAD
+                ? whole
+                : new WideUnion<>(branches, members, planner.serializer()).spread(whole);
     }
 
-    private static void padTo(int size, List<byte[]> arguments) {
-        arguments.addAll(Collections.nCopies(size - arguments.size(), NO_ARGUMENT));
+    private static void padTo(int size, List<List<Blob>> arguments) {
+        arguments.addAll(Collections.nCopies(size - arguments.size(), List.of()));
     }
 
     /** Looks through unions of unions, so that one built in a loop stays shallow. */
@@ -66,7 +75,7 @@ public final class Union<T> extends Node<T> {
             if (node.partitions() == 0) {
                 continue;
             }
-            if (node instanceof Union<T> union && node.shortcut() == null) {
+            if (node.recipe instanceof Union<T> union && node.snapshot == null) {
                 rest.push(union.second);
                 rest.push(union.first);
             } else {
@@ -74,43 +83,5 @@ public final class Union<T> extends Node<T> {
             }
         }
         return members;
-    }
-
-    private record Branch<T>(Operator<T> operator, int firstPartition, int firstInput) implements Serializable {
-        Partition own(Partition ofUnion) {
-            return new Partition(
-                    ofUnion.context(),
-                    ofUnion.serializer(),
-                    ofUnion.index() - firstPartition,
-                    ofUnion.firstInput() + firstInput);
-        }
-    }
-
-    private record Branches<T>(List<Branch<T>> branches) implements Operator<T> {
-        @Override
-        public Iterator<T> pull(Partition partition) throws Exception {
-            Branch<T> branch = branchOf(partition.index());
-            return branch.operator().pull(branch.own(partition));
-        }
-
-        @Override
-        public void push(Partition partition, Sink<? super T> sink) throws Exception {
-            Branch<T> branch = branchOf(partition.index());
-            branch.operator().push(branch.own(partition), sink);
-        }
-
-        private Branch<T> branchOf(int partition) {
-            int low = 0;
-            int high = branches.size() - 1;
-            while (low < high) {
-                int middle = (low + high + 1) >>> 1;
-                if (branches.get(middle).firstPartition() <= partition) {
-                    low = middle;
-                } else {
-                    high = middle - 1;
-                }
-            }
-            return branches.get(low);
-        }
     }
 }

@@ -89,7 +89,7 @@ public final class TextInput {
     private record ReadLines(String charset) implements Operator<String> {
         @Override
         public Iterator<String> pull(Partition partition) {
-            Lines lines = new Lines(partition.context(), Charset.forName(charset));
+            Lines lines = new Lines(partition.context(), partition.argument(), Charset.forName(charset));
             partition.context().onCompletion(lines);
             return lines;
         }
@@ -104,10 +104,10 @@ public final class TextInput {
         private @Nullable LineReader reader;
         private @Nullable RuntimeException failure;
 
-        Lines(TaskContext context, Charset charset) {
+        Lines(TaskContext context, ByteSource splits, Charset charset) {
             this.context = context;
             this.charset = charset;
-            this.splits = new ByteSource(context.argument());
+            this.splits = splits;
         }
 
         @Override

@@ -1,25 +1,20 @@
 package io.dispatchery.core.broadcast;
 
-import io.dispatchery.api.DispatcheryException;
-import io.dispatchery.api.bytes.ByteSink;
-import io.dispatchery.api.rpc.MessageCodec;
-import io.dispatchery.api.rpc.RpcEndpointRef;
 import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.api.serializer.Serializer;
-import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** An executor's broadcast values, each fetched and decoded by the first attempt of a class loader. Thread-safe. */
+/**
+ * An executor's broadcast values, each fetched and decoded by the first attempt of a class loader. An open broadcast is
+ * kept for all stages. A closed one is kept only by the stages that read it, and goes with them. Thread-safe.
+ */
 public final class BroadcastCache {
-    private static final Duration PIECE_TIMEOUT = Duration.ofMinutes(2);
-
-    /** By broadcast, and then by class loader. */
+    /** The open broadcasts, by their id and then by class loader. */
     private final Map<Long, Map<Long, Entry>> entries = new ConcurrentHashMap<>();
 
     private final Supplier<RpcPeer> driver;
@@ -28,25 +23,8 @@ public final class BroadcastCache {
         this.driver = driver;
     }
 
-    public @Nullable Object get(long id, long loaderId, Serializer serializer) {
-        Map<Long, Entry> byLoader = entries.get(id);
-        Entry known = byLoader == null ? null : byLoader.get(loaderId);
-        Entry entry = known != null
-                ? known
-                : entries.computeIfAbsent(id, absent -> new ConcurrentHashMap<>())
-                        .computeIfAbsent(loaderId, absent -> new Entry());
-        try {
-            if (!entry.loaded) {
-                load(id, entry, serializer);
-            }
-            return entry.value;
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new CancellationException("interrupted while fetching broadcast " + id);
-        } catch (ExecutionException e) {
-            entries.computeIfPresent(id, (same, rest) -> rest.remove(loaderId, entry) && rest.isEmpty() ? null : rest);
-            throw new DispatcheryException("cannot fetch broadcast " + id + ": " + e.getCause(), e);
-        }
+    public OfStage forStage(long loaderId, Serializer serializer) {
+        return new OfStage(loaderId, serializer);
     }
 
     public void release(long id) {
@@ -57,30 +35,61 @@ public final class BroadcastCache {
         entries.values().forEach(byLoader -> byLoader.remove(loaderId));
     }
 
-    private void load(long id, Entry entry, Serializer serializer) throws InterruptedException, ExecutionException {
-        entry.lock.lockInterruptibly();
-        try {
-            if (!entry.loaded) {
-                entry.value = serializer.deserialize(fetch(id));
-                entry.loaded = true;
-            }
-        } finally {
-            entry.lock.unlock();
-        }
-    }
+    /** The values that one stage has read. */
+    public final class OfStage {
+        private final Map<Long, Entry> read = new ConcurrentHashMap<>();
+        private final long loaderId;
+        private final Serializer serializer;
 
-    private byte[] fetch(long id) throws InterruptedException, ExecutionException {
-        RpcEndpointRef<byte[]> endpoint = driver.get().endpoint(BroadcastEndpoint.NAME, MessageCodec.bytes());
-        ByteSink value = new ByteSink();
-        byte[] piece;
-        do {
-            ByteSink request = new ByteSink();
-            request.writeVarLong(id);
-            request.writeVarLong(value.size());
-            piece = endpoint.ask(request.toByteArray(), PIECE_TIMEOUT).get();
-            value.write(piece);
-        } while (piece.length == BroadcastEndpoint.PIECE_BYTES);
-        return value.toByteArray();
+        private OfStage(long loaderId, Serializer serializer) {
+            this.loaderId = loaderId;
+            this.serializer = serializer;
+        }
+
+        public @Nullable Object get(long id) {
+            Entry known = read.get(id);
+            Entry entry = known != null ? known : read.computeIfAbsent(id, this::sharedEntry);
+            if (!entry.loaded) {
+                load(id, entry);
+            }
+            return entry.value;
+        }
+
+        private Entry sharedEntry(long id) {
+            return entries.computeIfAbsent(id, absent -> new ConcurrentHashMap<>())
+                    .computeIfAbsent(loaderId, absent -> new Entry());
+        }
+
+        private void load(long id, Entry entry) {
+            try {
+                entry.lock.lockInterruptibly();
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new CancellationException("interrupted while waiting for broadcast " + id);
+            }
+            try {
+                if (!entry.loaded) {
+                    fetch(id, entry);
+                }
+            } finally {
+                entry.lock.unlock();
+            }
+        }
+
+        private void fetch(long id, Entry entry) {
+            boolean open = false;
+            try {
+                Download download = new Download(id, driver.get());
+                open = !download.isOfClosedBroadcast();
+                entry.value = download.decode(serializer);
+                entry.loaded = true;
+            } finally {
+                if (!open) {
+                    entries.computeIfPresent(
+                            id, (same, rest) -> rest.remove(loaderId, entry) && rest.isEmpty() ? null : rest);
+                }
+            }
+        }
     }
 
     private static final class Entry {

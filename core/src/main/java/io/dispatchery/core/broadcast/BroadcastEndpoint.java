@@ -2,33 +2,63 @@ package io.dispatchery.core.broadcast;
 
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.bytes.ByteSource;
+import io.dispatchery.api.bytes.Spool;
 import io.dispatchery.api.rpc.MessageCodec;
 import io.dispatchery.api.rpc.RpcCall;
 import io.dispatchery.api.rpc.RpcEndpoint;
-import java.util.Arrays;
+import io.dispatchery.core.host.SpillFiles;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 
-/** Serves encoded broadcast values from the driver, piece by piece. Thread-safe, and never blocks. */
+/** Keeps the driver's encoded broadcasts, and serves them. A request is an id and a piece's index. Thread-safe. */
 public final class BroadcastEndpoint implements RpcEndpoint<byte[]> {
     public static final String NAME = "broadcast";
 
-    /** A request is an id and an offset. A piece that is shorter than this is the last. */
-    static final int PIECE_BYTES = 4 << 20;
+    /** All broadcasts together may take this part of the driver's heap. The rest of them is on disk. */
+    private static final int HEAP_DIVISOR = 32;
 
-    private final Map<Long, byte[]> values = new ConcurrentHashMap<>();
+    private final Map<Long, EncodedValue> values = new ConcurrentHashMap<>();
+    private final Set<Long> open = ConcurrentHashMap.newKeySet();
     private final AtomicLong nextId = new AtomicLong();
+    private final AtomicLong heapBudget = new AtomicLong(Runtime.getRuntime().maxMemory() / HEAP_DIVISOR);
+    private final SpillFiles files;
 
-    public long add(byte[] value) {
+    public BroadcastEndpoint(SpillFiles files) {
+        this.files = files;
+    }
+
+    /** Keeps what the encoder writes, and returns its id. */
+    public long add(Consumer<Spool> encoder) {
+        EncodedValue value = new EncodedValue(files, heapBudget);
+        try {
+            encoder.accept(value);
+        } catch (RuntimeException | Error e) {
+            value.clear();
+            throw e;
+        }
         long id = nextId.getAndIncrement();
         values.put(id, value);
+        open.add(id);
         return id;
     }
 
-    /** Returns whether it was there. */
-    public boolean remove(long id) {
-        return values.remove(id) != null;
+    boolean isOpen(long id) {
+        return open.contains(id);
+    }
+
+    /** Returns whether it was open. It is still served, until it is removed. */
+    boolean close(long id) {
+        return open.remove(id);
+    }
+
+    void remove(long id) {
+        EncodedValue value = values.remove(id);
+        if (value != null) {
+            value.clear();
+        }
     }
 
     @Override
@@ -40,11 +70,12 @@ public final class BroadcastEndpoint implements RpcEndpoint<byte[]> {
     public void receiveAndReply(byte[] message, RpcCall<byte[]> call) {
         ByteSource request = new ByteSource(message);
         long id = request.readVarLong();
-        int offset = request.readCount();
-        byte[] value = values.get(id);
+        int index = request.readCount();
+        EncodedValue value = values.get(id);
         if (value == null) {
-            throw new DispatcheryException("broadcast " + id + " was closed; close it only after the jobs that use it");
+            throw new DispatcheryException("broadcast " + id + " was closed, and no running job or cached dataset kept"
+                    + " it; close it only after the last job that uses it has started");
         }
-        call.reply(Arrays.copyOfRange(value, offset, (int) Math.min(value.length, (long) offset + PIECE_BYTES)));
+        call.reply(new Piece(!isOpen(id), value.pieceCount(), value.size(), value.piece(index)).encode());
     }
 }

@@ -8,6 +8,7 @@ import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.core.protocol.ControlCodec;
 import io.dispatchery.core.protocol.Message;
 import io.dispatchery.core.protocol.Message.DriverProperties;
+import io.dispatchery.core.protocol.Message.RegisterExecutor;
 import io.dispatchery.core.protocol.Message.RetrieveProperties;
 import io.dispatchery.core.scheduler.Scheduler;
 import java.util.HashMap;
@@ -19,12 +20,18 @@ import java.util.function.Supplier;
 final class DriverEndpoint implements RpcEndpoint<Message> {
     private final Scheduler scheduler;
     private final Supplier<DriverProperties> properties;
+    private final RecentEvents recent;
     private final Consumer<Throwable> onFailure;
     private final Map<RpcPeer, PeerLink> links = new HashMap<>();
 
-    DriverEndpoint(Scheduler scheduler, Supplier<DriverProperties> properties, Consumer<Throwable> onFailure) {
+    DriverEndpoint(
+            Scheduler scheduler,
+            Supplier<DriverProperties> properties,
+            RecentEvents recent,
+            Consumer<Throwable> onFailure) {
         this.scheduler = scheduler;
         this.properties = properties;
+        this.recent = recent;
         this.onFailure = onFailure;
     }
 
@@ -44,7 +51,12 @@ final class DriverEndpoint implements RpcEndpoint<Message> {
     @Override
     public void receive(Message message, RpcPeer sender) {
         try {
-            scheduler.receive(links.computeIfAbsent(sender, PeerLink::new), message);
+            PeerLink link = links.computeIfAbsent(sender, PeerLink::new);
+            if (message instanceof RegisterExecutor registration && link.executorId == null) {
+                link.executorId = registration.info().id();
+            }
+            recent.add(message.getClass().getSimpleName(), RecentEvents.NO_ID, link.executorId);
+            scheduler.receive(link, message);
         } catch (RuntimeException | Error e) {
             onFailure.accept(e);
         }
@@ -55,6 +67,7 @@ final class DriverEndpoint implements RpcEndpoint<Message> {
         PeerLink link = links.remove(peer);
         try {
             if (link != null) {
+                recent.add("disconnection", RecentEvents.NO_ID, link.executorId);
                 scheduler.disconnected(link, "its connection ended (" + reason + ")");
             }
         } catch (RuntimeException | Error e) {

@@ -5,6 +5,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.backend.DriverInfo;
 import io.dispatchery.api.block.BlockStore;
+import io.dispatchery.api.bytes.Spool;
 import io.dispatchery.api.event.Event.ApplicationStarted;
 import io.dispatchery.api.event.Listener;
 import io.dispatchery.api.job.BroadcastLease;
@@ -23,12 +24,14 @@ import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.api.transport.Transport;
 import io.dispatchery.core.broadcast.BroadcastEndpoint;
+import io.dispatchery.core.broadcast.BroadcastUses;
 import io.dispatchery.core.code.Code;
 import io.dispatchery.core.code.DriverLoaders;
 import io.dispatchery.core.event.ListenerBus;
 import io.dispatchery.core.host.HostContext;
 import io.dispatchery.core.host.PluginEndpoints;
 import io.dispatchery.core.host.Scratch;
+import io.dispatchery.core.host.SpillFiles;
 import io.dispatchery.core.host.Teardown;
 import io.dispatchery.core.host.ThreadOwner;
 import io.dispatchery.core.host.Threads;
@@ -56,6 +59,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One driver, from its start to its close. */
 public final class DriverRuntime implements Driver, AutoCloseable {
@@ -69,10 +73,13 @@ public final class DriverRuntime implements Driver, AutoCloseable {
     private final AtomicLong nextJobId = new AtomicLong();
     private final AtomicBoolean closed = new AtomicBoolean();
     private final CompletableFuture<Void> freed = new CompletableFuture<>();
-    private final BroadcastEndpoint broadcasts = new BroadcastEndpoint();
     private final Thread closer = new Thread(teardown::close, "dispatchery-close");
     private final HostContext host;
     private final Threads threads;
+    private final Callbacks callbacks;
+    private final SpillFiles spillFiles;
+    private final BroadcastEndpoint broadcasts;
+    private final BroadcastUses broadcastUses;
     private final Serializers serializers;
     private final DriverLoaders loaders;
     private final RpcNode rpc;
@@ -96,6 +103,7 @@ public final class DriverRuntime implements Driver, AutoCloseable {
         try {
             threads = withThreads(new Threads("driver", loader));
             Secret.prepareOn(threads);
+            callbacks = new Callbacks(threads);
             Choices choices = Choices.of(given, instances, loader);
             Plugins plugins = choices.plugins();
             Settings settings = choices.settings();
@@ -105,6 +113,9 @@ public final class DriverRuntime implements Driver, AutoCloseable {
                     Math.max(settings.get(StandardSettings.EXECUTORS), settings.get(StandardSettings.MAX_EXECUTORS));
             expectedCores = executors * settings.get(StandardSettings.CORES);
             host = new HostContext(applicationId, settings, loader, teardown.add(Scratch.in(settings)));
+            spillFiles = teardown.add(new SpillFiles(host::scratchDirectory));
+            broadcasts = new BroadcastEndpoint(spillFiles);
+            broadcastUses = new BroadcastUses(broadcasts);
             serializers = new Serializers(host, plugins);
             loaders = teardown.add(new DriverLoaders(
                     loader, host::scratchDirectory, !choices.backend().runsInThisJvm()));
@@ -124,8 +135,7 @@ public final class DriverRuntime implements Driver, AutoCloseable {
             launches = new Launches(applicationId, choices, secret, url);
             backend.driverStarted(new DriverInfo(url, launches.describe("{{EXECUTOR_ID}}"), console));
             teardown.then(() -> scheduler.stop(CLOSED, HANG_UP_PATIENCE));
-            scheduler.post(Scheduler::start);
-            threads.repeat(SchedulerSettings.tickNanos(settings), () -> scheduler.post(Scheduler::tick));
+            scheduler.start(SchedulerSettings.tickNanos(settings));
             threads.repeat(LOADER_CHECK.toNanos(), this::releaseLoaders);
             // They are read while the executors start, and before the program can change them.
             var unused = properties.get();
@@ -176,14 +186,14 @@ public final class DriverRuntime implements Driver, AutoCloseable {
     private void serve(Plugins plugins, Supplier<DriverProperties> properties) {
         PluginEndpoints.start(settings().get(StandardSettings.ENDPOINTS), RpcEndpoint.Side.DRIVER, plugins, host, rpc);
         loaders.serve(rpc);
-        rpc.register(BroadcastEndpoint.NAME, broadcasts, Runnable::run);
+        rpc.register(BroadcastEndpoint.NAME, broadcasts);
         scheduler.serve(rpc, properties);
     }
 
     /** It calls the host's loaders, which may block, so it has a thread apart from the scheduler's clock. */
     private void releaseLoaders() {
         for (long id : loaders.takeReleased()) {
-            scheduler.post(state -> state.releaseLoader(id));
+            scheduler.post("release of loader", id, state -> state.releaseLoader(id));
         }
     }
 
@@ -196,17 +206,23 @@ public final class DriverRuntime implements Driver, AutoCloseable {
     }
 
     private void report(Consumer<Scheduler> event) {
-        scheduler.post(event);
+        scheduler.post("report of the backend", event);
     }
 
     @Override
     public JobHandle submit(JobSpec spec) {
-        checkOpen();
+        admit();
         ClassLoader loader = spec.classLoader() != null ? spec.classLoader() : jobClassLoader();
         Code code = loaders.codeOf(loader);
         SubmittedJob job =
-                new SubmittedJob(nextJobId.getAndIncrement(), spec.name(), scheduler, serializer(loader), threads);
-        scheduler.post(state -> state.submit(job.id(), spec, code, job));
+                new SubmittedJob(nextJobId.getAndIncrement(), spec.name(), scheduler, serializer(loader), callbacks);
+        scheduler.post("submission of job", job.id(), state -> {
+            if (spec.last().dependsOnBroadcasts()) {
+                broadcastUses.hold(spec.last());
+                job.whenOver(() -> broadcastUses.release(spec.last()));
+            }
+            state.submit(job.id(), spec, code, job);
+        });
         return job;
     }
 
@@ -217,21 +233,36 @@ public final class DriverRuntime implements Driver, AutoCloseable {
 
     @Override
     public Lease retain(Stage stage, ClassLoader loader) {
-        checkOpen();
+        admit();
         Code code = loaders.codeOf(loader);
-        scheduler.post(state -> state.retain(stage, code));
+        scheduler.post("new lease", state -> {
+            broadcastUses.hold(stage);
+            state.retain(stage, code);
+        });
         AtomicBoolean released = new AtomicBoolean();
         return () -> {
             if (!released.getAndSet(true)) {
-                scheduler.post(state -> state.release(stage));
+                scheduler.post("end of a lease", state -> {
+                    state.release(stage);
+                    broadcastUses.release(stage);
+                });
             }
         };
     }
 
     @Override
     public BroadcastLease broadcast(byte[] value) {
-        checkOpen();
-        long id = broadcasts.add(value);
+        return offer(spool -> spool.write(value, 0, value.length));
+    }
+
+    @Override
+    public BroadcastLease broadcast(@Nullable Object value, Serializer serializer) {
+        return offer(spool -> serializer.serialize(value, spool));
+    }
+
+    private BroadcastLease offer(Consumer<Spool> encoder) {
+        admit();
+        long id = broadcasts.add(encoder);
         return new BroadcastLease() {
             @Override
             public long id() {
@@ -240,11 +271,19 @@ public final class DriverRuntime implements Driver, AutoCloseable {
 
             @Override
             public void close() {
-                if (broadcasts.remove(id)) {
-                    scheduler.post(state -> state.releaseBroadcast(id));
-                }
+                scheduler.post("close of broadcast", id, state -> {
+                    if (broadcastUses.close(id)) {
+                        state.releaseBroadcast(id);
+                    }
+                });
             }
         };
+    }
+
+    @Override
+    public Supplier<byte[]> spill(byte[] bytes) {
+        Supplier<byte[]> spilled = spillFiles.write(bytes, 0, bytes.length);
+        return spilled != null ? spilled : Driver.super.spill(bytes);
     }
 
     @Override
@@ -289,7 +328,7 @@ public final class DriverRuntime implements Driver, AutoCloseable {
 
     @Override
     public void removeExecutor(String executorId, String reason) {
-        scheduler.post(state -> state.removeExecutor(executorId, reason));
+        scheduler.post("removal of executor " + executorId, state -> state.removeExecutor(executorId, reason));
     }
 
     @Override
@@ -312,7 +351,9 @@ public final class DriverRuntime implements Driver, AutoCloseable {
         return host.scratchDirectory();
     }
 
-    private void checkOpen() {
+    /** Lets new work in, once the scheduler is not far behind. */
+    private void admit() {
+        scheduler.keepPace();
         if (closed.get()) {
             throw new DispatcheryException(CLOSED + "; start another");
         }

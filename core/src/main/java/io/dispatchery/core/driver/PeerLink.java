@@ -5,12 +5,17 @@ import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.core.protocol.ControlCodec;
 import io.dispatchery.core.protocol.Message;
 import io.dispatchery.core.scheduler.Link;
+import org.jspecify.annotations.Nullable;
 
 /** An executor is answered over the connection that it opened, so it needs no address of its own. */
 final class PeerLink implements Link {
     final RpcPeer peer;
 
     private final RpcEndpointRef<Message> executor;
+
+    /** The id that the executor gave when it asked to register, for the log. */
+    @Nullable
+    String executorId;
 
     PeerLink(RpcPeer peer) {
         this.peer = peer;

@@ -10,6 +10,7 @@ import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.core.block.BlockRelay;
 import io.dispatchery.core.event.ListenerBus;
+import io.dispatchery.core.host.HeapReserve;
 import io.dispatchery.core.host.SerialLoop;
 import io.dispatchery.core.host.Threads;
 import io.dispatchery.core.protocol.Message;
@@ -48,7 +49,10 @@ final class SchedulerShell implements Effects {
     private final Consumer<String> startExecutor;
     private final Consumer<String> stopExecutor;
     private boolean clusterChanged;
-    private volatile @Nullable String crash;
+    private final RecentEvents recent = new RecentEvents();
+    private final Runnable alarm;
+    private @Nullable Throwable crash;
+    private boolean abandoned;
     private volatile @Nullable String failure;
     private volatile View view = new View(new ClusterState(List.of(), 0), Map.of(), null, new CountDownLatch(1));
 
@@ -71,22 +75,64 @@ final class SchedulerShell implements Effects {
         this.stopExecutor = stopExecutor;
         this.scheduler = new Scheduler(setup, this);
         this.loop = new SerialLoop(this::endTurn, this::crashed, threads);
+        this.alarm = coalescing("alarm", Scheduler::alarm);
     }
 
     void serve(RpcNode rpc, Supplier<DriverProperties> properties) {
         BlockRelay.start(rpc, id -> view.peers.get(id));
         rpc.register(ResultClaim.ENDPOINT, new ResultClaimEndpoint(scheduler), loop);
-        rpc.register(Message.DRIVER_ENDPOINT, new DriverEndpoint(scheduler, properties, this::crashed), loop);
+        rpc.register(Message.DRIVER_ENDPOINT, new DriverEndpoint(scheduler, properties, recent, this::crashed), loop);
     }
 
-    void post(Consumer<Scheduler> event) {
-        loop.execute(() -> event.accept(scheduler));
+    /** Starts the scheduler and its clock. */
+    void start(long tickNanos) {
+        post("start", Scheduler::start);
+        threads.repeat(tickNanos, coalescing("tick", Scheduler::tick));
     }
 
-    /** Not for use on the loop. */
+    /** Brings the scheduler an event, from any thread. The name is for the log of a crash. */
+    void post(String name, Consumer<Scheduler> event) {
+        post(name, RecentEvents.NO_ID, event);
+    }
+
+    /** As {@link #post(String, Consumer)}, for an event about the job or other thing with this id. */
+    void post(String name, long id, Consumer<Scheduler> event) {
+        loop.executeFromAnyDepth(new Posted(name, id, event));
+    }
+
+    /** Waits if the scheduler is far behind. Whoever gives it new work calls this first. */
+    void keepPace() {
+        loop.keepPace();
+    }
+
+    private Runnable coalescing(String name, Consumer<Scheduler> event) {
+        return loop.coalescing(new Posted(name, RecentEvents.NO_ID, event));
+    }
+
+    private final class Posted implements Runnable {
+        private final String name;
+        private final long id;
+        private final Consumer<Scheduler> event;
+
+        Posted(String name, long id, Consumer<Scheduler> event) {
+            this.name = name;
+            this.id = id;
+            this.event = event;
+        }
+
+        @Override
+        public void run() {
+            recent.add(name, id, null);
+            event.accept(scheduler);
+        }
+    }
+
     <T> T ask(Function<Scheduler, T> question) {
+        if (loop.isInTurn()) {
+            throw new DispatcheryException("code that the scheduler calls, such as a policy, cannot wait for it");
+        }
         CompletableFuture<T> answer = new CompletableFuture<>();
-        post(state -> answer.complete(question.apply(state)));
+        post("question", state -> answer.complete(question.apply(state)));
         try {
             return requireNonNull(Uninterruptibles.getUninterruptibly(answer, ANSWER_PATIENCE));
         } catch (ExecutionException | TimeoutException e) {
@@ -124,7 +170,7 @@ final class SchedulerShell implements Effects {
 
     /** Fails the jobs, stops the executors, and gives them a while to hang up. */
     void stop(String reason, Duration patience) throws InterruptedException {
-        post(state -> state.stopDriver(reason));
+        post("stop", state -> state.stopDriver(reason));
         await(now -> now.refusal != null && now.cluster.executors().isEmpty(), patience);
     }
 
@@ -139,6 +185,9 @@ final class SchedulerShell implements Effects {
     }
 
     private void endTurn() {
+        if (crash != null && !abandoned) {
+            abandon(crash);
+        }
         scheduler.endTurn();
         if (clusterChanged) {
             clusterChanged = false;
@@ -164,11 +213,22 @@ final class SchedulerShell implements Effects {
     /** The state can no longer be trusted, so every job fails rather than hang or give a wrong answer. */
     private void crashed(Throwable failure) {
         if (crash == null) {
-            crash = "the scheduler failed: " + failure;
-            scheduler.abandon(crash);
-            publishView();
-            LoggerFactory.getLogger(SchedulerShell.class).error("the scheduler failed", failure);
+            crash = failure;
+            try {
+                HeapReserve.awaitRoom();
+                LoggerFactory.getLogger(SchedulerShell.class)
+                        .error("the scheduler failed; its last events, oldest first:\n{}", recent.describe(), failure);
+            } finally {
+                abandon(failure);
+            }
         }
+    }
+
+    /** If the heap is too full even for this, each later turn tries again. */
+    private void abandon(Throwable cause) {
+        scheduler.abandon("the scheduler failed: " + cause);
+        publishView();
+        abandoned = true;
     }
 
     @Override
@@ -183,7 +243,7 @@ final class SchedulerShell implements Effects {
 
     @Override
     public void setAlarm(long nanos) {
-        threads.after(nanos, () -> post(Scheduler::alarm));
+        threads.after(nanos, alarm);
     }
 
     @Override

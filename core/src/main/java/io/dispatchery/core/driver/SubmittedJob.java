@@ -10,7 +10,6 @@ import io.dispatchery.core.scheduler.JobObserver;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -21,10 +20,13 @@ final class SubmittedJob implements JobHandle, JobObserver {
     private final String name;
     private final SchedulerShell scheduler;
     private final Serializer serializer;
-    private final Executor callbacks;
+    private final Callbacks callbacks;
 
     /** Never handed out, so nothing but waking and handing off depends on it. */
     private final CompletableFuture<End> end = new CompletableFuture<>();
+
+    /** Only the loop touches this. */
+    private @Nullable Runnable onOver;
 
     private record End(@Nullable JobResult result, @Nullable String reason, Ending.@Nullable Failed failure) {
         static final End CANCELLED = new End(null, null, null);
@@ -34,7 +36,7 @@ final class SubmittedJob implements JobHandle, JobObserver {
         }
     }
 
-    SubmittedJob(long id, String name, SchedulerShell scheduler, Serializer serializer, Executor callbacks) {
+    SubmittedJob(long id, String name, SchedulerShell scheduler, Serializer serializer, Callbacks callbacks) {
         this.id = id;
         this.name = name;
         this.scheduler = scheduler;
@@ -42,21 +44,35 @@ final class SubmittedJob implements JobHandle, JobObserver {
         this.callbacks = callbacks;
     }
 
+    /** Has the action run once, on the loop, when the scheduler has ended the job. To be called on the loop. */
+    void whenOver(Runnable action) {
+        onOver = action;
+    }
+
+    private void finish(End how) {
+        Runnable action = onOver;
+        onOver = null;
+        if (action != null) {
+            action.run();
+        }
+        end.complete(how);
+    }
+
     @Override
     public void succeeded(JobResult result) {
         scheduler.jobEnded(null);
-        end.complete(new End(result, null, null));
+        finish(new End(result, null, null));
     }
 
     @Override
     public void failed(String reason, Ending.@Nullable Failed failure) {
         scheduler.jobEnded(reason);
-        end.complete(new End(null, reason, failure));
+        finish(new End(null, reason, failure));
     }
 
     @Override
     public void cancelled() {
-        end.complete(End.CANCELLED);
+        finish(End.CANCELLED);
     }
 
     @Override
@@ -77,7 +93,7 @@ final class SubmittedJob implements JobHandle, JobObserver {
     public boolean cancel(boolean mayInterruptIfRunning) {
         boolean first = end.complete(End.CANCELLED);
         if (first) {
-            scheduler.post(state -> state.cancel(id));
+            scheduler.post("cancellation of job", id, state -> state.cancel(id));
         }
         return first;
     }
@@ -117,7 +133,7 @@ final class SubmittedJob implements JobHandle, JobObserver {
                         future.completeExceptionally(failure(known));
                     }
                 },
-                callbacks);
+                callbacks.forCaller());
         future.whenComplete((result, failure) -> {
             if (future.isCancelled()) {
                 cancel(true);

@@ -41,6 +41,7 @@ import org.slf4j.LoggerFactory;
 /** What one attempt sees and owns. Everything is made on first use, since most short tasks use little. */
 final class AttemptContext implements TaskContext, ReadObserver {
     private final Assignment assignment;
+    private final PreparedStage stage;
     private final JobCode code;
     private final Services services;
     private final AttemptMetrics metrics;
@@ -54,9 +55,10 @@ final class AttemptContext implements TaskContext, ReadObserver {
     private @Nullable Scratch scratch;
     private boolean ended;
 
-    AttemptContext(Assignment assignment, JobCode code, Services services, AttemptMetrics metrics) {
+    AttemptContext(Assignment assignment, PreparedStage stage, Services services, AttemptMetrics metrics) {
         this.assignment = assignment;
-        this.code = code;
+        this.stage = stage;
+        this.code = stage.code;
         this.services = services;
         this.metrics = metrics;
     }
@@ -197,7 +199,7 @@ final class AttemptContext implements TaskContext, ReadObserver {
 
     @Override
     public @Nullable Object broadcast(long id) {
-        return services.broadcasts.get(id, code.id, code.serializer());
+        return stage.broadcasts().get(id);
     }
 
     @Override

@@ -10,6 +10,7 @@ import io.dispatchery.core.control.Assignment;
 import io.dispatchery.core.control.ExecutorControl;
 import io.dispatchery.core.control.ExecutorEffects;
 import io.dispatchery.core.control.RunningAttempt;
+import io.dispatchery.core.host.HeapReserve;
 import io.dispatchery.core.host.SerialLoop;
 import io.dispatchery.core.protocol.ControlCodec;
 import io.dispatchery.core.protocol.Message;
@@ -63,8 +64,9 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
             }
         });
         long tickNanos = SchedulerSettings.tickNanos(services.settings());
+        Runnable tick = loop.coalescing(control::tick);
         services.threads.repeat(tickNanos, () -> {
-            loop.execute(control::tick);
+            tick.run();
             if (!released.isEmpty() || !releasedLoaders.isEmpty()) {
                 services.threads.execute(() -> {
                     releaseTasks();
@@ -95,8 +97,9 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
     }
 
     private void crashed(Throwable failure) {
-        LoggerFactory.getLogger(ExecutorEndpoint.class).error("the executor's loop failed", failure);
+        HeapReserve.awaitRoom();
         control.stop("the executor's loop failed: " + failure, false);
+        LoggerFactory.getLogger(ExecutorEndpoint.class).error("the executor's loop failed", failure);
     }
 
     @Override

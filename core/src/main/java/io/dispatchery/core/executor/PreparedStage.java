@@ -1,6 +1,8 @@
 package io.dispatchery.core.executor;
 
+import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.api.task.Task;
+import io.dispatchery.core.broadcast.BroadcastCache;
 import io.dispatchery.core.protocol.Message.DefineStage;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +19,7 @@ final class PreparedStage {
     private final Services services;
     private final ReentrantLock preparing = new ReentrantLock();
     private volatile @Nullable Task task;
+    private volatile BroadcastCache.@Nullable OfStage broadcasts;
 
     PreparedStage(DefineStage definition, Services services) {
         this.definition = definition;
@@ -45,6 +48,20 @@ final class PreparedStage {
         } finally {
             preparing.unlock();
         }
+    }
+
+    BroadcastCache.OfStage broadcasts() {
+        BroadcastCache.OfStage known = broadcasts;
+        return known != null ? known : firstBroadcasts(code.serializer());
+    }
+
+    private synchronized BroadcastCache.OfStage firstBroadcasts(Serializer serializer) {
+        BroadcastCache.OfStage known = broadcasts;
+        if (known == null) {
+            known = services.broadcasts.forStage(code.id, serializer);
+            broadcasts = known;
+        }
+        return known;
     }
 
     void release() {

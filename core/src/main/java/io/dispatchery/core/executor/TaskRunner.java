@@ -11,6 +11,7 @@ import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.core.block.LostInput;
 import io.dispatchery.core.control.Assignment;
 import io.dispatchery.core.control.RunningAttempt;
+import io.dispatchery.core.host.HeapReserve;
 import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.protocol.Outcome;
 import java.util.concurrent.CompletableFuture;
@@ -41,7 +42,7 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
         this.services = services;
         this.report = report;
         this.metrics = new AttemptMetrics(measure);
-        this.context = new AttemptContext(assignment, stage.code, services, metrics);
+        this.context = new AttemptContext(assignment, stage, services, metrics);
     }
 
     void launch() {
@@ -107,6 +108,8 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
         }
         setThread(null);
         Thread.interrupted();
+        // Another task may be filling the heap, and this one's end must still be reported.
+        HeapReserve.awaitRoom();
         metrics.threadEnded();
         if (later == null) {
             return conclude(result, failure);

@@ -12,10 +12,13 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.slf4j.LoggerFactory;
 
 /** The threads of one driver, executor or RPC node. They are made when first needed. */
 public final class Threads implements Executor, ThreadFactory, ThreadOwner, AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(2);
+    private static final long RETRY_NANOS = 10_000_000;
 
     private final String name;
     private final ClassLoader loader;
@@ -35,7 +38,7 @@ public final class Threads implements Executor, ThreadFactory, ThreadOwner, Auto
                 new SynchronousQueue<>(),
                 this,
                 (work, closed) -> newThread(work).start());
-        this.timer = new ScheduledThreadPoolExecutor(1, this, new ThreadPoolExecutor.DiscardPolicy());
+        this.timer = new ScheduledThreadPoolExecutor(1, this::newTimerThread, new ThreadPoolExecutor.DiscardPolicy());
         timer.setRemoveOnCancelPolicy(true);
     }
 
@@ -50,24 +53,66 @@ public final class Threads implements Executor, ThreadFactory, ThreadOwner, Auto
         return timer.schedule(work, delayNanos, TimeUnit.NANOSECONDS);
     }
 
-    /** As {@link #schedule}, for work that is never called off. */
+    /** As {@link #schedule}, for work that is never called off. It is run again if it finds the heap full. */
     @SuppressWarnings("FutureReturnValueIgnored") // The work handles its own failures.
     public void after(long delayNanos, Runnable work) {
-        schedule(work, delayNanos);
+        schedule(() -> persist(work), delayNanos);
     }
 
-    /** Runs the work again and again on a thread of its own, with a pause in between, until {@link #close}. */
+    /**
+     * Runs the work again and again on a thread of its own, with a pause in between, until {@link #close}. Nothing that
+     * the work throws ends that.
+     */
     public void repeat(long pauseNanos, Runnable work) {
+        Runnable round = () -> {
+            HeapReserve.keep();
+            work.run();
+        };
         execute(() -> {
             try {
+                attempt(HeapReserve::keep);
                 while (!pool.isShutdown()) {
                     TimeUnit.NANOSECONDS.sleep(pauseNanos);
-                    work.run();
+                    attempt(round);
                 }
             } catch (InterruptedException closing) {
                 Thread.currentThread().interrupt();
             }
         });
+    }
+
+    /** The timer's thread allocates as it waits, so it dies in a full heap, where the pool cannot replace it. */
+    private Thread newTimerThread(Runnable work) {
+        Runnable replace = timer::prestartCoreThread;
+        return newThread(() -> {
+            try {
+                work.run();
+            } catch (OutOfMemoryError e) {
+                persist(replace);
+            }
+        });
+    }
+
+    private void persist(Runnable work) {
+        while (!attempt(work) && !timer.isShutdown()) {
+            LockSupport.parkNanos(RETRY_NANOS);
+        }
+    }
+
+    /** Returns false if the heap was full, which a task on the same heap may cause. Other failures are logged. */
+    private boolean attempt(Runnable work) {
+        try {
+            try {
+                work.run();
+            } catch (OutOfMemoryError e) {
+                throw e;
+            } catch (Throwable e) {
+                LoggerFactory.getLogger(Threads.class).error("a timer of {} failed", name, e);
+            }
+            return true;
+        } catch (OutOfMemoryError e) {
+            return false;
+        }
     }
 
     @Override

@@ -2,9 +2,11 @@ package io.dispatchery.core.serializer;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dispatchery.api.bytes.Spool;
 import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.core.serializer.graph.Catalog;
 import io.dispatchery.core.serializer.graph.Classes;
+import io.dispatchery.core.serializer.graph.GraphWriter;
 import io.dispatchery.core.serializer.graph.Immutability;
 import java.util.Arrays;
 import java.util.List;
@@ -29,6 +31,15 @@ final class ValueSerializer implements Serializer {
     @Override
     public Codec codec() {
         return new ValueCodec(catalog);
+    }
+
+    @Override
+    public void serialize(@Nullable Object value, Spool target) {
+        if (value == null) {
+            Serializer.super.serialize(null, target);
+        } else {
+            GraphWriter.writeValue(value, target, catalog);
+        }
     }
 
     @Override

@@ -41,7 +41,7 @@ public final class Master implements AutoCloseable {
             url = rpc.listen(
                     host.isEmpty() ? "127.0.0.1" : host,
                     settings.find(StandardSettings.PORT).orElse(StandaloneSettings.DEFAULT_PORT));
-            threads.repeat(TICK.toNanos(), () -> loop.execute(roster::tick));
+            threads.repeat(TICK.toNanos(), loop.coalescing(roster::tick));
         } catch (RuntimeException | Error e) {
             teardown.close();
             throw e;

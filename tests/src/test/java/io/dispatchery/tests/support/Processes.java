@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.Dispatchery;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /** Real executor processes, and the signals that a test sends to them. */
 public final class Processes {
@@ -63,6 +65,24 @@ public final class Processes {
         return new ProcessBuilder(command(List.of(QUICK_START), main, arguments))
                 .redirectErrorStream(true)
                 .start();
+    }
+
+    /** Runs a main class of the tests in a JVM with a heap of this size, and waits for it to succeed. */
+    public static void runInHeap(String heap, Class<?> main) throws IOException, InterruptedException {
+        Path output = Files.createTempFile("output", ".txt");
+        Process process = new ProcessBuilder(command(List.of(QUICK_START, "-Xmx" + heap), main))
+                .redirectErrorStream(true)
+                .redirectOutput(output.toFile())
+                .start();
+        try {
+            boolean ended = process.waitFor(Await.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            assertThat(ended && process.exitValue() == 0)
+                    .as(Files.readString(output))
+                    .isTrue();
+        } finally {
+            process.destroyForcibly();
+            Files.delete(output);
+        }
     }
 
     /** The attempt that the calling thread runs. */

@@ -1,6 +1,5 @@
 package io.dispatchery.core.serializer.graph;
 
-import io.dispatchery.api.bytes.ByteSink;
 import io.dispatchery.api.bytes.ByteSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,12 +27,11 @@ final class EqualsCheck {
     }
 
     /** Returns false if the value should be written again, to have it refused with the place of the culprit. */
-    boolean passes(ByteSink sink, int start, Catalog catalog, @Nullable Dictionary dictionary) {
+    boolean passes(ByteSource written, Catalog catalog, @Nullable Dictionary dictionary) {
         if (dictionary != null) {
             dictionary.teachOwnCatalog();
         }
-        List<@Nullable Object> copies =
-                new GraphReader(catalog).readObjects(new ByteSource(sink.array(), start, sink.size() - start));
+        List<@Nullable Object> copies = new GraphReader(catalog).readObjects(written);
         // The innermost object comes first, since it may be why those that hold it differ.
         for (int i = claims.size() - 1; i >= 0; i--) {
             Claim claim = claims.get(i);

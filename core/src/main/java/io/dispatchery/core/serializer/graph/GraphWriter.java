@@ -3,6 +3,8 @@ package io.dispatchery.core.serializer.graph;
 import static java.util.Objects.requireNonNull;
 
 import io.dispatchery.api.bytes.ByteSink;
+import io.dispatchery.api.bytes.ByteSource;
+import io.dispatchery.api.bytes.Spool;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +13,11 @@ public final class GraphWriter {
     /** A string of this length or more is written once, however often it occurs. */
     private static final int LONG_STRING = 64;
 
+    /** A writer with a spool empties its sink when that holds this much. */
+    private static final int SPOOLED_BYTES = 128 << 10;
+
     private final Catalog catalog;
+    private final @Nullable Spool spool;
     private final Identities numbers = new Identities();
     private final Identities named = new Identities();
     private final EqualsCheck equalsCheck = new EqualsCheck();
@@ -26,7 +32,19 @@ public final class GraphWriter {
     private boolean sharesScalars;
 
     public GraphWriter(Catalog catalog) {
+        this(catalog, null);
+    }
+
+    private GraphWriter(Catalog catalog, @Nullable Spool spool) {
         this.catalog = catalog;
+        this.spool = spool;
+    }
+
+    /** Writes a whole value to an empty spool, with little of its encoding on the heap at a time. */
+    public static void writeValue(Object value, Spool target, Catalog catalog) {
+        GraphWriter writer = new GraphWriter(catalog, target);
+        writer.writeValue(value, new ByteSink(), null);
+        writer.drainTo(target);
     }
 
     /** Writes a whole value. After a failure, the sink may hold a part of it. */
@@ -37,6 +55,9 @@ public final class GraphWriter {
         try {
             while (!attempt(value, start)) {
                 target.truncate(start);
+                if (spool != null) {
+                    spool.clear();
+                }
             }
         } catch (Refusal refusal) {
             throw refusal.explain();
@@ -56,6 +77,10 @@ public final class GraphWriter {
             }
             return writeAndCheck(value, start);
         } catch (StackOverflowError overflow) {
+            if (deep) {
+                // The caller has no stack left even to start the other thread.
+                throw overflow;
+            }
             deep = true;
             return false;
         } catch (Restart restart) {
@@ -71,7 +96,27 @@ public final class GraphWriter {
 
     private boolean writeAndCheck(Object value, int start) {
         write(value);
-        return equalsCheck.isEmpty() || equalsCheck.passes(sink, start, catalog, dictionary);
+        return equalsCheck.isEmpty() || equalsCheck.passes(written(start), catalog, dictionary);
+    }
+
+    private ByteSource written(int start) {
+        if (spool == null) {
+            return new ByteSource(sink.array(), start, sink.size() - start);
+        }
+        drainTo(spool);
+        return spool.read();
+    }
+
+    /** May empty the sink, so the caller must keep no position in it. Writing a value that is held does so too. */
+    public void drainIfFull() {
+        if (spool != null && sink.size() >= SPOOLED_BYTES) {
+            drainTo(spool);
+        }
+    }
+
+    private void drainTo(Spool target) {
+        target.write(sink.array(), 0, sink.size());
+        sink.truncate(0);
     }
 
     public ByteSink sink() {
@@ -80,6 +125,7 @@ public final class GraphWriter {
 
     /** Writes a value that the current object holds. */
     public void write(@Nullable Object value) {
+        drainIfFull();
         if (sharesScalars || (value instanceof String text && text.length() >= LONG_STRING)) {
             writeShared(value);
         } else if (!Scalars.write(value, sink)) {
@@ -89,6 +135,7 @@ public final class GraphWriter {
 
     /** Writes a value afresh, and so that nothing can refer to it. */
     public void writeUnshared(@Nullable Object value) {
+        drainIfFull();
         if (!Scalars.write(value, sink)) {
             writeNew(requireNonNull(value), false);
         }
@@ -141,6 +188,9 @@ public final class GraphWriter {
         if (Scalars.includes(value)) {
             sink.write(Tag.SHARED_SCALAR);
             Scalars.write(value, sink);
+            takeNumber(value, shared, null);
+        } else if (spool != null && PrimitiveArrays.includes(value)) {
+            PrimitiveArrays.writeInParts(value, sink, this::drainIfFull);
             takeNumber(value, shared, null);
         } else if (value.getClass().isArray() && PrimitiveArrays.write(value, sink)) {
             takeNumber(value, shared, null);

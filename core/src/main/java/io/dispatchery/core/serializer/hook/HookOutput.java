@@ -106,6 +106,7 @@ final class HookOutput extends ObjectOutputStream {
     /** Opens a block if the last one is closed or full, and returns how many more bytes it takes. */
     private int room() {
         if (block == NO_BLOCK || sink.size() - block > LONGEST_BLOCK) {
+            out.drainIfFull();
             sink.write(Tag.DATA);
             block = sink.extend(1);
         }

@@ -1,0 +1,59 @@
+package io.dispatchery.client;
+
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the broadcasts that something holds, by noting the handles that this thread encodes until it is closed. */
+final class BroadcastCapture implements AutoCloseable {
+    /** For a cluster that has made no broadcast. */
+    static final BroadcastCapture NONE = new BroadcastCapture(null, Collections.emptySet(), null);
+
+    /** It is inherited, since a serializer may encode a deep value on a new thread. */
+    private static final ThreadLocal<@Nullable BroadcastCapture> CURRENT = new InheritableThreadLocal<>();
+
+    private final Set<Long> ids;
+    private final @Nullable BroadcastCapture outer;
+    private volatile @Nullable Object cluster;
+
+    private BroadcastCapture(@Nullable Object cluster, Set<Long> ids, @Nullable BroadcastCapture outer) {
+        this.cluster = cluster;
+        this.ids = ids;
+        this.outer = outer;
+    }
+
+    /** @param cluster stands for the cluster whose broadcasts are wanted, since another has others under the same ids */
+    static BroadcastCapture begin(Object cluster) {
+        BroadcastCapture capture = new BroadcastCapture(cluster, ConcurrentHashMap.newKeySet(), CURRENT.get());
+        CURRENT.set(capture);
+        return capture;
+    }
+
+    /** A handle is being encoded that needs these broadcasts. */
+    static void note(Object cluster, Collection<Long> ids) {
+        BroadcastCapture capture = CURRENT.get();
+        if (capture != null && capture.cluster == cluster) {
+            capture.ids.addAll(ids);
+        }
+    }
+
+    /** The set that the ids are added to. */
+    Set<Long> ids() {
+        return ids;
+    }
+
+    @Override
+    public void close() {
+        if (cluster == null) {
+            return;
+        }
+        cluster = null;
+        if (outer == null) {
+            CURRENT.remove();
+        } else {
+            CURRENT.set(outer);
+        }
+    }
+}
