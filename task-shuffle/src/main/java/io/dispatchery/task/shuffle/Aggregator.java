@@ -67,10 +67,14 @@ final class Aggregator<K, R> {
 
     private int readBatch(SegmentReader<K, R> input) {
         int count = 0;
-        for (long bytes = 0; count < BATCH && bytes < BATCH_BYTES && input.next(); bytes += input.length()) {
+        long bytes = 0;
+        for (; count < BATCH && bytes < BATCH_BYTES && input.next(); bytes += input.length()) {
             hashes[count] = rules.hash(input.key());
             keys[count] = input.key();
             results[count++] = input.value();
+        }
+        if (bytes >= BATCH_BYTES) {
+            table.expect(bytes);
         }
         return count;
     }
@@ -80,7 +84,7 @@ final class Aggregator<K, R> {
         for (int i = 0; i < count; i++) {
             int slot = table.find(hashes[i], (K) keys[i]);
             if (slot >= 0) {
-                table.update(slot, aggregation.merge(table.result(slot), (R) results[i]));
+                table.update(slot, aggregation.merge(table.result(slot), (R) results[i]), results[i]);
             } else {
                 table.insert(~slot, hashes[i], (K) keys[i], (R) results[i]);
             }

@@ -61,7 +61,7 @@ final class Combiner<K, V, R> implements PairWriter<K, V> {
     private void fold(long hash, K key, V value) throws Exception {
         int slot = table.find(hash, key);
         if (slot >= 0) {
-            table.update(slot, aggregation.add(table.result(slot), value));
+            table.update(slot, aggregation.add(table.result(slot), value), value);
         } else {
             table.insert(~slot, hash, workspace.capture(key), aggregation.first(value));
         }

@@ -27,11 +27,9 @@ final class ResultTable<K, R> {
     private final long multiplier;
     private final Keys<K> rules;
     private final Footprint footprint;
+    private final ResultSizes sizes;
 
-    /**
-     * Two for each slot: the hash, and then either the result's bits, or, if results are objects, how often it was
-     * updated (high half) and its last footprint in words (low half).
-     */
+    /** Two for each slot: the hash, and then the result's bits or, if results are objects, its note in {@link #sizes}. */
     private long[] cells = new long[2 * FIRST_SLOTS];
 
     private @Nullable Object[] keys = UNBOXED;
@@ -54,6 +52,7 @@ final class ResultTable<K, R> {
         this.multiplier = side == Side.MAP ? 0x9E3779B97F4A7C15L : 0xC2B2AE3D27D4EB4FL;
         this.rules = rules;
         this.footprint = footprint;
+        this.sizes = new ResultSizes(footprint);
     }
 
     int size() {
@@ -62,7 +61,7 @@ final class ResultTable<K, R> {
 
     /** The heap that the table needs, which is more than any has once the arrays can grow no further. */
     long bytes() {
-        return size < MAX_SIZE ? bytes : Long.MAX_VALUE / 4;
+        return size < MAX_SIZE ? bytes + sizes.bytes() : Long.MAX_VALUE / 4;
     }
 
     /**
@@ -126,20 +125,36 @@ final class ResultTable<K, R> {
             keys[slot] = key;
             bytes += footprint.of(key);
         }
-        update(slot, result);
+        if (!storeBits(slot, result)) {
+            storeObject(slot, result);
+            cells[2 * slot + 1] = sizes.added(result);
+        }
         if (++size > capacity() / 2) {
             grow();
         }
     }
 
-    void update(int slot, R result) {
-        if (result != null && result.getClass() == numberType) {
-            cells[2 * slot + 1] = result instanceof Long number
-                    ? number
-                    : result instanceof Integer number ? number : Double.doubleToRawLongBits((Double) result);
-        } else {
-            updateObject(slot, result);
+    /** Replaces a result with what folding the value into it gave. */
+    void update(int slot, R result, @Nullable Object value) {
+        if (!storeBits(slot, result)) {
+            storeObject(slot, result);
+            cells[2 * slot + 1] = sizes.updated(cells[2 * slot + 1], result, value);
         }
+    }
+
+    /** Says that the next updates bring this many bytes, so that their results are watched closely. */
+    void expect(long growth) {
+        sizes.expect(growth);
+    }
+
+    private boolean storeBits(int slot, R result) {
+        if (result == null || result.getClass() != numberType) {
+            return false;
+        }
+        cells[2 * slot + 1] = result instanceof Long number
+                ? number
+                : result instanceof Integer number ? number : Double.doubleToRawLongBits((Double) result);
+        return true;
     }
 
     @SuppressWarnings({"unchecked", "NullAway"}) // What was put in, null or not, comes out.
@@ -184,20 +199,11 @@ final class ResultTable<K, R> {
         return (int) ((hash * multiplier) >>> shift);
     }
 
-    /** A result is measured again each time that its count of updates has grown by a half or a third. */
-    private void updateObject(int slot, R result) {
+    private void storeObject(int slot, R result) {
         if (numberType != null) {
             boxResults();
         }
         results[slot] = result;
-        long updates = (cells[2 * slot + 1] >>> Integer.SIZE) + 1;
-        long words = (int) cells[2 * slot + 1];
-        if (updates <= 3 * Long.lowestOneBit(updates)) {
-            long measured = Math.min(Integer.MAX_VALUE, footprint.ofResult(result) / Long.BYTES);
-            bytes += (measured - words) * Long.BYTES;
-            words = measured;
-        }
-        cells[2 * slot + 1] = updates << Integer.SIZE | words;
     }
 
     private int capacity() {

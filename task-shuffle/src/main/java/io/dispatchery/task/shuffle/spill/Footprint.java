@@ -12,39 +12,85 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.RandomAccess;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Estimates the heap that a value takes, from its fields and a few of its elements. */
+/** Estimates the heap that a value takes, from all its fields and elements. */
 public final class Footprint {
     private static final int HEADER = 16;
-    private static final int SAMPLES = 4;
-    private static final int MAX_VISITS = 500;
 
-    private final long largestResult = Runtime.getRuntime().maxMemory() / 3;
+    /** A collection or an array of this size is long: it is counted once, however many parts of a value share it. */
+    private static final int LONG = 16;
+
+    private static final int LONG_BYTES = 1 << 10;
+
+    /** How many objects that refer to others a value may have, and again each element of a long collection. */
+    private static final int MAX_LINKS = 2_000;
+
+    private static final int MAX_DEPTH = 100;
+
+    /** Encoding this many bytes takes about as long as looking at one object. */
+    private static final int BYTES_PER_STEP = 16;
+
+    private final long heap = Runtime.getRuntime().maxMemory();
     private final Workspace workspace;
     private @Nullable Map<Class<?>, Layout> layouts;
-    private int visits;
+
+    // These describe the value that is being measured.
+    private @Nullable Set<Object> counted;
+    private long steps;
+    private int links;
+    private boolean tangled;
 
     public Footprint(Workspace workspace) {
         this.workspace = workspace;
     }
 
     public long of(@Nullable Object value) {
-        visits = 0;
-        long bytes = visit(value);
+        steps = 0;
+        links = 0;
+        tangled = false;
+        long bytes = visit(value, 0);
+        counted = null;
         // A long chain or a cycle: the serializer knows its end, and links take more room on the heap than encoded.
-        return visits > MAX_VISITS ? 8 * encodedSize(value) : bytes;
+        return tangled ? 8 * encodedSize(value) : bytes;
+    }
+
+    /** What the last estimate cost, in about the number of objects that it looked at. */
+    public long steps() {
+        return steps;
+    }
+
+    /** The last element of a list or a deque, or of the longest one in the value's fields. It is null if there is none. */
+    public @Nullable Object lastElementOf(@Nullable Object value) {
+        Object longest = value;
+        if (value != null && !(value instanceof Collection) && !(value instanceof Map) && layoutOf(value).readable) {
+            int most = 0;
+            for (Field reference : layoutOf(value).references) {
+                if (read(reference, value) instanceof Collection<?> collection && collection.size() > most) {
+                    longest = collection;
+                    most = collection.size();
+                }
+            }
+        }
+        if (longest instanceof RandomAccess && longest instanceof List<?> list) {
+            return list.isEmpty() ? null : list.get(list.size() - 1);
+        }
+        return longest instanceof Deque<?> deque ? deque.peekLast() : null;
     }
 
     /** The footprint of what one key's values add up to, which cannot be spilled in parts and so must fit the heap. */
     public long ofResult(@Nullable Object result) {
         long bytes = of(result);
-        if (bytes > largestResult) {
+        if (bytes > heap / 3) {
             throw new PermanentFailureException("the result for one key, a "
                     + requireNonNull(result).getClass().getName() + ", has grown to about " + (bytes >> 20)
                     + " MiB, which is too much for this executor's heap; raise " + StandardSettings.MEMORY.key()
@@ -53,53 +99,97 @@ public final class Footprint {
         return bytes;
     }
 
-    private long visit(@Nullable Object value) {
-        if (value == null || value instanceof Enum || ++visits > MAX_VISITS) {
+    private long visit(@Nullable Object value, int depth) {
+        steps++;
+        if (value == null || value instanceof Enum) {
             return 0;
         } else if (value instanceof String text) {
-            return 40 + 2L * text.length();
+            return once(text, 40 + 2L * text.length());
         } else if (value instanceof Long || value instanceof Integer || value instanceof Double) {
             return HEADER + Long.BYTES;
         } else if (value instanceof byte[] bytes) {
-            return HEADER + (long) bytes.length;
-        } else if (value instanceof Object[] array) {
-            return elements(Arrays.asList(array), 8);
-        } else if (value.getClass().isArray()) {
-            return HEADER + (long) Long.BYTES * Array.getLength(value);
+            return once(bytes, HEADER + (long) bytes.length);
+        } else if (value instanceof StringBuilder || value instanceof StringBuffer) {
+            return once(value, 40 + 2L * ((CharSequence) value).length());
+        } else if (value.getClass().isArray() && !(value instanceof Object[])) {
+            return once(value, HEADER + (long) Long.BYTES * Array.getLength(value));
+        }
+        tangled |= ++links > MAX_LINKS || depth > MAX_DEPTH;
+        return tangled ? 0 : parts(value, depth + 1);
+    }
+
+    private long parts(Object value, int depth) {
+        if (value instanceof Object[] array) {
+            return isRepeated(array, array.length) ? 0 : elements(Arrays.asList(array), 8, depth);
         } else if (value instanceof Collection<?> collection) {
-            return elements(collection, collection instanceof RandomAccess ? 8 : 48);
+            return isRepeated(collection, collection.size())
+                    ? 0
+                    : elements(collection, collection instanceof RandomAccess ? 8 : 48, depth);
         } else if (value instanceof Map<?, ?> map) {
-            return elements(map.keySet(), 48) + elements(map.values(), 0);
+            return isRepeated(map, map.size())
+                    ? 0
+                    : elements(map.keySet(), 48, depth) + elements(map.values(), 0, depth);
         }
-        return fields(value);
+        return fields(value, depth);
     }
 
-    private long elements(Collection<?> collection, int overhead) {
-        long sampled = 0;
-        int count = 0;
-        for (Iterator<?> elements = collection.iterator(); count < SAMPLES && elements.hasNext(); count++) {
-            sampled += visit(elements.next());
-        }
-        return 3 * HEADER + collection.size() * (overhead + sampled / Math.max(1, count));
+    private long once(Object value, long bytes) {
+        return bytes >= LONG_BYTES && isCounted(value) ? 0 : bytes;
     }
 
-    private long fields(Object value) {
-        if (layouts == null) {
-            layouts = new HashMap<>();
+    private boolean isRepeated(Object container, int size) {
+        return size >= LONG && isCounted(container);
+    }
+
+    private boolean isCounted(Object part) {
+        if (steps == 1) {
+            // This is the value itself, which is the usual case and needs no table.
+            return false;
         }
-        Layout layout = layouts.computeIfAbsent(value.getClass(), Layout::of);
+        if (counted == null) {
+            counted = Collections.newSetFromMap(new IdentityHashMap<>());
+        }
+        return !counted.add(part);
+    }
+
+    private long elements(Collection<?> collection, int overhead, int depth) {
+        int size = collection.size();
+        int linksBefore = links;
+        long bytes = 3 * HEADER + (long) size * overhead;
+        for (Iterator<?> elements = collection.iterator(); !tangled && elements.hasNext(); ) {
+            bytes += visit(elements.next(), depth);
+            // More than the heap can hold means that the elements share their parts.
+            tangled |= bytes / 4 > heap;
+            links = size >= LONG ? linksBefore : links;
+        }
+        return bytes;
+    }
+
+    private long fields(Object value, int depth) {
+        Layout layout = layoutOf(value);
         if (!layout.readable) {
             return layout.shallowBytes + 2 * encodedSize(value);
         }
         long bytes = layout.shallowBytes;
         for (Field reference : layout.references) {
-            try {
-                bytes += visit(reference.get(value));
-            } catch (IllegalAccessException e) {
-                throw new IllegalStateException(reference + " was made accessible", e);
-            }
+            bytes += visit(read(reference, value), depth);
         }
         return bytes;
+    }
+
+    private Layout layoutOf(Object value) {
+        if (layouts == null) {
+            layouts = new HashMap<>();
+        }
+        return layouts.computeIfAbsent(value.getClass(), Layout::of);
+    }
+
+    private static @Nullable Object read(Field reference, Object owner) {
+        try {
+            return reference.get(owner);
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException(reference + " was made accessible", e);
+        }
     }
 
     private long encodedSize(@Nullable Object value) {
@@ -110,6 +200,7 @@ public final class Footprint {
             // What cannot travel alone may be a part that its owner leaves out, such as a transient field.
             return HEADER;
         }
+        steps += sink.size() / BYTES_PER_STEP;
         return sink.size();
     }
 

@@ -1,0 +1,84 @@
+package io.dispatchery.task.shuffle;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dispatchery.task.shuffle.spill.Footprint;
+import io.dispatchery.task.shuffle.spill.Workspace;
+import java.io.Serializable;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ResultSizesTest {
+    private final Footprint footprint =
+            new Footprint(new Workspace(new Attempt(Path.of("unused"), 0).context, Attempt.SERIALIZER));
+    private final ResultSizes sizes = new ResultSizes(footprint);
+
+    /** Counts the elements that iterators have passed over. */
+    private static final class WatchedList extends ArrayList<Object> {
+        long walked;
+
+        @Override
+        public Iterator<Object> iterator() {
+            walked += size();
+            return super.iterator();
+        }
+    }
+
+    private static final class Link implements Serializable {
+        final List<Link> next = new ArrayList<>();
+    }
+
+    @Test
+    void lateGrowthIsFollowedAtAFewStepsForEachUpdate() {
+        WatchedList list = new WatchedList();
+        long note = sizes.added(list);
+        for (long i = 0; i < 200_000; i++) {
+            Object value = i < 199_000 ? (Object) i : new long[1_000];
+            list.add(value);
+            note = sizes.updated(note, list, value);
+        }
+
+        assertThat(list.walked).isLessThan(5 * 200_000);
+        long truth = 199_000 * 32L + 1_000 * 8_000L;
+        assertThat(sizes.bytes()).isBetween(truth * 3 / 4, truth * 5 / 4);
+    }
+
+    @Test
+    void resultThatKeepsNoneOfItsValuesDoesNotSeemToGrow() {
+        List<Long> top = new ArrayList<>(Collections.nCopies(1_000, 1L));
+        long note = sizes.added(top);
+        long first = sizes.bytes();
+        String value = "x".repeat(2_000);
+        for (int i = 0; i < 10_000; i++) {
+            note = sizes.updated(note, top, value);
+            assertThat(sizes.bytes()).isLessThan(4 * first);
+        }
+    }
+
+    @Test
+    void largePartThatElementsShareCountsOnce() {
+        byte[] shared = new byte[1 << 20];
+
+        assertThat(footprint.of(new ArrayList<>(Collections.nCopies(1_000, shared))))
+                .isBetween(1L << 20, 2L << 20);
+    }
+
+    @Test
+    void cyclesAndLatticesHaveASize() {
+        Link cycle = new Link();
+        cycle.next.addAll(Collections.nCopies(20, cycle));
+        Link lattice = new Link();
+        for (int level = 0; level < 40; level++) {
+            Link above = new Link();
+            above.next.addAll(List.of(lattice, lattice));
+            lattice = above;
+        }
+
+        assertThat(footprint.of(cycle)).isBetween(100L, 100_000L);
+        assertThat(footprint.of(lattice)).isBetween(1_000L, 100_000L);
+    }
+}
