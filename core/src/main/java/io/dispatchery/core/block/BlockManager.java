@@ -32,6 +32,7 @@ public final class BlockManager implements AutoCloseable {
      *
      * @param driver opens a new connection to the driver for each holder that has no address; it may block
      * @param threads makes the few threads that read and remove blocks in the background
+     * @param heapBytes this executor's share of the heap
      */
     public BlockManager(
             String executorId,
@@ -40,12 +41,13 @@ public final class BlockManager implements AutoCloseable {
             RpcNode rpc,
             Supplier<RpcPeer> driver,
             ThreadFactory threads,
-            Settings settings) {
+            Settings settings,
+            long heapBytes) {
         this.executorId = executorId;
         this.compression = settings.get(BlockSettings.COMPRESSION);
         this.fetchBuffer = settings.get(BlockSettings.FETCH_BUFFER);
         this.background = new Background(threads);
-        this.catalog = new Catalog(store, sharedStore, background);
+        this.catalog = new Catalog(store, sharedStore, background, heapBytes);
         this.links = new BulkLinks(rpc, driver, background, settings);
         rpc.register(BlockServer.NAME, new BlockServer(executorId, catalog, background), Runnable::run);
     }
@@ -73,7 +75,7 @@ public final class BlockManager implements AutoCloseable {
 
     /** Copies a whole block from another executor, under the same id. Blocks until it is readable here. */
     public void copyFrom(Holder holder, BlockId id) throws IOException {
-        if (catalog.known(id.stageId(), id.attemptId()) != null) {
+        if (catalog.contains(id)) {
             return;
         }
         long[] attempts = {id.attemptId()};

@@ -45,8 +45,7 @@ final class BlockServer implements RpcEndpoint<FetchMessage> {
 
     private boolean isAllInMemory(Request request) {
         for (long attemptId : request.attempts()) {
-            StoredBlock block = catalog.known(request.stageId(), attemptId);
-            if (block == null || !block.bytes.isInMemory()) {
+            if (!catalog.isInMemory(request.stageId(), attemptId)) {
                 return false;
             }
         }

@@ -66,8 +66,8 @@ final class Services extends HostContext {
         StoreContext storeContext = new StoreContext(host, memory);
         BlockStore.Provider stores = plugins.get(PluginType.STORE, settings.get(StandardSettings.STORE));
         BlockStore store = plugins.create(stores, () -> stores.create(storeContext));
-        blocks = teardown.add(
-                new BlockManager(executorId, store, stores.isShared(), rpc, driver::open, threads, settings));
+        blocks = teardown.add(new BlockManager(
+                executorId, store, stores.isShared(), rpc, driver::open, threads, settings, heapBytes));
 
         ExecutorBackend.Provider backends =
                 plugins.get(PluginType.EXECUTOR_BACKEND, settings.get(StandardSettings.EXECUTOR_BACKEND));

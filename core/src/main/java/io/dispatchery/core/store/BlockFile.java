@@ -15,11 +15,13 @@ import java.nio.file.Path;
  * block holds no descriptor, and never as channels, which an interrupt would close.
  */
 record BlockFile(Path path, long size) implements BlockStore.Block {
+    static final String SUFFIX = ".block";
+
     /** Keeps a run of zeros from passing for the count. */
     private static final long COUNT_MASK = 0x6B63_6F6C_622D_7944L;
 
     static String nameOf(BlockId id) {
-        return id.stageId() + "_" + id.attemptId() + ".block";
+        return id.stageId() + "_" + id.attemptId() + SUFFIX;
     }
 
     static BlockFile open(Path path) throws IOException {

@@ -21,6 +21,9 @@ final class SpillableBlock implements BlockStore.Block {
     /** What the heap spends on an array and the entries that lead to it. */
     private static final int PIECE_OVERHEAD = 48;
 
+    /** What the heap spends on a block besides its arrays, in this object and in the store's tables. */
+    private static final int BLOCK_OVERHEAD = 400;
+
     private final MemoryAccount memory;
     private final Supplier<Path> path;
     private List<byte[]> pieces = new ArrayList<>();
@@ -42,7 +45,7 @@ final class SpillableBlock implements BlockStore.Block {
         if (length == 0) {
             return;
         }
-        long cost = (long) length + PIECE_OVERHEAD;
+        long cost = (long) length + PIECE_OVERHEAD + (size == 0 ? BLOCK_OVERHEAD : 0);
         if (inMemory && memory.tryReserve(cost)) {
             reserved += cost;
             pieces.add(Arrays.copyOfRange(bytes, offset, offset + length));
@@ -84,6 +87,9 @@ final class SpillableBlock implements BlockStore.Block {
     }
 
     synchronized void free() throws IOException {
+        if (freed) {
+            return;
+        }
         BlockStore.Block last = content;
         freed = true;
         content = null;
@@ -93,6 +99,11 @@ final class SpillableBlock implements BlockStore.Block {
         } else if (appender != null) {
             appender.discard();
         }
+    }
+
+    /** Whether its file is complete, and says all that there is to know of it. */
+    boolean isWhollyOnDisk() {
+        return content instanceof BlockFile;
     }
 
     boolean isCommitted() {

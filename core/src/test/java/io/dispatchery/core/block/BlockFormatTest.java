@@ -178,7 +178,7 @@ class BlockFormatTest implements ReadObserver {
     }
 
     private Catalog catalog() {
-        return new Catalog(store, true, Runnable::run);
+        return new Catalog(store, true, Runnable::run, 1 << 30);
     }
 
     private BlockOutput output(Compression compression) {

@@ -25,6 +25,7 @@ import java.util.function.Predicate;
 
 /** The part of an executor that keeps blocks, with a count of what it sends to its readers. */
 final class BlockHost implements BlockStore.Context, AutoCloseable {
+    private static final long HEAP = 1 << 30;
     private static final Secret SECRET = Secret.of("shared by the hosts of one test");
 
     final AtomicInteger connections = new AtomicInteger();
@@ -47,7 +48,8 @@ final class BlockHost implements BlockStore.Context, AutoCloseable {
         holder = new Holder(id, rpc.listen("127.0.0.1", 0).toString());
         BlockStore.Provider store =
                 settings.containsKey("store.dir") ? new SharedStoreProvider() : new MemoryStoreProvider();
-        blocks = new BlockManager(id, store.create(this), store.isShared(), rpc, rpc::self, threads, this.settings);
+        blocks = new BlockManager(
+                id, store.create(this), store.isShared(), rpc, rpc::self, threads, this.settings, HEAP);
     }
 
     private Predicate<byte[]> newFilter() {
@@ -71,7 +73,7 @@ final class BlockHost implements BlockStore.Context, AutoCloseable {
 
     @Override
     public MemoryAccount memory(MemoryConsumer consumer) {
-        return new MemoryPool(MemorySettings.capacity(settings, 1 << 30)).forStore(consumer);
+        return new MemoryPool(MemorySettings.capacity(settings, HEAP)).forStore(consumer);
     }
 
     @Override
