@@ -13,6 +13,9 @@ public interface PluginContext {
     /** The loader of the user's classes: the job's for a task or a serializer, and otherwise the cluster's. */
     ClassLoader classLoader();
 
-    /** A directory that only this user can read. It is made on first use and deleted when the host ends. */
+    /**
+     * A directory that only this user can read. It is made on first use and deleted when the host ends. Ask for it before
+     * each new file, since that makes it again if a cleaner of temporary files has deleted it.
+     */
     Path scratchDirectory();
 }

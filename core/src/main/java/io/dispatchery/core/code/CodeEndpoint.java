@@ -69,7 +69,7 @@ final class CodeEndpoint implements RpcEndpoint<CodeMessage> {
         return loader;
     }
 
-    private ServedRoot rootOf(Resource resource) {
+    private ServedRoot rootOf(Resource resource) throws IOException {
         return loaders.served(resource.root().owner()).roots.get(resource.root().number());
     }
 

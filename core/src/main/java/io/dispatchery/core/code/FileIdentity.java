@@ -1,13 +1,10 @@
 package io.dispatchery.core.code;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import com.google.common.hash.Hashing;
 import io.dispatchery.api.DispatcheryException;
+import io.dispatchery.core.host.Kernel;
 import java.io.File;
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -17,8 +14,6 @@ import java.util.concurrent.TimeUnit;
 
 /** Tells whether two processes see the same file, or files with the same content. */
 final class FileIdentity {
-    private static final String KERNEL = bootId();
-
     private FileIdentity() {}
 
     /**
@@ -29,19 +24,11 @@ final class FileIdentity {
     static String stamp(File file) {
         try {
             BasicFileAttributes found = Files.readAttributes(file.toPath(), BasicFileAttributes.class);
-            return found.isDirectory() && !KERNEL.isEmpty()
-                    ? found.fileKey() + " " + KERNEL
+            return found.isDirectory() && !Kernel.BOOT_ID.isEmpty()
+                    ? found.fileKey() + " " + Kernel.BOOT_ID
                     : found.fileKey() + " " + found.size() + " "
                             + found.lastModifiedTime().to(TimeUnit.NANOSECONDS);
         } catch (IOException | InvalidPathException absent) {
-            return "";
-        }
-    }
-
-    private static String bootId() {
-        try (InputStream in = new FileInputStream("/proc/sys/kernel/random/boot_id")) {
-            return new String(in.readAllBytes(), US_ASCII).strip();
-        } catch (IOException notLinux) {
             return "";
         }
     }

@@ -12,17 +12,19 @@ import java.net.URLConnection;
 import java.net.URLStreamHandler;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The driver's very directory, or a copy that gains each file or subdirectory when it is asked for. */
 final class LocalDirectory implements LocalRoot {
     private final Root root;
+    private final Supplier<File> home;
     private final File directory;
     private final @Nullable CodeClient source;
-    private final Set<String> fetched = new HashSet<>();
+    private final Map<String, List<ListedFile>> listings = new HashMap<>();
 
     /** A URL that is made relative to another has its handler, and may name a file that is not here yet. */
     private final URLStreamHandler fetching = new URLStreamHandler() {
@@ -36,10 +38,14 @@ final class LocalDirectory implements LocalRoot {
         }
     };
 
-    /** @param source what fills the directory, or null if it is the driver's own */
-    LocalDirectory(Root root, File directory, @Nullable CodeClient source) {
+    /**
+     * @param home gives the directory, and makes it again if it has been deleted
+     * @param source what fills the directory, or null if it is the driver's own
+     */
+    LocalDirectory(Root root, Supplier<File> home, @Nullable CodeClient source) {
         this.root = root;
-        this.directory = directory;
+        this.home = home;
+        this.directory = home.get();
         this.source = source;
     }
 
@@ -70,10 +76,15 @@ final class LocalDirectory implements LocalRoot {
 
     private synchronized File fetch(String path) throws IOException {
         File target = FileIdentity.within(directory, path);
-        if (source != null && !fetched.contains(path)) {
-            List<ListedFile> files = source.list(new Resource(root, path));
+        if (source != null) {
+            List<ListedFile> files = listings.get(path);
+            if (files == null) {
+                files = source.list(new Resource(root, path));
+                listings.put(path, files);
+            }
+            File existing = home.get();
             for (ListedFile file : files) {
-                File copy = FileIdentity.within(directory, file.path());
+                File copy = FileIdentity.within(existing, file.path());
                 if (!copy.exists()) {
                     source.download(root, file, copy);
                 }
@@ -81,7 +92,6 @@ final class LocalDirectory implements LocalRoot {
             if (files.isEmpty() && path.endsWith("/")) {
                 Files.createDirectories(target.toPath());
             }
-            fetched.add(path);
         }
         return target;
     }

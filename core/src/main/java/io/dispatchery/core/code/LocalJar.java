@@ -12,32 +12,55 @@ import java.net.URLStreamHandler;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.zip.ZipFile;
+import org.jspecify.annotations.Nullable;
 
-/** A whole jar. If it is a multi-release jar, it shows the entries for this JVM's version. */
-record LocalJar(JarFile jar, URL location) implements LocalRoot {
+/**
+ * A whole jar. If it is a multi-release jar, it shows the entries for this JVM's version.
+ *
+ * @param source what brings the file back if it has been deleted, or null if it is the driver's own
+ */
+record LocalJar(JarFile jar, URL location, @Nullable Source source) implements LocalRoot {
+    /** Puts a jar at its path again. The open jar outlasts its file, but a URL needs the file. */
+    interface Source {
+        void restore() throws IOException;
+    }
+
+    static LocalJar open(File file, @Nullable Source source) throws IOException {
+        return new LocalJar(
+                new JarFile(file, true, ZipFile.OPEN_READ, JarFile.runtimeVersion()),
+                file.toURI().toURL(),
+                source);
+    }
+
+    private void restoreIfDeleted() throws IOException {
+        if (source != null && !new File(jar.getName()).exists()) {
+            source.restore();
+        }
+    }
+
     /** The JDK's cache would keep a jar open for good, and serve it in place of a later build at the same path. */
-    private static final URLStreamHandler UNCACHED = new URLStreamHandler() {
+    private final class Uncached extends URLStreamHandler {
         @Override
         protected URLConnection openConnection(URL url) throws IOException {
+            restoreIfDeleted();
             URLConnection connection = new URL(url.toString()).openConnection();
             connection.setUseCaches(false);
             return connection;
         }
-    };
-
-    static LocalJar open(File file) throws IOException {
-        return new LocalJar(
-                new JarFile(file, true, ZipFile.OPEN_READ, JarFile.runtimeVersion()),
-                file.toURI().toURL());
     }
 
     @Override
     public URL urlOf(String path) throws IOException {
+        restoreIfDeleted();
         JarEntry entry = jar.getJarEntry(path);
         String name = entry != null && jar.isMultiRelease() && !entry.isDirectory() ? entry.getRealName() : path;
         try {
             return new URL(
-                    "jar", "", -1, location + "!" + new URI(null, null, "/" + name, null).toASCIIString(), UNCACHED);
+                    "jar",
+                    "",
+                    -1,
+                    location + "!" + new URI(null, null, "/" + name, null).toASCIIString(),
+                    new Uncached());
         } catch (URISyntaxException e) {
             throw new IOException("no URL can name the resource " + path, e);
         }
@@ -67,7 +90,8 @@ record LocalJar(JarFile jar, URL location) implements LocalRoot {
     }
 
     @Override
-    public URL whole() {
+    public URL whole() throws IOException {
+        restoreIfDeleted();
         return location;
     }
 

@@ -84,8 +84,8 @@ final class LocalRoots {
                 known = inPlace();
                 if (known == null) {
                     known = root.jar()
-                            ? LocalJar.open(equalJar())
-                            : new LocalDirectory(root, copies.get().toFile(), client);
+                            ? LocalJar.open(equalJar(), this::restoreJar)
+                            : new LocalDirectory(root, () -> copies.get().toFile(), client);
                 }
                 local = known;
             }
@@ -97,13 +97,17 @@ final class LocalRoots {
             if (!FileIdentity.stamp(file).equals(root.stamp())) {
                 return null;
             }
-            LocalRoot opened = root.jar() ? LocalJar.open(file) : new LocalDirectory(root, file, null);
+            LocalRoot opened = root.jar() ? LocalJar.open(file, null) : new LocalDirectory(root, () -> file, null);
             if (FileIdentity.stamp(file).equals(root.stamp())) {
                 return opened;
             }
             // It was replaced between the look and the opening.
             opened.close();
             return null;
+        }
+
+        private synchronized void restoreJar() throws IOException {
+            var unused = equalJar();
         }
 
         /** A file is trusted only if it has the hash that the driver gave, so a damaged or planted one is replaced. */

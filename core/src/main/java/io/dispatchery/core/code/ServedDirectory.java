@@ -21,8 +21,11 @@ record ServedDirectory(Root description, File directory) implements ServedRoot {
     private static final int MAX_FILES = 100_000;
     private static final long MAX_BYTES = 2L << 30;
 
-    ServedDirectory(long owner, int number, File directory) {
-        this(new Root(owner, number, false, directory.getPath(), FileIdentity.stamp(directory)), directory);
+    /** @param isCopy whether the driver has made it in its scratch directory, so that no executor may rely on it */
+    ServedDirectory(long owner, int number, File directory, boolean isCopy) {
+        this(
+                new Root(owner, number, false, directory.getPath(), isCopy ? "a copy" : FileIdentity.stamp(directory)),
+                directory);
     }
 
     @Override

@@ -29,12 +29,23 @@ final class ServedRoots {
     private final List<ServedRoot> numbered = new ArrayList<>();
     private final Map<String, Optional<ServedRoot>> byLocation = new HashMap<>();
 
+    /** By the number of its root, each resource that may have to be copied again. A copied jar is held open instead. */
+    private final Map<Integer, Copy> copiedResources = new HashMap<>();
+
+    private record Copy(URL source, File file) {}
+
     ServedRoots(long owner, Supplier<Path> scratch) {
         this.owner = owner;
         this.copies = new Scratch(scratch, "code-");
     }
 
-    synchronized ServedRoot get(int number) {
+    synchronized ServedRoot get(int number) throws IOException {
+        Copy copy = copiedResources.get(number);
+        if (copy != null && !copy.file.exists()) {
+            var unused = copies.get();
+            Files.createDirectories(copy.file.getParentFile().toPath());
+            copy(copy.source, copy.file.toPath());
+        }
         return numbered.get(number);
     }
 
@@ -87,10 +98,9 @@ final class ServedRoots {
         String key = "copy of " + url;
         String fileName = safeName(name);
         if (!byLocation.containsKey(key)) {
-            byLocation.put(
-                    key,
-                    add(new ServedDirectory(
-                            owner, numbered.size(), copy(url, fileName).getParentFile())));
+            File file = copy(url, fileName);
+            copiedResources.put(numbered.size(), new Copy(url, file));
+            byLocation.put(key, add(new ServedDirectory(owner, numbered.size(), file.getParentFile(), true)));
         }
         return new Resource(byLocation.get(key).orElseThrow().description(), fileName);
     }
@@ -101,7 +111,7 @@ final class ServedRoots {
             File file = isCopy ? copy(entry, safeName(entry.getPath())) : fileOf(entry);
             return add(
                     file.isDirectory()
-                            ? new ServedDirectory(owner, numbered.size(), file)
+                            ? new ServedDirectory(owner, numbered.size(), file, false)
                             : new ServedJar(owner, numbered.size(), file, isCopy));
         } catch (IOException noJar) {
             return Optional.empty();
@@ -113,14 +123,21 @@ final class ServedRoots {
         return Optional.of(root);
     }
 
-    /** Reads past the JDK's cache of jars, which would keep the file open after its loader has closed. */
     private File copy(URL url, String fileName) throws IOException {
+        Path file = Files.createTempDirectory(copies.get(), "").resolve(fileName);
+        copy(url, file);
+        return file.toFile();
+    }
+
+    /** Reads past the JDK's cache of jars, which would keep the file open after its loader has closed. */
+    private static void copy(URL url, Path file) throws IOException {
         URLConnection connection = url.openConnection();
         connection.setUseCaches(false);
         try (InputStream content = connection.getInputStream()) {
-            Path file = Files.createTempDirectory(copies.get(), "").resolve(fileName);
             Files.copy(content, file);
-            return file.toFile();
+        } catch (IOException e) {
+            Files.deleteIfExists(file);
+            throw e;
         }
     }
 

@@ -112,7 +112,9 @@ public final class DriverRuntime implements Driver, AutoCloseable {
             int executors =
                     Math.max(settings.get(StandardSettings.EXECUTORS), settings.get(StandardSettings.MAX_EXECUTORS));
             expectedCores = executors * settings.get(StandardSettings.CORES);
-            host = new HostContext(applicationId, settings, loader, teardown.add(Scratch.in(settings)));
+            Scratch scratch = teardown.add(Scratch.in(settings));
+            scratch.sweep();
+            host = new HostContext(applicationId, settings, loader, scratch);
             spillFiles = teardown.add(new SpillFiles(host::scratchDirectory));
             broadcasts = new BroadcastEndpoint(spillFiles);
             broadcastUses = new BroadcastUses(broadcasts);

@@ -29,7 +29,6 @@ import io.dispatchery.core.rpc.Secret;
 import io.dispatchery.core.scheduler.SchedulerSettings;
 import io.dispatchery.core.settings.ExecutorSettings;
 import io.dispatchery.core.settings.KnownSettings;
-import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.HashMap;
@@ -102,10 +101,11 @@ public final class ExecutorRuntime implements AutoCloseable {
             }
             finisher = threads.newThread(this::finish);
             Settings own = Settings.of(arguments.settings());
-            Scratch scratch = teardown.add(
-                    arguments.home().isEmpty()
-                            ? Scratch.in(own)
-                            : new Scratch(() -> Path.of(arguments.home()), "scratch-"));
+            boolean hasHome = !arguments.home().isEmpty();
+            Scratch scratch = teardown.add(hasHome ? Scratch.in(arguments.home(), "scratch-") : Scratch.in(own));
+            if (!hasHome && !embedded) {
+                scratch.sweep();
+            }
             Transport.Provider transports = atHand.transportFor(arguments.driver());
             HostContext early = new HostContext(arguments.applicationId(), own, ownLoader, scratch);
             RpcNode rpc =

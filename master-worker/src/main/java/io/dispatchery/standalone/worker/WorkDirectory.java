@@ -1,61 +1,34 @@
 package io.dispatchery.standalone.worker;
 
-import static java.util.Objects.requireNonNull;
-
-import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.core.host.Scratch;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
-import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.UserPrincipal;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * A Worker's private directory, with one inside it for each executor. The Worker holds a lock on it for life, by which
- * the next Worker on the machine tells what a dead one has left.
- */
+/** A Worker's private directory, with one inside it for each executor. */
 final class WorkDirectory implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(WorkDirectory.class);
-    private static final String LOCK = "dispatchery-worker.lock";
     private static final String PROCESS = "process";
 
-    private final Path root;
-    private final FileChannel lock;
+    private final Scratch root;
 
     /** Also removes the directories beside it that dead Workers have left. */
     WorkDirectory(Settings settings) {
-        root = Scratch.in(settings).get();
-        try {
-            // It gets its name once it is locked, or another Worker could take this one for dead.
-            Path unnamed = root.resolve("new-" + LOCK);
-            lock = FileChannel.open(unnamed, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
-            lock.lock();
-            Files.move(unnamed, root.resolve(LOCK));
-            UserPrincipal user = Files.getOwner(root);
-            for (Path other : list(requireNonNull(root.getParent()), "dispatchery-*")) {
-                if (!other.equals(root)) {
-                    removeIfAbandoned(other, user);
-                }
-            }
-        } catch (IOException e) {
-            throw new DispatcheryException(
-                    "the Worker cannot use the directory " + root + " (" + e + "); see the setting scratch.dir", e);
-        }
+        root = Scratch.in(settings, "dispatchery-worker-");
+        root.sweep(WorkDirectory::evictAll);
+        // A directory that cannot be used stops the Worker's start, and not each executor's.
+        var unused = root.get();
     }
 
     /** A new directory, whose name owes nothing to any peer. */
     Path newHome() throws IOException {
-        return Files.createTempDirectory(root, "executor-");
+        return Files.createTempDirectory(root.get(), "executor-");
     }
 
     /** Notes the process that lives there, in case it is too stuck to end with its Worker. */
@@ -69,23 +42,13 @@ final class WorkDirectory implements AutoCloseable {
                 + process.info().startInstant().map(Instant::toString).orElse("");
     }
 
-    private static void removeIfAbandoned(Path other, UserPrincipal user) {
-        try {
-            if (!Files.isDirectory(other, LinkOption.NOFOLLOW_LINKS)
-                    || !Files.exists(other.resolve(LOCK))
-                    || !Files.getOwner(other, LinkOption.NOFOLLOW_LINKS).equals(user)) {
-                return;
+    private static void evictAll(Path abandoned) {
+        try (DirectoryStream<Path> homes = Files.newDirectoryStream(abandoned, "executor-*")) {
+            for (Path home : homes) {
+                evict(home.resolve(PROCESS));
             }
-            try (FileChannel channel = FileChannel.open(other.resolve(LOCK), StandardOpenOption.WRITE)) {
-                if (channel.tryLock() != null) {
-                    for (Path home : list(other, "executor-*")) {
-                        evict(home.resolve(PROCESS));
-                    }
-                    Scratch.delete(other);
-                }
-            }
-        } catch (IOException | OverlappingFileLockException e) {
-            LOG.warn("Cannot clean up {}: {}", other, e.toString());
+        } catch (IOException e) {
+            LOG.warn("Cannot end the executors in {}: {}", abandoned, e.toString());
         }
     }
 
@@ -113,17 +76,8 @@ final class WorkDirectory implements AutoCloseable {
         }
     }
 
-    private static List<Path> list(Path directory, String glob) throws IOException {
-        List<Path> paths = new ArrayList<>();
-        try (DirectoryStream<Path> entries = Files.newDirectoryStream(directory, glob)) {
-            entries.forEach(paths::add);
-        }
-        return paths;
-    }
-
     @Override
     public void close() throws IOException {
-        delete(root);
-        lock.close();
+        root.close();
     }
 }

@@ -8,6 +8,7 @@ import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.core.code.DriverCode;
 import io.dispatchery.core.code.DriverLoaders;
 import io.dispatchery.core.code.Mirrors;
+import io.dispatchery.core.host.Scratch;
 import io.dispatchery.core.rpc.RpcNode;
 import io.dispatchery.core.rpc.Secret;
 import io.dispatchery.testkit.contract.TestContext;
@@ -18,6 +19,8 @@ import java.net.JarURLConnection;
 import java.net.URI;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.net.URLConnection;
+import java.net.URLStreamHandler;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -413,6 +416,48 @@ class MirrorTest {
         assertThat(scratch).isEmptyDirectory();
         assertThat(mirrors.loader(id).loadClass("app.Answer")).isSameAs(type);
         assertThat(answer(mirrors.loader(id))).isEqualTo(42);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void copiesThatACleanerHasDeletedAreFetchedAgain(boolean jar) throws Exception {
+        Path classes = copyOf(current);
+        UserCode.write(classes, "app/note.txt", "a note");
+        ClassLoader mirror = mirror(jar ? UserCode.jar(classes) : classes, true);
+        URL note = mirror.getResource("app/note.txt");
+
+        Scratch.delete(scratch);
+        try (InputStream in = note.openStream()) {
+            assertThat(in).hasContent("a note");
+        }
+        Scratch.delete(scratch);
+        assertThat(answer(mirror)).isEqualTo(42);
+    }
+
+    @Test
+    void driversCopyOfAResourceThatIsNoFileIsMadeAgain() throws Exception {
+        URL file = UserCode.write(directory, "note.txt", "a note").toUri().toURL();
+        URL odd = new URL(null, "odd:note", new URLStreamHandler() {
+            @Override
+            protected URLConnection openConnection(URL unused) throws IOException {
+                return file.openConnection();
+            }
+        });
+        long id = idOf(new ClassLoader(OWN) {
+            @Override
+            protected URL findResource(String name) {
+                return name.equals("odd") ? odd : null;
+            }
+        });
+        ClassLoader mirror = newExecutor(OWN, Map.of()).loader(id);
+        URL copy = mirror.getResource("odd");
+
+        Scratch.delete(directory.resolve("driver"));
+        Scratch.delete(scratch);
+
+        try (InputStream in = copy.openStream()) {
+            assertThat(in).hasContent("a note");
+        }
     }
 
     @Test

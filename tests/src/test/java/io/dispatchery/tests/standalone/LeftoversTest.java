@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dispatchery.client.Dispatchery;
 import io.dispatchery.client.Job;
+import io.dispatchery.core.host.Scratch;
 import io.dispatchery.standalone.worker.Worker;
 import java.io.File;
 import java.io.IOException;
@@ -60,6 +61,15 @@ class LeftoversTest extends OnASite {
         assertThat(Site.isRunning(executor)).isFalse();
         assertThat(executorDirectories()).isEmpty();
         assertThat(site.status().applications()).isEmpty();
+    }
+
+    @Test
+    void workerStartsExecutorsAfterACleanerHasDeletedItsDirectory() throws Exception {
+        site.startWorker(1, "scratch.dir=" + scratch);
+        Scratch.delete(scratch);
+
+        assertThat(site.startApplication().submit(() -> 42).get()).isEqualTo(42);
+        assertThat(executorDirectories()).hasSize(1);
     }
 
     static final class Clinger {

@@ -18,23 +18,26 @@ import java.util.StringJoiner;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
-/** What the loader of Dispatchery's own classes holds, as a class path for another JVM. */
-final class ClassPath {
+/**
+ * What the loader of Dispatchery's own classes holds, as a class path for another JVM.
+ *
+ * @param copies the entries that were made in the scratch directory
+ */
+record ClassPath(String text, List<File> copies) {
     /** A loader gives no list of its contents, but each directory, jar or module has one of these at its root. */
     private static final List<String> ROOT_MARKERS = List.of("", "META-INF/MANIFEST.MF", "module-info.class");
 
-    private ClassPath() {}
-
     /** @param scratch where to put jars that are no files, such as those within a fat jar */
-    static String of(Class<?> member, Supplier<Path> scratch) throws IOException {
+    static ClassPath of(Class<?> member, Supplier<Path> scratch) throws IOException {
         ClassLoader loader = member.getClassLoader();
         List<File> entries = new ArrayList<>();
         if (loader == ClassLoader.getSystemClassLoader() && !member.getModule().isNamed()) {
             for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
                 entries.add(new File(entry));
             }
-            return join(entries);
+            return new ClassPath(join(entries), List.of());
         }
+        List<File> copies = new ArrayList<>();
         Set<String> roots = new HashSet<>();
         for (String marker : ROOT_MARKERS) {
             for (URL url : Collections.list(loader.getResources(marker))) {
@@ -47,7 +50,12 @@ final class ClassPath {
                 } else if (url.openConnection() instanceof JarURLConnection connection) {
                     URL jar = connection.getJarFileURL();
                     if (roots.add(jar.toString())) {
-                        entries.add(jar.getProtocol().equals("file") ? fileOf(jar) : copy(jar, scratch.get()));
+                        boolean isFile = jar.getProtocol().equals("file");
+                        File entry = isFile ? fileOf(jar) : copy(jar, scratch.get());
+                        entries.add(entry);
+                        if (!isFile) {
+                            copies.add(entry);
+                        }
                     }
                 }
             }
@@ -57,7 +65,17 @@ final class ClassPath {
                 String.valueOf(member.getProtectionDomain().getCodeSource().getLocation());
         entries.removeIf(
                 entry -> home.matches("jar:.*" + Pattern.quote(entry.toURI().getRawPath()) + "/?!.+!/"));
-        return join(entries);
+        return new ClassPath(join(entries), copies);
+    }
+
+    /** A cleaner of temporary files may have deleted some. */
+    boolean hasItsCopies() {
+        for (File copy : copies) {
+            if (!copy.isFile()) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static File fileOf(URL url) {

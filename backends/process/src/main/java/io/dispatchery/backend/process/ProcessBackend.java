@@ -23,7 +23,7 @@ public final class ProcessBackend implements SchedulerBackend {
 
     private final Context context;
     private final Map<String, ExecutorProcess> children = new LinkedHashMap<>();
-    private @Nullable String classPath;
+    private @Nullable ClassPath classPath;
 
     private ProcessBackend(Context context) {
         this.context = context;
@@ -54,10 +54,10 @@ public final class ProcessBackend implements SchedulerBackend {
     }
 
     private synchronized String classPath() throws IOException {
-        if (classPath == null) {
+        if (classPath == null || !classPath.hasItsCopies()) {
             classPath = ClassPath.of(ProcessBackend.class, context::scratchDirectory);
         }
-        return classPath;
+        return classPath.text();
     }
 
     @Override

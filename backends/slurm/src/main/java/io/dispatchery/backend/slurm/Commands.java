@@ -10,9 +10,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 
 /** Runs Slurm's commands. Their streams are files, so that the one wait has a deadline. */
-record Commands(Path scratch) {
+record Commands(Supplier<Path> scratch) {
     /** Far above Slurm's own {@code MessageTimeout}, which is 10 s by default. */
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
@@ -27,9 +28,9 @@ record Commands(Path scratch) {
     /** Returns the standard output, or throws {@link DispatcheryException} with the command's own words. */
     String run(List<String> command, String input, Map<String, String> environment, Duration patience) {
         String program = command.get(0);
-        try (Temporary in = new Temporary(scratch);
-                Temporary out = new Temporary(scratch);
-                Temporary err = new Temporary(scratch)) {
+        try (Temporary in = new Temporary(scratch.get());
+                Temporary out = new Temporary(scratch.get());
+                Temporary err = new Temporary(scratch.get())) {
             ProcessBuilder builder = new ProcessBuilder(command)
                     .redirectInput(Files.writeString(in.path, input).toFile())
                     .redirectOutput(out.path.toFile())

@@ -36,7 +36,7 @@ final class SlurmBackend implements SchedulerBackend {
     SlurmBackend(Context context) {
         this.context = context;
         String jobName = jobName(context.settings().get(StandardSettings.APPLICATION_NAME), context.applicationId());
-        slurm = new Slurm(new Commands(context.scratchDirectory()), jobName);
+        slurm = new Slurm(new Commands(context::scratchDirectory), jobName);
         controller = slurm.controller();
         logs = new Logs(context.settings().get(SlurmProvider.LOG_DIRECTORY), jobName);
         pollMillis = Math.max(

@@ -106,7 +106,7 @@ class SlurmTest {
 
     @Test
     void commandThatFailsIsMissingOrHangsIsExplained() {
-        Commands commands = new Commands(directory);
+        Commands commands = new Commands(() -> directory);
         assertThatThrownBy(() -> commands.run(List.of("sh", "-c", "echo no such account >&2; exit 1")))
                 .hasMessage("sh failed: no such account");
         assertThatThrownBy(() -> commands.run(List.of("no-such-sbatch"))).hasMessageContaining("on the PATH");
