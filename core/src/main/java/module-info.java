@@ -26,6 +26,7 @@ module io.dispatchery.core {
     exports io.dispatchery.core.protocol;
     exports io.dispatchery.core.rpc;
     exports io.dispatchery.core.scheduler;
+    exports io.dispatchery.core.scheduler.environment;
     exports io.dispatchery.core.settings;
 
     uses io.dispatchery.api.backend.SchedulerBackend.Provider;

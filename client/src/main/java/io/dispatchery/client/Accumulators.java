@@ -3,15 +3,19 @@ package io.dispatchery.client;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.job.Driver;
 import io.dispatchery.api.job.JobResult;
+import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.client.function.SerializableBiFunction;
 import io.dispatchery.client.function.SerializableSupplier;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 final class Accumulators {
     private final Driver driver;
     private final Map<Long, WeakReference<Tally<?>>> tallies = new HashMap<>();
+
+    /** What has been counted of each stage that a later job may report again, by each id that it has had. */
+    private final Map<Stage, Map<Long, Counted>> counted = new WeakHashMap<>();
 
     /** Ids start at random, so that those of another cluster are recognized. */
     private final long firstId = ThreadLocalRandom.current().nextLong(1L << 48);
@@ -51,27 +58,44 @@ final class Accumulators {
     /** Counts the updates of a job that succeeded, which that job's serializer decodes. */
     void count(List<JobResult.StageUpdates> stages, Serializer serializer) throws Exception {
         for (JobResult.StageUpdates stage : stages) {
-            Map<Long, List<byte[]>> byAccumulator = new LinkedHashMap<>();
-            if (stage.edition() > 0) {
-                // A recomputation may add nothing to an accumulator that the lost run added to.
-                ids().forEach(id -> byAccumulator.put(id, new ArrayList<>()));
-            }
-            for (JobResult.Update update : stage.updates()) {
-                byAccumulator
-                        .computeIfAbsent(update.accumulatorId(), id -> new ArrayList<>())
-                        .add(update.value());
-            }
-            for (Map.Entry<Long, List<byte[]>> updates : byAccumulator.entrySet()) {
-                Tally<?> tally = find(updates.getKey());
-                if (tally != null) {
-                    tally.count(stage, updates.getValue(), serializer);
+            Counted before = stage.lasting() || stage.edition() > 0 ? countedOf(stage) : new Counted();
+            // Each job is counted on its caller's thread, so an earlier edition may come after a later one.
+            synchronized (before) {
+                if (stage.edition() > before.edition) {
+                    count(stage, before.accumulators, serializer);
+                    before.edition = stage.edition();
                 }
             }
         }
     }
 
-    private synchronized List<Long> ids() {
-        return List.copyOf(tallies.keySet());
+    private void count(JobResult.StageUpdates stage, Set<Long> updatedSoFar, Serializer serializer) throws Exception {
+        Map<Long, List<byte[]>> byAccumulator = new LinkedHashMap<>();
+        // A recomputation may add nothing to an accumulator that the lost run added to.
+        updatedSoFar.forEach(id -> byAccumulator.put(id, new ArrayList<>()));
+        for (JobResult.Update update : stage.updates()) {
+            byAccumulator
+                    .computeIfAbsent(update.accumulatorId(), id -> new ArrayList<>())
+                    .add(update.value());
+        }
+        updatedSoFar.addAll(byAccumulator.keySet());
+        for (Map.Entry<Long, List<byte[]>> updates : byAccumulator.entrySet()) {
+            Tally<?> tally = find(updates.getKey());
+            if (tally != null) {
+                tally.count(stage, updates.getValue(), serializer);
+            }
+        }
+    }
+
+    private synchronized Counted countedOf(JobResult.StageUpdates stage) {
+        return counted.computeIfAbsent(stage.stage(), absent -> new HashMap<>())
+                .computeIfAbsent(stage.stageId(), absent -> new Counted());
+    }
+
+    /** The latest edition of a stage's updates that was counted, and the accumulators that any edition added to. */
+    private static final class Counted {
+        final Set<Long> accumulators = new HashSet<>();
+        long edition = -1;
     }
 
     private synchronized long register(Tally<?> tally) {

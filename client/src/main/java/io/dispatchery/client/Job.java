@@ -177,6 +177,7 @@ public final class Job<T> implements Future<T> {
             try {
                 T computed = answer.of(new Results<>(result.results(), serializer));
                 accumulators.count(result.updates(), serializer);
+                handle.acknowledgeUpdates();
                 value = computed;
             } catch (JobFailedException e) {
                 failure = e;

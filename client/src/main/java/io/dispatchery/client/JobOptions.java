@@ -4,13 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Needs;
+import io.dispatchery.api.job.RetryOptions;
 import io.dispatchery.api.job.Stage;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** How to run a job. Immutable: each method returns a copy, as in {@code JobOptions.defaults().name("nightly")}. */
 public final class JobOptions {
-    private static final JobOptions DEFAULTS = new JobOptions(null, null, false, 1, Needs.ONE_CORE, null);
+    private static final JobOptions DEFAULTS =
+            new JobOptions(null, null, false, 1, Needs.ONE_CORE, null, RetryOptions.DEFAULTS);
 
     private final @Nullable String name;
     private final @Nullable Duration deadline;
@@ -18,6 +20,7 @@ public final class JobOptions {
     private final double weight;
     private final Needs needs;
     private final @Nullable ClassLoader loader;
+    private final RetryOptions retries;
 
     private JobOptions(
             @Nullable String name,
@@ -25,13 +28,15 @@ public final class JobOptions {
             boolean speculation,
             double weight,
             Needs needs,
-            @Nullable ClassLoader loader) {
+            @Nullable ClassLoader loader,
+            RetryOptions retries) {
         this.name = name;
         this.deadline = deadline;
         this.speculation = speculation;
         this.weight = weight;
         this.needs = needs;
         this.loader = loader;
+        this.retries = retries;
     }
 
     /** No deadline, no speculation, a weight of 1, and one core for each task. */
@@ -41,7 +46,7 @@ public final class JobOptions {
 
     /** The name that events, errors and the console show. */
     public JobOptions name(String newName) {
-        return new JobOptions(requireNonNull(newName), deadline, speculation, weight, needs, loader);
+        return new JobOptions(requireNonNull(newName), deadline, speculation, weight, needs, loader, retries);
     }
 
     /** The job fails if it has not ended this long after its submission. */
@@ -49,12 +54,34 @@ public final class JobOptions {
         if (limit.isNegative() || limit.isZero()) {
             throw new IllegalArgumentException("a job's deadline must be above zero, not " + limit);
         }
-        return new JobOptions(name, limit, speculation, weight, needs, loader);
+        return new JobOptions(name, limit, speculation, weight, needs, loader, retries);
+    }
+
+    /** How many failures of one task fail the job. By default, the setting {@code task.failures}. */
+    public JobOptions tries(int count) {
+        return with(retries.withTries(count));
+    }
+
+    /** The wait before a task's second try. It doubles with each further try, up to 64 times itself. */
+    public JobOptions backoff(Duration first) {
+        return with(retries.withBackoff(first));
+    }
+
+    /**
+     * An attempt that has run for this long is killed, and counts as a failed try. Its wait for a slot does not count. If
+     * that was the task's last try, the job fails with an {@link io.dispatchery.api.job.AttemptTimeoutException}.
+     */
+    public JobOptions attemptTimeout(Duration limit) {
+        return with(retries.withAttemptTimeout(limit));
+    }
+
+    private JobOptions with(RetryOptions newRetries) {
+        return new JobOptions(name, deadline, speculation, weight, needs, loader, newRetries);
     }
 
     /** Whether a slow attempt gets a twin on another executor. */
     public JobOptions speculation(boolean on) {
-        return new JobOptions(name, deadline, on, weight, needs, loader);
+        return new JobOptions(name, deadline, on, weight, needs, loader, retries);
     }
 
     /** The job's share under the policy {@code fair}, against the weights of other jobs. */
@@ -62,7 +89,7 @@ public final class JobOptions {
         if (!(share > 0) || Double.isInfinite(share)) {
             throw new IllegalArgumentException("a job's weight must be above zero, not " + share);
         }
-        return new JobOptions(name, deadline, speculation, share, needs, loader);
+        return new JobOptions(name, deadline, speculation, share, needs, loader, retries);
     }
 
     /** The slots that each task takes. */
@@ -82,12 +109,12 @@ public final class JobOptions {
 
     /** Replaces all that each task needs: cores, resources, labels, and whether a stage starts as a gang. */
     public JobOptions needs(Needs newNeeds) {
-        return new JobOptions(name, deadline, speculation, weight, requireNonNull(newNeeds), loader);
+        return new JobOptions(name, deadline, speculation, weight, requireNonNull(newNeeds), loader, retries);
     }
 
     /** Where the job's classes and resources come from. By default, from the loader of the code that starts it. */
     public JobOptions classLoader(ClassLoader newLoader) {
-        return new JobOptions(name, deadline, speculation, weight, needs, requireNonNull(newLoader));
+        return new JobOptions(name, deadline, speculation, weight, needs, requireNonNull(newLoader), retries);
     }
 
     @Nullable
@@ -101,6 +128,13 @@ public final class JobOptions {
 
     JobSpec spec(Stage last, ClassLoader found) {
         return new JobSpec(
-                last, last.partitions(), name == null ? last.name() : name, weight, speculation, deadline, found);
+                last,
+                last.partitions(),
+                name == null ? last.name() : name,
+                weight,
+                speculation,
+                deadline,
+                found,
+                retries);
     }
 }

@@ -7,11 +7,11 @@ import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.client.function.SerializableBiFunction;
 import io.dispatchery.client.function.SerializableFunction;
 import java.lang.ref.WeakReference;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The value of one accumulator, on the driver. Thread-safe. */
 final class Tally<A> {
@@ -21,6 +21,10 @@ final class Tally<A> {
     /** What stages added that a later job may report again, by their ids. */
     private final Map<Long, Share<A>> replaceable = new LinkedHashMap<>();
 
+    /** All replaceable shares in one, so that reading the value does not visit them. Null when it must be made again. */
+    private @Nullable Reduction<A> merged;
+
+    private int sweepAtSize = 16;
     private A settled;
 
     Tally(A zero, SerializableBiFunction<A, A, A> merge, Driver driver) {
@@ -31,13 +35,14 @@ final class Tally<A> {
 
     /** A copy, so that neither the caller nor a merge that works in place can change the tally. */
     synchronized A value() throws Exception {
-        A total = copyOf(settled);
-        for (Share<A> share : replaceable.values()) {
-            for (A value : share.values()) {
-                total = merge.apply(total, copyOf(value));
+        if (merged == null) {
+            Reduction<A> all = new Reduction<>(merge);
+            for (Share<A> share : replaceable.values()) {
+                all.accept(copyOf(share.value()));
             }
+            merged = all;
         }
-        return total;
+        return merged.isEmpty() ? copyOf(settled) : merge.apply(copyOf(settled), copyOf(merged.value()));
     }
 
     private A copyOf(A value) {
@@ -61,19 +66,28 @@ final class Tally<A> {
             sum.accept((A) serializer.deserialize(update));
         }
         synchronized (this) {
-            settleUnreachableStages();
+            if (replaceable.remove(report.stageId()) != null) {
+                merged = null;
+            }
+            if (sum.isEmpty()) {
+                return;
+            }
             if (report.lasting() || report.edition() > 0) {
-                // Each job is counted on its caller's thread, so an earlier edition may come after a later one.
-                replaceable.merge(
-                        report.stageId(),
-                        new Share<>(
-                                new WeakReference<>(report.stage()),
-                                report.edition(),
-                                updates.isEmpty() ? List.of() : Collections.singletonList(sum.value())),
-                        (known, given) -> given.edition() > known.edition() ? given : known);
+                add(report, sum.value());
             } else {
                 settled = merge.apply(settled, sum.value());
             }
+        }
+    }
+
+    private void add(JobResult.StageUpdates report, A value) throws Exception {
+        if (replaceable.size() >= sweepAtSize) {
+            settleUnreachableStages();
+            sweepAtSize = 2 * replaceable.size() + 16;
+        }
+        replaceable.put(report.stageId(), new Share<>(new WeakReference<>(report.stage()), value));
+        if (merged != null) {
+            merged.accept(copyOf(value));
         }
     }
 
@@ -82,14 +96,12 @@ final class Tally<A> {
         for (Iterator<Share<A>> shares = replaceable.values().iterator(); shares.hasNext(); ) {
             Share<A> share = shares.next();
             if (share.stage().refersTo(null)) {
-                for (A value : share.values()) {
-                    settled = merge.apply(settled, value);
-                }
+                settled = merge.apply(settled, share.value());
                 shares.remove();
+                merged = null;
             }
         }
     }
 
-    /** It has one value, or none if the stage added nothing. */
-    private record Share<A>(WeakReference<Stage> stage, long edition, List<A> values) {}
+    private record Share<A>(WeakReference<Stage> stage, A value) {}
 }

@@ -17,4 +17,10 @@ public interface JobHandle extends Future<JobResult> {
 
     /** Completes on a thread that may block. Cancelling it cancels the job. */
     CompletableFuture<JobResult> toCompletableFuture();
+
+    /**
+     * Says that the {@linkplain JobResult#updates updates} of this job, which has succeeded, have been counted. Later jobs
+     * then leave out the stages whose updates have not changed, so a long lineage costs them nothing.
+     */
+    default void acknowledgeUpdates() {}
 }

@@ -6,7 +6,8 @@ import java.util.List;
  * What the winning attempts of a job published.
  *
  * @param results those of the last stage, in partition order
- * @param updates one entry for each stage that the job depends on and whose winners updated an accumulator
+ * @param updates one entry for each stage that the job depends on and whose winners updated an accumulator, unless
+ *     those updates were {@linkplain JobHandle#acknowledgeUpdates acknowledged}
  */
 public record JobResult(List<byte[]> results, List<StageUpdates> updates) {
     /**

@@ -25,6 +25,7 @@ public final class Stage {
     private final Needs needs;
     private final Set<Long> broadcasts;
     private final boolean dependsOnBroadcasts;
+    private final long codeId;
 
     private Stage(
             String name,
@@ -34,7 +35,8 @@ public final class Stage {
             @Nullable IntFunction<byte[]> arguments,
             List<Input> inputs,
             Needs needs,
-            Set<Long> broadcasts) {
+            Set<Long> broadcasts,
+            long codeId) {
         this.name = name;
         this.kind = kind;
         this.payload = payload;
@@ -43,6 +45,7 @@ public final class Stage {
         this.inputs = inputs;
         this.needs = needs;
         this.broadcasts = broadcasts;
+        this.codeId = codeId;
         boolean depends = !broadcasts.isEmpty();
         for (int i = 0; i < inputs.size() && !depends; i++) {
             depends = inputs.get(i).stage().dependsOnBroadcasts;
@@ -61,12 +64,12 @@ public final class Stage {
             throw new IllegalArgumentException(
                     "a stage has from 0 to " + MAX_PARTITIONS + " partitions, not " + partitions);
         }
-        return new Stage(kind, kind, new Held(payload), partitions, null, List.of(), Needs.ONE_CORE, Set.of());
+        return new Stage(kind, kind, new Held(payload), partitions, null, List.of(), Needs.ONE_CORE, Set.of(), 0);
     }
 
     /** A copy with the name that events and errors show. */
     public Stage named(String newName) {
-        return new Stage(newName, kind, payload, partitions, arguments, inputs, needs, broadcasts);
+        return new Stage(newName, kind, payload, partitions, arguments, inputs, needs, broadcasts, codeId);
     }
 
     /** A copy with bytes for each partition, which are sent only to where that partition runs. */
@@ -79,7 +82,7 @@ public final class Stage {
 
     /** A copy that asks for a partition's bytes whenever they are needed, by the rules of {@link #withPayload}. */
     public Stage withArguments(IntFunction<byte[]> perPartition) {
-        return new Stage(name, kind, payload, partitions, perPartition, inputs, needs, broadcasts);
+        return new Stage(name, kind, payload, partitions, perPartition, inputs, needs, broadcasts, codeId);
     }
 
     /**
@@ -87,7 +90,7 @@ public final class Stage {
      * The scheduler asks, from any thread, and all jobs wait meanwhile. The bytes must be the same each time.
      */
     public Stage withPayload(Supplier<byte[]> source) {
-        return new Stage(name, kind, source, partitions, arguments, inputs, needs, broadcasts);
+        return new Stage(name, kind, source, partitions, arguments, inputs, needs, broadcasts, codeId);
     }
 
     /**
@@ -95,7 +98,7 @@ public final class Stage {
      * a job or a lease needs this stage or a later one that is computed from it.
      */
     public Stage withBroadcasts(Set<Long> ids) {
-        return new Stage(name, kind, payload, partitions, arguments, inputs, needs, Set.copyOf(ids));
+        return new Stage(name, kind, payload, partitions, arguments, inputs, needs, Set.copyOf(ids), codeId);
     }
 
     /** A copy with these inputs, in the order of their indexes. */
@@ -106,11 +109,24 @@ public final class Stage {
                         + " do not fit the " + partitions + " of " + this + " at offset " + input.offset());
             }
         }
-        return new Stage(name, kind, payload, partitions, arguments, List.copyOf(newInputs), needs, broadcasts);
+        return new Stage(name, kind, payload, partitions, arguments, List.copyOf(newInputs), needs, broadcasts, codeId);
     }
 
     public Stage withNeeds(Needs newNeeds) {
-        return new Stage(name, kind, payload, partitions, arguments, inputs, newNeeds, broadcasts);
+        return new Stage(name, kind, payload, partitions, arguments, inputs, newNeeds, broadcasts, codeId);
+    }
+
+    /**
+     * A copy with a number that stands for its code, apart from the values that the code captures. The scheduler expects
+     * tasks to take about as long as those of the last stage with that number, and batches them if they are tiny. Without
+     * one, or with zero, stages count as alike if their payloads are equal.
+     */
+    public Stage withCodeId(long id) {
+        return new Stage(name, kind, payload, partitions, arguments, inputs, needs, broadcasts, id);
+    }
+
+    public long codeId() {
+        return codeId;
     }
 
     public String name() {

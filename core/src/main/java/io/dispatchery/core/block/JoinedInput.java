@@ -198,9 +198,10 @@ final class JoinedInput extends InputStream {
     private IOException reportLost(IOException cause) {
         String reason = cause.getMessage() == null ? cause.toString() : cause.getMessage();
         boolean unreachable = cause instanceof RemoteSource.UnreachableException;
+        int producer = locations.first() + partition;
         observer.lost(
-                new LostInput(locations.stageId(), partition, locations.attemptOf()[partition], unreachable, reason));
+                new LostInput(locations.stageId(), producer, locations.attemptOf()[partition], unreachable, reason));
         return new IOException(
-                "cannot read partition " + partition + " of stage " + locations.stageId() + ": " + reason, cause);
+                "cannot read partition " + producer + " of stage " + locations.stageId() + ": " + reason, cause);
     }
 }

@@ -3,13 +3,14 @@ package io.dispatchery.core.block;
 import java.util.List;
 
 /**
- * Where the winning output of each partition of a stage is. Never changed once made.
+ * Where the winning outputs of consecutive partitions of a stage are. Never changed once made.
  *
+ * @param first the partition that the arrays start with
  * @param holderOf for each partition, an index into {@code holders}, or one of the constants here
  * @param attemptOf for each partition, the attempt that wrote its block
  */
 @SuppressWarnings("ArrayRecordComponent") // One entry for each partition, and never compared.
-public record Locations(long stageId, List<Holder> holders, int[] holderOf, long[] attemptOf) {
+public record Locations(long stageId, int first, List<Holder> holders, int[] holderOf, long[] attemptOf) {
     /** There is no output now. Reading it is an error. */
     public static final int MISSING = -1;
     /** The winner wrote nothing, so there is no block and every segment is empty. */

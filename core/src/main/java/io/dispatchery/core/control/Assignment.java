@@ -5,6 +5,7 @@ import io.dispatchery.core.protocol.Message.DefineStage;
 import io.dispatchery.core.protocol.Message.LaunchTask;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt that an executor was sent. */
@@ -22,7 +23,10 @@ public final class Assignment {
     int position;
 
     /** What the attempts of one launch share. */
-    record Launch(LaunchTask message, DefineStage stage, List<Locations> inputs, long receivedAt) {}
+    record Launch(LaunchTask message, DefineStage stage, Map<Integer, Locations> shuffles, long receivedAt) {}
+
+    /** The producers that an attempt reads of one input: those from {@code from} to below {@code to} in the locations. */
+    public record Producers(Locations locations, int from, int to) {}
 
     Assignment(Launch launch, int index) {
         this.launch = launch;
@@ -54,9 +58,24 @@ public final class Assignment {
         return launch.message.resources();
     }
 
-    /** Where each of the stage's inputs was when the attempt was launched. */
-    public List<Locations> inputs() {
-        return launch.inputs;
+    /** Where the input was when the attempt was launched. Null for a one-to-one input that has nothing for it. */
+    public @Nullable Producers input(int inputIndex) {
+        Objects.checkIndex(inputIndex, launch.stage.inputs());
+        Locations shuffle = launch.shuffles.get(inputIndex);
+        if (shuffle != null) {
+            return new Producers(shuffle, 0, shuffle.holderOf().length);
+        }
+        Locations own = launch.message.oneToOneInputs().get(inputIndex);
+        return own == null ? null : new Producers(own, index, index + 1);
+    }
+
+    /** What to report of a result: null if no job asks for it. An empty one costs nothing, and always travels. */
+    public byte @Nullable [] reported(byte[] result) {
+        return launch.message.wantsResults() || result.length == 0 ? result : null;
+    }
+
+    long timeLimitNanos() {
+        return launch.message.timeLimitNanos();
     }
 
     public long receivedAt() {

@@ -43,19 +43,17 @@ final class Backlog {
         return new Assignment(first.launch, first.from - 1);
     }
 
-    /** Takes out up to this many attempts from the end. */
-    void giveBack(int count, Consumer<Outcome> report) {
-        for (int left = Math.min(count, size); left > 0; ) {
-            Range last = ranges.getLast();
-            int taken = Math.min(left, last.to - last.from);
-            left -= taken;
-            size -= taken;
-            last.to -= taken;
-            if (last.to == last.from) {
-                ranges.removeLast();
-            }
-            report.accept(Outcome.unstarted(last.idAt(last.to), taken, new Ending.Returned()));
+    /** When the attempt that has waited for longest arrived. There must be one. */
+    long oldestArrival() {
+        return ranges.element().launch.receivedAt();
+    }
+
+    /** Takes out all attempts, to give them back. */
+    void giveBack(Consumer<Outcome> report) {
+        for (Range range : ranges) {
+            report.accept(Outcome.unstarted(range.idAt(range.from), range.to - range.from, new Ending.Returned()));
         }
+        clear();
     }
 
     void kill(Set<Long> ids, Consumer<Outcome> report) {
@@ -82,7 +80,7 @@ final class Backlog {
     private static final class Range {
         final Assignment.Launch launch;
         int from;
-        int to;
+        final int to;
 
         Range(Assignment.Launch launch, int from, int to) {
             this.launch = launch;

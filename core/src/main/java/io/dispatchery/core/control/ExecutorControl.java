@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.dispatchery.api.metrics.Measurements;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.core.block.Locations;
-import io.dispatchery.core.protocol.Edge;
 import io.dispatchery.core.protocol.Message;
 import io.dispatchery.core.protocol.Message.Batch;
 import io.dispatchery.core.protocol.Message.CopyBlocks;
@@ -15,7 +14,7 @@ import io.dispatchery.core.protocol.Message.Draining;
 import io.dispatchery.core.protocol.Message.Heartbeat;
 import io.dispatchery.core.protocol.Message.KillTask;
 import io.dispatchery.core.protocol.Message.LaunchTask;
-import io.dispatchery.core.protocol.Message.Recall;
+import io.dispatchery.core.protocol.Message.Overdue;
 import io.dispatchery.core.protocol.Message.RegisterExecutor;
 import io.dispatchery.core.protocol.Message.RegisterExecutorFailed;
 import io.dispatchery.core.protocol.Message.RegisteredExecutor;
@@ -26,12 +25,14 @@ import io.dispatchery.core.protocol.Message.ReleaseStage;
 import io.dispatchery.core.protocol.Message.RemoveBlock;
 import io.dispatchery.core.protocol.Message.StopExecutor;
 import io.dispatchery.core.protocol.Outcome;
-import io.dispatchery.core.scheduler.SchedulerSettings;
+import io.dispatchery.core.protocol.Pacing;
 import io.dispatchery.core.settings.ExecutorSettings;
+import io.dispatchery.core.settings.SchedulerSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -44,15 +45,20 @@ public final class ExecutorControl {
     private final long heartbeatNanos;
     private final long driverTimeoutNanos;
     private final Map<Long, DefineStage> stages = new HashMap<>();
-    private final Map<Long, Locations> locations = new HashMap<>();
+    private final Map<Long, Map<Integer, Locations>> shuffles = new HashMap<>();
     private final Backlog queued = new Backlog();
     private final List<Assignment> running = new ArrayList<>();
     private final Set<Long> toKill = new HashSet<>();
     private final Reports reports;
+
+    /** The running attempts that have a time limit and have not been reported as overdue, with when each started. */
+    private final Map<Assignment, Long> timed = new LinkedHashMap<>();
+
     private int usedSlots;
     private boolean registered;
     private boolean measure;
     private boolean stopped;
+    private boolean alarmIsSet;
     private long lastHeartbeatAt;
 
     /** Counted in heartbeats, and not by the clock, so that the executor's own pauses do not count. */
@@ -86,15 +92,15 @@ public final class ExecutorControl {
         } else if (message instanceof DefineStage stage) {
             stages.put(stage.stageId(), stage);
         } else if (message instanceof DefineLocations news) {
-            locations.put(news.locations().stageId(), news.locations());
+            shuffles.put(news.stageId(), news.inputs());
         } else if (message instanceof ReleaseStage release) {
             stages.remove(release.stageId());
+            shuffles.remove(release.stageId());
             effects.releaseStage(release.stageId());
         } else if (message instanceof ReleaseBlocks release) {
-            locations.remove(release.stageId());
+
             effects.removeBlocks(release.stageId());
-        } else if (message instanceof Recall recall) {
-            giveBack(recall.count());
+
         } else if (message instanceof KillTask kill) {
             toKill.add(kill.attemptId());
         } else if (message instanceof RemoveBlock remove) {
@@ -117,10 +123,7 @@ public final class ExecutorControl {
 
     private void accept(LaunchTask launch) {
         DefineStage stage = requireNonNull(stages.get(launch.stageId()), "a launch came before its stage");
-        List<Locations> inputs = new ArrayList<>(stage.inputs().size());
-        for (Edge edge : stage.inputs()) {
-            inputs.add(requireNonNull(locations.get(edge.stageId()), "a launch came before its inputs"));
-        }
+        Map<Integer, Locations> inputs = shuffles.getOrDefault(launch.stageId(), Map.of());
         Assignment.Launch shared = new Assignment.Launch(launch, stage, inputs, effects.nanoTime());
         if (stage.cores() == 0) {
             for (int i = 0; i < launch.count(); i++) {
@@ -132,13 +135,6 @@ public final class ExecutorControl {
         }
     }
 
-    private void giveBack(int count) {
-        startWhatFits();
-        // The driver took the attempts that it has not heard of for queued ones, and asks for half of those too.
-        queued.giveBack(count - reports.attempts() / 2, reports::addUnstarted);
-        reports.demand();
-    }
-
     /** To be called once for each attempt that was started. */
     public void finished(Assignment attempt, Outcome outcome) {
         Assignment last = running.remove(running.size() - 1);
@@ -147,6 +143,9 @@ public final class ExecutorControl {
             running.set(last.position, last);
         }
         usedSlots -= attempt.stage().cores();
+        if (attempt.timeLimitNanos() > 0) {
+            timed.remove(attempt);
+        }
         reports.add(outcome, attempt.stage().stageId());
     }
 
@@ -160,8 +159,10 @@ public final class ExecutorControl {
     }
 
     public void tick() {
-        reports.stopHolding();
         long now = effects.nanoTime();
+        if (!stopped && !timed.isEmpty()) {
+            reportOverdue(now);
+        }
         if (stopped || now - lastHeartbeatAt < heartbeatNanos) {
             return;
         }
@@ -179,9 +180,22 @@ public final class ExecutorControl {
         effects.send(new Heartbeat(effects.usedMemoryBytes(), progress));
     }
 
-    /** To be called as {@link ExecutorEffects#setAlarm} asks. */
+    private void reportOverdue(long now) {
+        for (Assignment attempt : List.copyOf(timed.keySet())) {
+            if (now - requireNonNull(timed.get(attempt)) > attempt.timeLimitNanos()) {
+                timed.remove(attempt);
+                effects.send(new Overdue(attempt.attemptId()));
+            }
+        }
+    }
+
+    /** To be called as {@link ExecutorEffects#setAlarm} asks. It ends the wait of held successes, and of a slow queue. */
     public void alarm() {
-        reports.alarm();
+        alarmIsSet = false;
+        reports.stopHolding();
+        if (queued.size() > 0 && effects.nanoTime() - queued.oldestArrival() > Pacing.MAX_WAIT_NANOS) {
+            queued.giveBack(reports::addUnstarted);
+        }
     }
 
     /** Kills what runs, and ends the executor. Later calls do nothing. */
@@ -203,10 +217,11 @@ public final class ExecutorControl {
             kill();
         }
         startWhatFits();
-        long busyWith = usedSlots < slots
-                ? Reports.NO_STAGE
-                : running.get(running.size() - 1).stage().stageId();
-        reports.sendIfDue(busyWith, queued.size());
+        reports.sendIfDue(usedSlots < slots, queued.size());
+        if (!alarmIsSet && (queued.size() > 0 || reports.isHolding())) {
+            alarmIsSet = true;
+            effects.setAlarm(Pacing.HOLD_NANOS);
+        }
     }
 
     private void kill() {
@@ -233,6 +248,9 @@ public final class ExecutorControl {
         attempt.position = running.size();
         running.add(attempt);
         usedSlots += attempt.stage().cores();
+        if (attempt.timeLimitNanos() > 0) {
+            timed.put(attempt, effects.nanoTime());
+        }
     }
 
     private static RunningAttempt handleOf(Assignment started) {
@@ -241,6 +259,6 @@ public final class ExecutorControl {
 
     /** Whether nothing is left of any stage. */
     public boolean isEmpty() {
-        return stages.isEmpty() && locations.isEmpty() && queued.size() == 0 && running.isEmpty() && usedSlots == 0;
+        return stages.isEmpty() && shuffles.isEmpty() && queued.size() == 0 && running.isEmpty() && usedSlots == 0;
     }
 }

@@ -4,7 +4,7 @@ import io.dispatchery.api.rpc.RpcEndpointRef;
 import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.core.protocol.ControlCodec;
 import io.dispatchery.core.protocol.Message;
-import io.dispatchery.core.scheduler.Link;
+import io.dispatchery.core.scheduler.environment.Link;
 import org.jspecify.annotations.Nullable;
 
 /** An executor is answered over the connection that it opened, so it needs no address of its own. */

@@ -2,6 +2,7 @@ package io.dispatchery.core.driver;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.event.Event;
@@ -17,9 +18,9 @@ import io.dispatchery.core.protocol.Message;
 import io.dispatchery.core.protocol.Message.DriverProperties;
 import io.dispatchery.core.protocol.ResultClaim;
 import io.dispatchery.core.rpc.RpcNode;
-import io.dispatchery.core.scheduler.Effects;
 import io.dispatchery.core.scheduler.Scheduler;
-import io.dispatchery.core.scheduler.Setup;
+import io.dispatchery.core.scheduler.environment.Effects;
+import io.dispatchery.core.scheduler.environment.Setup;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -29,6 +30,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
@@ -51,6 +53,7 @@ final class SchedulerShell implements Effects {
     private boolean clusterChanged;
     private final RecentEvents recent = new RecentEvents();
     private final Runnable alarm;
+    private @Nullable Executor logWriter;
     private @Nullable Throwable crash;
     private boolean abandoned;
     private volatile @Nullable String failure;
@@ -266,5 +269,14 @@ final class SchedulerShell implements Effects {
     @Override
     public void publish(List<Event> events) {
         bus.publish(events);
+    }
+
+    /** An appender may block, so the lines are written off the loop. */
+    @Override
+    public void warn(String line) {
+        if (logWriter == null) {
+            logWriter = MoreExecutors.newSequentialExecutor(threads);
+        }
+        logWriter.execute(() -> LoggerFactory.getLogger(Scheduler.class).warn("{}", line));
     }
 }

@@ -1,12 +1,16 @@
 package io.dispatchery.core.driver;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dispatchery.api.DispatcheryException;
+import io.dispatchery.api.job.AttemptTimeoutException;
 import io.dispatchery.api.job.JobFailedException;
 import io.dispatchery.api.job.JobHandle;
 import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.core.protocol.Ending;
-import io.dispatchery.core.scheduler.JobObserver;
+import io.dispatchery.core.scheduler.environment.JobFailure;
+import io.dispatchery.core.scheduler.environment.JobObserver;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -28,11 +32,11 @@ final class SubmittedJob implements JobHandle, JobObserver {
     /** Only the loop touches this. */
     private @Nullable Runnable onOver;
 
-    private record End(@Nullable JobResult result, @Nullable String reason, Ending.@Nullable Failed failure) {
-        static final End CANCELLED = new End(null, null, null);
+    private record End(@Nullable JobResult result, @Nullable JobFailure failure) {
+        static final End CANCELLED = new End(null, null);
 
         boolean isCancelled() {
-            return result == null && reason == null;
+            return result == null && failure == null;
         }
     }
 
@@ -61,13 +65,13 @@ final class SubmittedJob implements JobHandle, JobObserver {
     @Override
     public void succeeded(JobResult result) {
         scheduler.jobEnded(null);
-        finish(new End(result, null, null));
+        finish(new End(result, null));
     }
 
     @Override
-    public void failed(String reason, Ending.@Nullable Failed failure) {
-        scheduler.jobEnded(reason);
-        finish(new End(null, reason, failure));
+    public void failed(JobFailure failure) {
+        scheduler.jobEnded(failure.reason());
+        finish(new End(null, failure));
     }
 
     @Override
@@ -86,7 +90,17 @@ final class SubmittedJob implements JobHandle, JobObserver {
         if (known == null) {
             return scheduler.ask(state -> state.explain(id));
         }
-        return known.result != null ? "succeeded" : known.isCancelled() ? "cancelled" : "failed: " + known.reason;
+        return known.failure != null
+                ? "failed: " + known.failure.reason()
+                : known.result != null ? "succeeded" : "cancelled";
+    }
+
+    @Override
+    public void acknowledgeUpdates() {
+        JobResult result = end.getNow(End.CANCELLED).result;
+        if (result != null && !result.updates().isEmpty()) {
+            scheduler.post("acknowledgement of job", id, state -> state.acknowledge(result.updates()));
+        }
     }
 
     @Override
@@ -153,11 +167,13 @@ final class SubmittedJob implements JobHandle, JobObserver {
     }
 
     private JobFailedException failure(End known) {
-        Ending.Failed task = known.failure;
-        String reason = String.valueOf(known.reason);
-        return new JobFailedException(
-                task != null && task.permanent() ? reason : "job \"" + name + "\" failed: " + reason,
-                task == null ? null : decode(task));
+        JobFailure failure = requireNonNull(known.failure);
+        String message = failure.isPermanent() ? failure.reason() : "job \"" + name + "\" failed: " + failure.reason();
+        Ending.Failed thrown = failure.thrown();
+        if (thrown != null) {
+            return new JobFailedException(message, decode(thrown));
+        }
+        return new JobFailedException(message, failure.timedOut() ? new AttemptTimeoutException(message) : null);
     }
 
     /** The task's exception, or else its text. */

@@ -12,13 +12,11 @@ import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.api.task.TaskInput;
 import io.dispatchery.api.task.TaskOutput;
 import io.dispatchery.core.block.BlockOutput;
-import io.dispatchery.core.block.Locations;
 import io.dispatchery.core.block.LostInput;
 import io.dispatchery.core.block.ReadObserver;
 import io.dispatchery.core.control.Assignment;
 import io.dispatchery.core.host.Scratch;
 import io.dispatchery.core.memory.AttemptMemory;
-import io.dispatchery.core.protocol.Edge;
 import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.protocol.ResultClaim;
 import io.dispatchery.core.protocol.ResultLimit;
@@ -105,17 +103,13 @@ final class AttemptContext implements TaskContext, ReadObserver {
 
     @Override
     public TaskInput input(int index) {
-        Edge edge = assignment.stage().inputs().get(index);
-        Locations locations = assignment.inputs().get(index);
-        int producers = locations.holderOf().length;
-        int own = partition() - edge.offset();
-        if (edge.oneToOne() && (own < 0 || own >= producers)) {
+        Assignment.Producers producers = assignment.input(index);
+        if (producers == null) {
             return segment -> InputStream.nullInputStream();
         }
         return segment -> {
-            InputStream stream = edge.oneToOne()
-                    ? services.blocks.read(locations, own, own + 1, segment, this)
-                    : services.blocks.read(locations, 0, producers, segment, this);
+            InputStream stream =
+                    services.blocks.read(producers.locations(), producers.from(), producers.to(), segment, this);
             onCompletion(stream);
             return stream;
         };
@@ -310,9 +304,11 @@ final class AttemptContext implements TaskContext, ReadObserver {
     }
 
     /** Commits the block last, so that nothing can fail after it exists. */
-    Ending succeed(byte[] result) throws IOException {
+    Ending succeed(byte[] returned) throws IOException {
+        byte[] result = assignment.reported(returned);
         List<JobResult.Update> updates = List.of();
-        long size = result.length;
+        int resultBytes = result == null ? 0 : result.length;
+        long size = resultBytes;
         Map<Long, Accumulation<?>> known = accumulations;
         if (known != null) {
             updates = new ArrayList<>();
@@ -326,7 +322,7 @@ final class AttemptContext implements TaskContext, ReadObserver {
         if (size >= ResultClaim.LEAST_BYTES) {
             announceResult(size);
         }
-        metrics.add(Metric.BYTES_OUT, result.length);
+        metrics.add(Metric.BYTES_OUT, resultBytes);
         if (output == null || !output.commit()) {
             return new Ending.Succeeded(result, false, 0, updates);
         }

@@ -18,7 +18,7 @@ import io.dispatchery.core.protocol.Message.BlocksCopied;
 import io.dispatchery.core.protocol.Message.DefineStage;
 import io.dispatchery.core.protocol.Message.RegisterExecutor;
 import io.dispatchery.core.protocol.Outcome;
-import io.dispatchery.core.scheduler.SchedulerSettings;
+import io.dispatchery.core.settings.SchedulerSettings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -15,7 +15,7 @@ import io.dispatchery.core.protocol.Message.DriverProperties;
 import io.dispatchery.core.protocol.Message.Heartbeat;
 import io.dispatchery.core.protocol.Message.KillTask;
 import io.dispatchery.core.protocol.Message.LaunchTask;
-import io.dispatchery.core.protocol.Message.Recall;
+import io.dispatchery.core.protocol.Message.Overdue;
 import io.dispatchery.core.protocol.Message.RegisterExecutor;
 import io.dispatchery.core.protocol.Message.RegisterExecutorFailed;
 import io.dispatchery.core.protocol.Message.RegisterOtherVersion;
@@ -47,7 +47,7 @@ public final class ControlCodec implements MessageCodec<Message> {
     private static final int DEFINE_LOCATIONS = 11;
     private static final int LAUNCH = 12;
     private static final int KILL = 13;
-    private static final int RECALL = 14;
+    private static final int OVERDUE = 14;
     private static final int ACKNOWLEDGE = 15;
     private static final int RELEASE_STAGE = 16;
     private static final int RELEASE_BLOCKS = 17;
@@ -83,10 +83,8 @@ public final class ControlCodec implements MessageCodec<Message> {
         } else if (message instanceof ReleaseBlocks m) {
             number(out, RELEASE_BLOCKS, m.stageId());
         } else if (message instanceof DefineLocations m) {
-            out.write(DEFINE_LOCATIONS);
-            Fields.writeLocations(out, m.locations());
-        } else if (message instanceof Recall m) {
-            number(out, RECALL, m.count());
+            number(out, DEFINE_LOCATIONS, m.stageId());
+            Fields.writeInputs(out, m.inputs());
         } else {
             writeRare(message, out);
         }
@@ -114,6 +112,8 @@ public final class ControlCodec implements MessageCodec<Message> {
         } else if (message instanceof Heartbeat m) {
             number(out, HEARTBEAT, m.usedMemoryBytes());
             OutcomeCodec.writeProgress(out, m.attempts());
+        } else if (message instanceof Overdue m) {
+            number(out, OVERDUE, m.attemptId());
         } else if (message instanceof Draining m) {
             number(out, DRAINING, m.noticeNanos());
         } else if (message instanceof BlocksCopied m) {
@@ -167,10 +167,10 @@ public final class ControlCodec implements MessageCodec<Message> {
             case DRAINING -> new Draining(in.readVarLong());
             case BLOCKS_COPIED -> new BlocksCopied(in.readString(), in.readList(Fields::readBlock));
             case DEFINE_STAGE -> Fields.readStage(in);
-            case DEFINE_LOCATIONS -> new DefineLocations(Fields.readLocations(in));
+            case DEFINE_LOCATIONS -> new DefineLocations(in.readVarLong(), Fields.readInputs(in));
             case LAUNCH -> Fields.readLaunch(in);
             case KILL -> new KillTask(in.readVarLong());
-            case RECALL -> new Recall(in.readCount());
+            case OVERDUE -> new Overdue(in.readVarLong());
             case ACKNOWLEDGE -> new Acknowledge();
             case RELEASE_STAGE -> new ReleaseStage(in.readVarLong());
             case RELEASE_BLOCKS -> new ReleaseBlocks(in.readVarLong());

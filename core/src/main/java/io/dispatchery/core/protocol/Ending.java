@@ -3,15 +3,25 @@ package io.dispatchery.core.protocol;
 import io.dispatchery.api.job.JobResult;
 import io.dispatchery.core.block.LostInput;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** How an attempt ended, as its executor saw it. */
 @SuppressWarnings("ArrayRecordComponent") // Opaque bytes, never compared.
 public sealed interface Ending {
-    /** It has a result for each attempt of its {@link Outcome}. The checksum is that of the block, or zero with none. */
+    /**
+     * The attempts of an {@link Outcome} have succeeded.
+     *
+     * @param results one for each attempt, or none if no job had asked for them
+     * @param checksum that of the block, or zero with no block
+     */
     record Succeeded(byte[][] results, boolean wroteBlock, long checksum, List<JobResult.Update> updates)
             implements Ending {
-        public Succeeded(byte[] result, boolean wroteBlock, long checksum, List<JobResult.Update> updates) {
-            this(new byte[][] {result}, wroteBlock, checksum, updates);
+        public Succeeded(byte @Nullable [] result, boolean wroteBlock, long checksum, List<JobResult.Update> updates) {
+            this(result == null ? new byte[0][] : new byte[][] {result}, wroteBlock, checksum, updates);
+        }
+
+        public boolean hasResults() {
+            return results.length > 0;
         }
     }
 
@@ -22,6 +32,6 @@ public sealed interface Ending {
 
     record Killed() implements Ending {}
 
-    /** It was recalled before it started. */
+    /** It waited for a slot for too long, and was given back. */
     record Returned() implements Ending {}
 }

@@ -9,6 +9,7 @@ import io.dispatchery.core.block.Holder;
 import io.dispatchery.core.block.Locations;
 import io.dispatchery.core.protocol.Message.DefineStage;
 import io.dispatchery.core.protocol.Message.LaunchTask;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -23,7 +24,10 @@ final class Fields {
         out.writeVarLong(launch.count());
         out.writeVarLong(launch.attemptNumber());
         out.writeList(launch.arguments(), ByteSink::writeBytes);
+        writeInputs(out, launch.oneToOneInputs());
         writeResources(out, launch.resources());
+        out.writeVarLong(launch.timeLimitNanos());
+        out.writeBoolean(launch.wantsResults());
         out.writeBoolean(launch.last());
     }
 
@@ -35,7 +39,10 @@ final class Fields {
                 in.readCount(),
                 in.readCount(),
                 in.readList(ByteSource::readBytes),
+                readInputs(in),
                 readResources(in),
+                in.readVarLong(),
+                in.readBoolean(),
                 in.readBoolean());
     }
 
@@ -47,11 +54,7 @@ final class Fields {
         out.writeVarLong(stage.partitions());
         out.writeVarLong(stage.cores());
         out.writeVarLong(stage.resultLimit());
-        out.writeList(stage.inputs(), (sink, edge) -> {
-            sink.writeVarLong(edge.stageId());
-            sink.writeBoolean(edge.oneToOne());
-            sink.writeVarLong(edge.offset());
-        });
+        out.writeVarLong(stage.inputs());
     }
 
     static DefineStage readStage(ByteSource in) {
@@ -63,11 +66,31 @@ final class Fields {
                 in.readCount(),
                 in.readCount(),
                 in.readVarLong(),
-                in.readList(source -> new Edge(source.readVarLong(), source.readBoolean(), source.readCount())));
+                in.readCount());
     }
 
-    static void writeLocations(ByteSink out, Locations locations) {
+    static void writeInputs(ByteSink out, Map<Integer, Locations> inputs) {
+        out.writeVarLong(inputs.size());
+        if (!inputs.isEmpty()) {
+            for (Map.Entry<Integer, Locations> input : inputs.entrySet()) {
+                out.writeVarLong(input.getKey());
+                writeLocations(out, input.getValue());
+            }
+        }
+    }
+
+    static Map<Integer, Locations> readInputs(ByteSource in) {
+        int count = in.readCount();
+        Map<Integer, Locations> inputs = count == 0 ? Map.of() : new HashMap<>();
+        for (int i = 0; i < count; i++) {
+            inputs.put(in.readCount(), readLocations(in));
+        }
+        return inputs;
+    }
+
+    private static void writeLocations(ByteSink out, Locations locations) {
         out.writeVarLong(locations.stageId());
+        out.writeVarLong(locations.first());
         out.writeList(locations.holders(), Fields::writeHolder);
         ByteSink entries = new ByteSink();
         for (int partition = 0; partition < locations.holderOf().length; partition++) {
@@ -78,8 +101,9 @@ final class Fields {
         out.writeBytes(entries.toByteArray());
     }
 
-    static Locations readLocations(ByteSource in) {
+    private static Locations readLocations(ByteSource in) {
         long stageId = in.readVarLong();
+        int first = in.readCount();
         List<Holder> holders = in.readList(Fields::readHolder);
         int partitions = in.readCount();
         byte[] encoded = in.readBytes();
@@ -93,7 +117,7 @@ final class Fields {
             holderOf[partition] = entries.readCount() + Locations.SHARED;
             attemptOf[partition] = entries.readVarLong();
         }
-        return new Locations(stageId, holders, holderOf, attemptOf);
+        return new Locations(stageId, first, holders, holderOf, attemptOf);
     }
 
     static void writeExecutor(ByteSink out, ExecutorInfo info) {

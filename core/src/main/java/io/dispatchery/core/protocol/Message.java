@@ -11,7 +11,7 @@ import java.util.Map;
 /** A control message. User values travel inside as opaque bytes, so decoding one never runs user code. */
 public sealed interface Message {
     /** Raised with any change to these messages. Both ends must have the same. */
-    int VERSION = 3;
+    int VERSION = 4;
 
     String DRIVER_ENDPOINT = "driver";
     String EXECUTOR_ENDPOINT = "executor";
@@ -41,6 +41,9 @@ public sealed interface Message {
 
     record StatusUpdate(List<Outcome> outcomes) implements Message {}
 
+    /** The attempt has run for longer than its time limit. It goes on until the driver kills it. */
+    record Overdue(long attemptId) implements Message {}
+
     record Heartbeat(long usedMemoryBytes, Map<Long, Measurements> attempts) implements Message {}
 
     /** The executor was told that it will be ended after this long. */
@@ -56,6 +59,7 @@ public sealed interface Message {
      * Sent once to each executor, before the stage's first launch there.
      *
      * @param loaderId the class loader that its classes come from
+     * @param inputs how many inputs it has
      */
     @SuppressWarnings("ArrayRecordComponent") // Opaque bytes, never compared.
     record DefineStage(
@@ -66,17 +70,20 @@ public sealed interface Message {
             int partitions,
             int cores,
             long resultLimit,
-            List<Edge> inputs)
+            int inputs)
             implements Message {}
 
-    /** Holds for the launches that follow it. */
-    record DefineLocations(Locations locations) implements Message {}
+    /** Where a stage's all-to-all inputs are, by their indexes. It holds for the launches that follow it. */
+    record DefineLocations(long stageId, Map<Integer, Locations> inputs) implements Message {}
 
     /**
      * Attempts with consecutive ids at consecutive partitions.
      *
      * @param arguments one for each attempt, or none
+     * @param oneToOneInputs where the outputs are that these attempts read one-to-one, by the inputs' indexes
      * @param resources the addresses that the attempt holds; only for a launch of one
+     * @param timeLimitNanos how long each may run before it is reported as {@link Overdue}, or zero
+     * @param wantsResults whether a job asks for their results
      * @param last whether no more of the stage is meant for this executor, so that the executor need not ask for a refill
      */
     record LaunchTask(
@@ -86,22 +93,22 @@ public sealed interface Message {
             int count,
             int attemptNumber,
             List<byte[]> arguments,
+            Map<Integer, Locations> oneToOneInputs,
             Map<String, List<String>> resources,
+            long timeLimitNanos,
+            boolean wantsResults,
             boolean last)
             implements Message {}
 
     record KillTask(long attemptId) implements Message {}
 
-    /** Takes back up to this many attempts that have not started. Always answered with a {@link StatusUpdate}. */
-    record Recall(int count) implements Message {}
-
     /** Answers a {@link Heartbeat}. */
     record Acknowledge() implements Message {}
 
-    /** The stage has no attempt left anywhere, so its task can go. */
+    /** The stage has no attempt left anywhere, so its task and its inputs' locations can go. */
     record ReleaseStage(long stageId) implements Message {}
 
-    /** The stage's blocks, and their locations, can go. */
+    /** The stage's blocks can go. */
     record ReleaseBlocks(long stageId) implements Message {}
 
     record RemoveBlock(BlockId block) implements Message {}

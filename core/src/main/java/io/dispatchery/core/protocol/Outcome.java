@@ -17,6 +17,7 @@ public record Outcome(long attemptId, int count, Ending ending, long runNanos, M
     /** The result of a single attempt, if it succeeded and has nothing else to report. */
     public byte @Nullable [] bareResult() {
         return ending instanceof Ending.Succeeded success
+                        && success.hasResults()
                         && !success.wroteBlock()
                         && success.updates().isEmpty()
                         && !isMeasured()

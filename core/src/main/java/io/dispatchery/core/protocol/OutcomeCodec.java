@@ -69,6 +69,7 @@ final class OutcomeCodec {
     private static void writeEnding(ByteSink out, Ending ending) {
         if (ending instanceof Succeeded success) {
             out.write(success.wroteBlock() ? SUCCEEDED_WITH_BLOCK : SUCCEEDED);
+            out.writeBoolean(success.hasResults());
             for (byte[] result : success.results()) {
                 out.writeBytes(result);
             }
@@ -113,6 +114,9 @@ final class OutcomeCodec {
     }
 
     private static byte[][] readResults(ByteSource in, int count) {
+        if (!in.readBoolean()) {
+            return new byte[0][];
+        }
         // Each takes a byte at least, and control messages are read from arrays.
         if (count > in.array().length) {
             throw new MalformedBytesException(in.array().length + " bytes cannot hold " + count + " results");

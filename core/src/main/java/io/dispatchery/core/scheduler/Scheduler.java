@@ -1,15 +1,20 @@
 package io.dispatchery.core.scheduler;
 
 import io.dispatchery.api.backend.ExitCause;
+import io.dispatchery.api.event.Event.ExecutorAdded;
+import io.dispatchery.api.event.Event.ExecutorReported;
 import io.dispatchery.api.job.ClusterState;
 import io.dispatchery.api.job.ExecutorInfo;
+import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.core.code.Code;
 import io.dispatchery.core.protocol.Message;
+import io.dispatchery.core.protocol.Message.Acknowledge;
 import io.dispatchery.core.protocol.Message.BlocksCopied;
 import io.dispatchery.core.protocol.Message.Draining;
 import io.dispatchery.core.protocol.Message.Heartbeat;
+import io.dispatchery.core.protocol.Message.Overdue;
 import io.dispatchery.core.protocol.Message.RegisterExecutor;
 import io.dispatchery.core.protocol.Message.RegisterExecutorFailed;
 import io.dispatchery.core.protocol.Message.RegisterOtherVersion;
@@ -19,11 +24,42 @@ import io.dispatchery.core.protocol.Message.ReleaseLoader;
 import io.dispatchery.core.protocol.Message.StatusUpdate;
 import io.dispatchery.core.protocol.Message.StopExecutor;
 import io.dispatchery.core.protocol.ResultClaim;
+import io.dispatchery.core.scheduler.attempt.Attempts;
+import io.dispatchery.core.scheduler.cluster.ExecutorState;
+import io.dispatchery.core.scheduler.cluster.Fleet;
+import io.dispatchery.core.scheduler.cluster.Membership;
+import io.dispatchery.core.scheduler.environment.Clock;
+import io.dispatchery.core.scheduler.environment.Effects;
+import io.dispatchery.core.scheduler.environment.JobFailure;
+import io.dispatchery.core.scheduler.environment.JobObserver;
+import io.dispatchery.core.scheduler.environment.Link;
+import io.dispatchery.core.scheduler.environment.Setup;
+import io.dispatchery.core.scheduler.graph.StageGraph;
+import io.dispatchery.core.scheduler.job.Job;
+import io.dispatchery.core.scheduler.job.JobTable;
+import io.dispatchery.core.scheduler.outbox.Events;
+import io.dispatchery.core.scheduler.outbox.Log;
+import io.dispatchery.core.scheduler.outbox.Outboxes;
+import io.dispatchery.core.scheduler.placement.Placement;
+import io.dispatchery.core.scheduler.plan.Invariants;
+import io.dispatchery.core.scheduler.plan.Jobs;
+import io.dispatchery.core.scheduler.plan.Lineage;
+import io.dispatchery.core.scheduler.plan.Planner;
+import io.dispatchery.core.scheduler.plan.WorkTable;
+import io.dispatchery.core.scheduler.recovery.Departures;
+import io.dispatchery.core.scheduler.recovery.Drains;
+import io.dispatchery.core.scheduler.recovery.ExecutorLosses;
+import io.dispatchery.core.scheduler.recovery.GangFailures;
+import io.dispatchery.core.scheduler.recovery.LostOutputs;
+import io.dispatchery.core.scheduler.recovery.Retries;
+import io.dispatchery.core.scheduler.recovery.Speculation;
+import io.dispatchery.core.settings.SchedulerSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,21 +68,25 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Scheduler {
     private final Effects effects;
-    private final boolean listening;
     private final Clock clock;
-    private final Alarm alarm;
+    private final Outboxes outboxes;
     private final Events events;
     private final Membership members;
     private final Fleet fleet;
     private final StageGraph graph;
-    private final JobQueue queue;
-    private final Recalls recalls;
-    private final Placement placement;
+    private final JobTable table;
+    private final Attempts attempts;
+    private final WorkTable works;
     private final Jobs jobs;
-    private final Outcomes outcomes;
+    private final Lineage lineage;
+    private final Placement placement;
     private final Departures departures;
+    private final Drains drains;
+    private final Speculation speculation;
+    private final Outcomes outcomes;
     private final Explainer explainer;
     private final Watchdog watchdog;
+    private final WaitingJobs waitingJobs;
 
     /** Why no job can run any more, or null. */
     private @Nullable String refusal;
@@ -56,25 +96,31 @@ public final class Scheduler {
 
     public Scheduler(Setup setup, Effects effects) {
         this.effects = effects;
-        listening = setup.listening();
         clock = new Clock(effects, SchedulerSettings.tickNanos(setup.settings()));
-        events = new Events(effects, listening);
-        alarm = new Alarm(effects);
-        members = new Membership(setup.kinds(), alarm, clock);
-        fleet = new Fleet(setup, effects, clock);
+        outboxes = new Outboxes(effects);
+        events = new Events(effects, setup.listening());
+        Log log = new Log(effects, clock);
+        members = new Membership(setup.kinds(), outboxes, clock);
+        fleet = new Fleet(setup, effects, clock, log);
         graph = new StageGraph(members, setup.sharedStore());
-        queue = new JobQueue(setup.policy());
-        Attempts attempts = new Attempts(members, queue, events, clock, setup.resultLimit());
-        Planner planner = new Planner(graph, attempts, queue, events);
-        Room room = new Room(members);
-        Queues queues = new Queues(members, attempts, room);
-        recalls = new Recalls(members, room, alarm, clock);
-        placement = new Placement(members, queue, attempts, room, queues);
-        jobs = new Jobs(graph, planner, queue, events, setup);
-        outcomes = new Outcomes(members, graph, attempts, planner, queues, queue, jobs, events, clock, setup);
-        departures = new Departures(members, fleet, graph, attempts, outcomes, queues, events, effects, clock);
-        explainer = new Explainer(members, fleet);
-        watchdog = new Watchdog(members, fleet, departures, attempts, jobs, queue, explainer, events, clock, setup);
+        table = new JobTable(events, clock);
+        attempts = new Attempts(table, events, clock, setup.resultLimit());
+        works = new WorkTable(graph);
+        Planner planner = new Planner(graph, works, attempts, events);
+        jobs = new Jobs(table, graph, works, planner, events, setup);
+        lineage = new Lineage(works);
+        placement = new Placement(members, table, works, jobs, attempts, setup.policy(), events, clock);
+        Retries retries = new Retries(members, works, planner, jobs, attempts, clock, log, setup);
+        GangFailures gangs = new GangFailures(works, planner, attempts, retries);
+        LostOutputs outputs = new LostOutputs(graph, works, planner, attempts, retries, log);
+        ExecutorLosses losses = new ExecutorLosses(graph, works, planner, attempts, retries, gangs, outputs);
+        departures = new Departures(members, fleet, losses, placement, events, log, effects, clock);
+        drains = new Drains(members, fleet, graph, planner, attempts, departures, clock);
+        speculation = new Speculation(works, planner, attempts, clock);
+        outcomes = new Outcomes(graph, works, planner, jobs, attempts, placement, retries, gangs, outputs);
+        explainer = new Explainer(members, fleet, attempts);
+        watchdog = new Watchdog(members, fleet, attempts, placement, departures, drains, gangs, clock, setup);
+        waitingJobs = new WaitingJobs(table, jobs, lineage, placement, fleet, explainer, events, clock, setup);
     }
 
     /** The driver can now be reached, so executors may be asked for. */
@@ -85,45 +131,56 @@ public final class Scheduler {
     /** A stage that is in use keeps the code that it has. */
     public void submit(long jobId, JobSpec spec, Code code, JobObserver observer) {
         if (refusal != null) {
-            observer.failed(refusal, null);
-        } else {
-            StageState last = graph.stateOf(spec.last(), code);
-            jobs.start(new JobState(jobId, spec, last, observer, effects.nanoTime(), clock.now()));
+            observer.failed(JobFailure.of(refusal));
+            return;
+        }
+        Job job = jobs.start(jobId, spec, code, observer);
+        if (spec.deadline() != null && !job.hasEnded()) {
+            long nanos = TimeUnit.NANOSECONDS.convert(spec.deadline());
+            job.setDeadline(clock.afterRealTime(nanos, () -> missDeadline(job, nanos)));
         }
     }
 
+    private void missDeadline(Job job, long nanos) {
+        String reason = "it did not end within its deadline of " + Clock.describe(nanos) + "; " + explain(job.id());
+        jobs.fail(job, JobFailure.of(reason));
+    }
+
     public void cancel(long jobId) {
-        JobState job = jobs.find(jobId);
+        Job job = table.find(jobId);
         if (job != null) {
             jobs.cancel(job);
         }
     }
 
+    /** The host has counted these updates of a job's result. */
+    public void acknowledge(List<JobResult.StageUpdates> updates) {
+        updates.forEach(graph::acknowledge);
+    }
+
     public void retain(Stage stage, Code code) {
-        graph.stateOf(stage, code).leases++;
+        graph.retain(stage, code);
     }
 
     public void release(Stage stage) {
-        StageState state = graph.retained(stage);
-        state.leases--;
-        graph.collect(state);
+        graph.release(stage);
     }
 
     public void releaseBroadcast(long broadcastId) {
-        for (ExecutorData executor : members.all()) {
-            members.send(executor, new ReleaseBroadcast(broadcastId));
+        for (ExecutorState executor : members.all()) {
+            executor.outbox().send(new ReleaseBroadcast(broadcastId));
         }
     }
 
     public void releaseLoader(long loaderId) {
-        for (ExecutorData executor : members.all()) {
-            members.send(executor, new ReleaseLoader(loaderId));
+        for (ExecutorState executor : members.all()) {
+            executor.outbox().send(new ReleaseLoader(loaderId));
         }
     }
 
     /** Messages from an executor that has departed are ignored. */
     public void receive(Link link, Message message) {
-        ExecutorData executor = members.find(link);
+        ExecutorState executor = members.find(link);
         if (executor == null) {
             if (message instanceof RegisterExecutor registration) {
                 register(link, registration);
@@ -136,22 +193,28 @@ public final class Scheduler {
         } else if (message instanceof StatusUpdate update) {
             outcomes.accept(executor, update);
         } else if (message instanceof Heartbeat heartbeat) {
-            events.executorReported(executor, heartbeat);
-            members.acknowledge(executor);
+            heartbeat(executor, heartbeat);
+        } else if (message instanceof Overdue overdue) {
+            outcomes.overdue(executor, overdue.attemptId());
         } else if (message instanceof Draining notice) {
-            departures.notice(executor, "it was told to end", notice.noticeNanos());
+            drains.notice(executor, "it was told to end", notice.noticeNanos());
         } else if (message instanceof BlocksCopied report) {
-            departures.copied(executor, report);
+            drains.copied(executor, report);
         }
+    }
+
+    private void heartbeat(ExecutorState executor, Heartbeat heartbeat) {
+        if (events.isListening()) {
+            events.add(new ExecutorReported(
+                    events.time(), executor.id(), heartbeat.usedMemoryBytes(), heartbeat.attempts()));
+        }
+        executor.outbox().send(new Acknowledge());
     }
 
     /** The bytes of the stage's results with this one; more than any limit if its attempt can no longer win. */
     public long claim(ResultClaim claim) {
-        ExecutorData executor = members.find(claim.executorId());
-        Attempt attempt = executor == null ? null : executor.attempts.covering(claim.attemptId());
-        return attempt == null || attempt.killed
-                ? Long.MAX_VALUE
-                : attempt.stage.ledger.claim(attempt.partition + (int) (claim.attemptId() - attempt.id), claim.bytes());
+        ExecutorState executor = members.find(claim.executorId());
+        return executor == null ? Long.MAX_VALUE : attempts.claim(executor, claim.attemptId(), claim.bytes());
     }
 
     private void register(Link link, RegisterExecutor registration) {
@@ -164,13 +227,16 @@ public final class Scheduler {
             refuse(link, objection);
             return;
         }
-        ExecutorData executor = new ExecutorData(registration, link, clock.now());
-        members.add(executor);
+        ExecutorState executor = members.add(registration, link);
+        attempts.registered(executor);
+        placement.reported(executor, false);
         if (fleet.registered(id)) {
             departures.manage(executor);
         }
-        members.send(executor, new RegisteredExecutor(link.host(), listening));
-        events.executorAdded(executor);
+        executor.outbox().send(new RegisteredExecutor(link.host(), events.isListening()));
+        if (events.isListening()) {
+            events.add(new ExecutorAdded(events.time(), executor.info()));
+        }
         effects.clusterChanged();
     }
 
@@ -180,7 +246,7 @@ public final class Scheduler {
     }
 
     public void disconnected(Link link, String reason) {
-        ExecutorData executor = members.find(link);
+        ExecutorState executor = members.find(link);
         if (executor != null) {
             departures.disconnected(executor, reason);
         }
@@ -195,9 +261,9 @@ public final class Scheduler {
     }
 
     public void executorDraining(String executorId, Duration notice) {
-        ExecutorData executor = members.find(executorId);
+        ExecutorState executor = members.find(executorId);
         if (executor != null) {
-            departures.notice(executor, "its host took it back", notice.toNanos());
+            drains.notice(executor, "its host took it back", notice.toNanos());
         } else {
             fleet.exited(executorId, ExitCause.preempted("its host took it back"));
         }
@@ -210,7 +276,7 @@ public final class Scheduler {
 
     /** {@code RemoveExecutor}: stops one executor, at no cost to its tasks. */
     public void removeExecutor(String executorId, String reason) {
-        ExecutorData executor = members.find(executorId);
+        ExecutorState executor = members.find(executorId);
         if (executor != null) {
             departures.remove(executor, ExitCause.preempted(reason));
         }
@@ -220,17 +286,16 @@ public final class Scheduler {
     private void stopExecutors(String reason) {
         stopping = true;
         fleet.stop();
-        for (ExecutorData executor : members.all()) {
-            executor.draining = true;
-            members.loadChanged(executor);
-            members.send(executor, new StopExecutor(reason, true));
+        for (ExecutorState executor : members.all()) {
+            members.startDraining(executor);
+            executor.outbox().send(new StopExecutor(reason, true));
         }
     }
 
     /** {@code StopDriver}: fails the jobs that are running, refuses later ones, and stops the executors. */
     public void stopDriver(String reason) {
         refuseJobs(reason);
-        events.executorsDismissed();
+        departures.driverIsStopping();
         stopExecutors(reason);
     }
 
@@ -239,12 +304,9 @@ public final class Scheduler {
         refusal = reason;
         stopping = true;
         abandoned = true;
-        jobs.announce();
-        for (JobState job : jobs.all()) {
-            job.observer.failed(reason, null);
-        }
-        for (ExecutorData executor : members.all()) {
-            executor.link.close(reason);
+        table.abandon(reason);
+        for (ExecutorState executor : members.all()) {
+            executor.link().close(reason);
         }
     }
 
@@ -256,18 +318,19 @@ public final class Scheduler {
 
     /** To be called every {@link SchedulerSettings#tickNanos}. */
     public void tick() {
-        clock.advance();
         if (!stopping) {
-            recalls.tick();
+            clock.tick();
             watchdog.tick();
+            waitingJobs.tick();
+            speculation.tick();
+            placement.tick();
+            outboxes.stopHolding();
         }
     }
 
     /** To be called as {@link Effects#setAlarm} asks. */
     public void alarm() {
-        alarm.wentOff();
-        members.alarm();
-        recalls.alarm();
+        outboxes.alarm();
     }
 
     public void endTurn() {
@@ -279,27 +342,21 @@ public final class Scheduler {
             refuseJobs(failure);
         }
         fleet.replenish();
-        jobs.settle();
         placement.place();
-        recalls.forIdleSlots();
-        if (!queue.unrankable.isEmpty()) {
-            queue.unrankable.forEach((job, error) -> jobs.fail(job, "the scheduling policy threw " + error, null));
-            queue.unrankable.clear();
-        }
-        members.flush();
-        jobs.announce();
+        outboxes.flush();
+        table.announce();
         events.flush();
     }
 
     public String explain(long jobId) {
-        JobState job = jobs.find(jobId);
-        return job == null ? "the job has ended" : explainer.explain(job);
+        Job job = table.find(jobId);
+        return job == null ? "the job has ended" : explainer.explain(lineage.stagesOf(job));
     }
 
     public ClusterState cluster() {
         List<ExecutorInfo> executors = new ArrayList<>();
-        for (ExecutorData executor : members.all()) {
-            executors.add(executor.info);
+        for (ExecutorState executor : members.all()) {
+            executors.add(executor.info());
         }
         return new ClusterState(Collections.unmodifiableList(executors), fleet.pendingCount());
     }
@@ -315,18 +372,23 @@ public final class Scheduler {
     }
 
     public Optional<Link> linkOf(String executorId) {
-        return Optional.ofNullable(members.find(executorId)).map(executor -> executor.link);
+        return Optional.ofNullable(members.find(executorId)).map(ExecutorState::link);
     }
 
     /** Throws {@link IllegalStateException} if, after a turn, the state contradicts itself. Slow, so for tests. */
     public void checkInvariants() {
-        Invariants.check(members, graph, jobs);
+        graph.checkInvariants();
+        attempts.checkInvariants();
+        Invariants.check(table, works, attempts);
+        placement.checkInvariants();
     }
 
     /** Whether nothing is left of any job or lease. */
     public boolean isEmpty() {
-        return jobs.all().isEmpty()
-                && graph.all().isEmpty()
-                && members.all().stream().allMatch(executor -> executor.attempts.isEmpty());
+        return table.all().isEmpty()
+                && graph.isEmpty()
+                && works.all().isEmpty()
+                && attempts.stages().isEmpty()
+                && placement.isEmpty();
     }
 }

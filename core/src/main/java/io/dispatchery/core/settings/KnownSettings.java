@@ -10,7 +10,6 @@ import io.dispatchery.core.event.ListenerBus;
 import io.dispatchery.core.memory.MemorySettings;
 import io.dispatchery.core.plugin.Plugins;
 import io.dispatchery.core.rpc.RpcSettings;
-import io.dispatchery.core.scheduler.SchedulerSettings;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

@@ -197,7 +197,7 @@ class BlockFormatTest implements ReadObserver {
 
     private InputStream read(int segment) {
         Locations locations =
-                new Locations(ID.stageId(), List.of(), new int[] {Locations.SHARED}, new long[] {ID.attemptId()});
+                new Locations(ID.stageId(), 0, List.of(), new int[] {Locations.SHARED}, new long[] {ID.attemptId()});
         LocalSource source = new LocalSource(catalog(), ID.stageId(), segment);
         return new JoinedInput(locations, 0, 1, segment, source, new RemoteSource[0], this);
     }

@@ -11,9 +11,10 @@ import io.dispatchery.core.protocol.Message;
 import io.dispatchery.core.protocol.Message.DefineStage;
 import io.dispatchery.core.protocol.Message.KillTask;
 import io.dispatchery.core.protocol.Message.LaunchTask;
-import io.dispatchery.core.protocol.Message.Recall;
+import io.dispatchery.core.protocol.Message.Overdue;
 import io.dispatchery.core.protocol.Message.StatusUpdate;
 import io.dispatchery.core.protocol.Outcome;
+import io.dispatchery.core.protocol.Pacing;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +32,7 @@ class ReportsTest implements ExecutorEffects {
     private final List<String> reports = new ArrayList<>();
     private boolean alarmIsSet;
     private long nextId;
+    private long now;
 
     @Test
     void quickSuccessesOfOneStageComeAsOneOutcome() {
@@ -49,21 +51,21 @@ class ReportsTest implements ExecutorEffects {
     }
 
     @Test
-    void failuresAndLongTasksAreReportedAtOnce() {
+    void failuresAreReportedAtOnce() {
         launch(0, 9, true);
         finish(2, SUCCESS, 1_000);
         finish(1, new Ending.Failed("", "", new byte[0], false), 1_000);
-        finish(1, SUCCESS, 1_000_000_000);
 
-        assertThat(reports).containsExactly("2+1 Failed, 0+2 Succeeded", "3+1 Succeeded");
+        assertThat(reports).containsExactly("2+1 Failed, 0+2 Succeeded");
     }
 
     @Test
-    void successesBehindALongTaskOfTheirStageAreReportedAtTheTick() {
+    void successesBehindALongTaskOfTheirStageAreReportedAtTheAlarm() {
         launch(0, 9, true);
         finish(2, SUCCESS, 1_000);
         assertThat(reports).isEmpty();
-        turn(control::tick);
+
+        turn(control::alarm);
 
         assertThat(reports).containsExactly("0+2 Succeeded");
     }
@@ -81,19 +83,57 @@ class ReportsTest implements ExecutorEffects {
     }
 
     @Test
-    void killAndRecallTakeAttemptsOutOfARangeAndLeaveTheRest() {
-        launch(0, 10, true);
+    void killTakesAnAttemptOutOfARangeAndLeavesTheRest() {
+        launch(0, 6, true);
+
         turn(() -> control.receive(new KillTask(3)));
-        turn(() -> control.receive(new Recall(4)));
         finish(5, SUCCESS, 1_000);
 
-        assertThat(reports).containsExactly("3+1 Killed", "6+4 Returned", "0+3 Succeeded, 4+2 Succeeded");
+        assertThat(reports).containsExactly("3+1 Killed", "0+3 Succeeded, 4+2 Succeeded");
+    }
+
+    @Test
+    void queueIsGivenBackOnceItsOldestAttemptHasWaitedTooLongEvenIfItMoves() {
+        launch(0, 10, true);
+        now = Pacing.MAX_WAIT_NANOS;
+        finish(2, SUCCESS, 1_000);
+        launch(1, 2, true);
+        turn(control::alarm);
+        assertThat(reports).containsExactly("0+2 Succeeded");
+
+        now++;
+        turn(control::alarm);
+
+        assertThat(reports).containsExactly("0+2 Succeeded", "3+7 Returned, 10+2 Returned");
+        assertThat(running).hasSize(1);
+    }
+
+    @Test
+    void timeLimitLeavesOutTheWaitForASlot() {
+        launch(0, 2, true, 100);
+        now = 90;
+        finish(1, SUCCESS, 90);
+        now = 190;
+        turn(control::alarm);
+        turn(control::tick);
+        assertThat(reports).containsExactly("0+1 Succeeded");
+
+        now++;
+        turn(control::tick);
+        turn(control::tick);
+
+        assertThat(reports).containsExactly("0+1 Succeeded", "1 Overdue");
     }
 
     private void launch(long stageId, int count, boolean last) {
+        launch(stageId, count, last, 0);
+    }
+
+    private void launch(long stageId, int count, boolean last, long timeLimit) {
         turn(() -> {
-            control.receive(new DefineStage(stageId, 0, "kind", new byte[0], count, 1, 1 << 20, List.of()));
-            control.receive(new LaunchTask(stageId, nextId, 0, count, 0, List.of(), Map.of(), last));
+            control.receive(new DefineStage(stageId, 0, "kind", new byte[0], count, 1, 1 << 20, 0));
+            control.receive(
+                    new LaunchTask(stageId, nextId, 0, count, 0, List.of(), Map.of(), Map.of(), timeLimit, true, last));
         });
         nextId += count;
     }
@@ -113,6 +153,10 @@ class ReportsTest implements ExecutorEffects {
 
     @Override
     public void send(Message message) {
+        if (message instanceof Overdue overdue) {
+            reports.add(overdue.attemptId() + " Overdue");
+            return;
+        }
         reports.add(((StatusUpdate) message)
                 .outcomes().stream()
                         .map(outcome -> outcome.attemptId() + "+" + outcome.count() + " "
@@ -133,7 +177,7 @@ class ReportsTest implements ExecutorEffects {
 
     @Override
     public long nanoTime() {
-        return 0;
+        return now;
     }
 
     @Override

@@ -25,7 +25,7 @@ import io.dispatchery.core.protocol.Message.DriverProperties;
 import io.dispatchery.core.protocol.Message.Heartbeat;
 import io.dispatchery.core.protocol.Message.KillTask;
 import io.dispatchery.core.protocol.Message.LaunchTask;
-import io.dispatchery.core.protocol.Message.Recall;
+import io.dispatchery.core.protocol.Message.Overdue;
 import io.dispatchery.core.protocol.Message.RegisterExecutor;
 import io.dispatchery.core.protocol.Message.RegisterExecutorFailed;
 import io.dispatchery.core.protocol.Message.RegisterOtherVersion;
@@ -49,6 +49,8 @@ class ControlCodecTest {
     private static final BlockId BLOCK = new BlockId(3, 1L << 40);
     private static final Holder HOLDER = new Holder("é", "tcp://host:1");
     private static final Measurements METRICS = new Measurements(Map.of(Metric.BYTES_IN, 9L), Map.of("own", -1L));
+    private static final Map<Integer, Locations> INPUTS =
+            Map.of(2, new Locations(1, 7, List.of(HOLDER), new int[] {0, -1, -2, -3}, new long[] {1, 2, 3, 4}));
     private static final List<Message> SAMPLES = List.of(
             new RetrieveProperties(),
             new DriverProperties("app", Map.of("a", "b")),
@@ -67,6 +69,7 @@ class ControlCodecTest {
                             5,
                             METRICS),
                     Outcome.unstarted(2, 1, new Ending.Succeeded(BYTES, false, 0, List.of())),
+                    Outcome.unstarted(2, 1, new Ending.Succeeded((byte[]) null, true, 0, List.of())),
                     Outcome.unstarted(3, 1, new Ending.Failed("s", "t", BYTES, true)),
                     Outcome.unstarted(4, 1, new Ending.InputLost(new LostInput(1, 2, 3, true, "why"))),
                     Outcome.unstarted(5, 1, new Ending.Killed()),
@@ -82,11 +85,11 @@ class ControlCodecTest {
             new BlocksCopied("1", List.of(BLOCK)),
             new Batch(List.of(new Acknowledge(), new KillTask(1))),
             new ReleaseLoader(8),
-            new DefineStage(1, 7, "kind", BYTES, 2, 3, 4, List.of(new Edge(5, true, 6))),
-            new DefineLocations(new Locations(1, List.of(HOLDER), new int[] {0, -1, -2, -3}, new long[] {1, 2, 3, 4})),
-            new LaunchTask(1, 2, 3, 1, 5, List.of(BYTES), Map.of("gpu", List.of("0")), true),
+            new DefineStage(1, 7, "kind", BYTES, 2, 3, 4, 5),
+            new DefineLocations(9, INPUTS),
+            new LaunchTask(1, 2, 3, 1, 5, List.of(BYTES), INPUTS, Map.of("gpu", List.of("0")), 6, false, true),
             new KillTask(1),
-            new Recall(Integer.MAX_VALUE),
+            new Overdue(4),
             new Acknowledge(),
             new ReleaseStage(1),
             new ReleaseBlocks(1),

@@ -6,14 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
-import io.dispatchery.api.metrics.Measurements;
-import io.dispatchery.core.protocol.Ending;
-import io.dispatchery.core.protocol.Message.LaunchTask;
-import io.dispatchery.core.protocol.Outcome;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Orders of events that are too rare for the simulator to meet in a short run. */
@@ -24,10 +21,10 @@ class BlameTest {
         Script.Job gang = script.submit(stage(1).withNeeds(Needs.ONE_CORE.asGang()));
         List<Script.Job> others = new ArrayList<>();
 
-        for (int death = 0; death < 3; death++) {
+        for (int death = 0; death < 4; death++) {
             Script.Executor executor = script.register(4);
             others.add(script.submit(stage(1)));
-            assertThat(executor.launches()).hasSize(death == 0 ? 2 : 1);
+            assertThat(executor.launches()).hasSize(death < 2 ? 2 + death : 1);
             script.turn(() -> script.scheduler.executorExited(executor.id, ExitCause.failed("it crashed")));
         }
 
@@ -61,9 +58,83 @@ class BlameTest {
         assertThat(job.result).isNotNull();
     }
 
+    @Test
+    void executorsThatDieBeforeAStageEndsSpendItsRecomputations() {
+        Script script = new Script(Map.of("executors", "1"));
+        Script.Job job = script.submit(stage(1).withInputs(List.of(Stage.Input.allToAll(stage(20)))));
+
+        int executors = 0;
+        for (; job.failure == null && executors < 100; executors++) {
+            Script.Executor executor = script.register(1);
+            IntStream.range(0, 14).forEach(task -> writeBlock(executor));
+            executor.crash();
+        }
+
+        assertThat(executors).isBetween(5, 8);
+        assertThat(job.failure).contains("was lost 5 times", "task.recomputations", "store=shared", "it crashed");
+    }
+
+    @Test
+    void stageThatIsLongerThanAnyExecutorLivesSpendsItsPreemptions() {
+        Script script = new Script(Map.of("executors", "1", "task.preemptions", "6"));
+        Script.Job job = script.submit(stage(1).withInputs(List.of(Stage.Input.allToAll(stage(20)))));
+
+        for (int executors = 0; job.failure == null && executors < 12; executors++) {
+            Script.Executor executor = script.register(1);
+            IntStream.range(0, 14).forEach(task -> writeBlock(executor));
+            executor.preempt();
+        }
+
+        assertThat(job.failure).contains("taken away 6 times", "task.preemptions", "give them more time");
+    }
+
+    @Test
+    void memberThatFailsBecauseItsPeerWasPreemptedIsNotCharged() {
+        Script script = new Script(Map.of("executors", "2", "task.failures", "1"));
+        Script.Executor survivor = script.register(1);
+        Script.Executor victim = script.register(1);
+        Script.Job gang = script.submit(stage(2).withNeeds(Needs.ONE_CORE.asGang()));
+
+        survivor.fail(survivor.launch());
+        victim.preempt();
+        Script.Executor replacement = script.register(1);
+        survivor.write(survivor.launches());
+        replacement.write(replacement.launches());
+
+        assertThat(gang.failure).isNull();
+        assertThat(gang.result).isNotNull();
+    }
+
+    @Test
+    void memberThatFailsBesideALivingPeerIsChargedEvenIfThePeerIgnoresItsKill() {
+        Script script = new Script(Map.of("executors", "2", "task.failures", "1", "task.kill.grace", "1s"));
+        Script.Executor first = script.register(1);
+        script.register(1);
+        Script.Job gang = script.submit(stage(2).withNeeds(Needs.ONE_CORE.asGang()));
+
+        first.fail(first.launch());
+        script.pass(Duration.ofSeconds(2));
+
+        assertThat(gang.failure).contains("it threw");
+    }
+
+    @Test
+    void lossesAndRetriesAreLoggedAtABoundedRate() {
+        Script script = new Script(Map.of("executors", "1", "task.failures", "1000"));
+        script.submit(stage(1));
+        script.register(1).crash();
+        Script.Executor executor = script.register(1);
+        IntStream.range(0, 300).forEach(failure -> executor.fail(executor.launch()));
+
+        script.pass(Duration.ofSeconds(11));
+
+        assertThat(script.log).hasSize(101);
+        assertThat(script.log.get(0)).contains("executor 1 was lost", "1 running", "it crashed");
+        assertThat(script.log.get(1)).contains("task 0", "executor 2", "try 1 of 1000", "it threw");
+        assertThat(script.log.get(100)).startsWith("201 more lines");
+    }
+
     private static void writeBlock(Script.Executor executor) {
-        LaunchTask launch = executor.launches().get(0);
-        Ending written = new Ending.Succeeded(new byte[0], true, 1, List.of());
-        executor.report(List.of(new Outcome(launch.firstAttemptId(), written, 1, Measurements.NONE)));
+        executor.write(executor.launches());
     }
 }

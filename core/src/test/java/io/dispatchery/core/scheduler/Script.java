@@ -1,5 +1,8 @@
 package io.dispatchery.core.scheduler;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.event.Event;
 import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.job.JobResult;
@@ -15,6 +18,11 @@ import io.dispatchery.core.protocol.Message.LaunchTask;
 import io.dispatchery.core.protocol.Message.RegisterExecutor;
 import io.dispatchery.core.protocol.Message.StatusUpdate;
 import io.dispatchery.core.protocol.Outcome;
+import io.dispatchery.core.scheduler.environment.Effects;
+import io.dispatchery.core.scheduler.environment.JobFailure;
+import io.dispatchery.core.scheduler.environment.JobObserver;
+import io.dispatchery.core.scheduler.environment.Link;
+import io.dispatchery.core.scheduler.environment.Setup;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -29,6 +37,7 @@ final class Script implements Effects {
     static final String KIND = "scripted";
 
     final Scheduler scheduler;
+    final List<String> log = new ArrayList<>();
     private final Queue<String> askedFor = new ArrayDeque<>();
     private long now;
     private long nextJobId;
@@ -59,9 +68,25 @@ final class Script implements Effects {
     }
 
     Job submit(Stage last) {
+        return submit(JobSpec.of(last));
+    }
+
+    Job submit(JobSpec spec) {
         Job job = new Job();
-        turn(() -> scheduler.submit(nextJobId++, JobSpec.of(last), Code.SYSTEM, job));
+        job.id = nextJobId++;
+        turn(() -> scheduler.submit(job.id, spec, Code.SYSTEM, job));
         return job;
+    }
+
+    void retain(Stage stage) {
+        turn(() -> scheduler.retain(stage, Code.SYSTEM));
+    }
+
+    /** Lets this much time pass, tick by tick. */
+    void pass(Duration time) {
+        for (long ticks = time.toMillis() / 100; ticks > 0; ticks--) {
+            tick();
+        }
     }
 
     void tick() {
@@ -106,9 +131,16 @@ final class Script implements Effects {
     @Override
     public void publish(List<Event> events) {}
 
+    @Override
+    public void warn(String line) {
+        log.add(line);
+    }
+
     static final class Job implements JobObserver {
         JobResult result;
         String failure;
+        boolean timedOut;
+        long id;
 
         @Override
         public void succeeded(JobResult answer) {
@@ -116,8 +148,9 @@ final class Script implements Effects {
         }
 
         @Override
-        public void failed(String reason, Ending.Failed cause) {
-            failure = reason;
+        public void failed(JobFailure cause) {
+            failure = cause.reason();
+            timedOut = cause.timedOut();
         }
 
         @Override
@@ -166,6 +199,34 @@ final class Script implements Effects {
                             launch.count() * each.toNanos(),
                             Measurements.NONE))
                     .toList());
+        }
+
+        /** Each attempt writes a block, and takes too long to be queued. */
+        void write(List<LaunchTask> launches) {
+            launches.forEach(launch -> end(launch, new Ending.Succeeded(new byte[0], true, 1, List.of())));
+        }
+
+        void fail(LaunchTask launch) {
+            end(launch, new Ending.Failed("it threw", "", new byte[0], false));
+        }
+
+        void end(LaunchTask launch, Ending ending) {
+            report(List.of(new Outcome(launch.firstAttemptId(), ending, 1_000_000_000, Measurements.NONE)));
+        }
+
+        /** The only launch that it was sent since the last call. */
+        LaunchTask launch() {
+            List<LaunchTask> launches = launches();
+            assertThat(launches).hasSize(1);
+            return launches.get(0);
+        }
+
+        void crash() {
+            turn(() -> scheduler.executorExited(id, ExitCause.failed("it crashed")));
+        }
+
+        void preempt() {
+            turn(() -> scheduler.executorExited(id, ExitCause.preempted("it was taken back")));
         }
 
         void disconnect() {

@@ -6,9 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.protocol.Message.LaunchTask;
-import io.dispatchery.core.protocol.Message.Recall;
 import io.dispatchery.core.protocol.Outcome;
+import io.dispatchery.core.protocol.Pacing;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -22,8 +23,12 @@ class SmallWorkTest {
     private final Script.Executor second = script.register(1);
 
     private void runOnce(int partitions, Duration each) {
-        Script.Job job = script.submit(stage(partitions));
-        for (int round = 0; round < partitions; round++) {
+        runOnce(stage(partitions), each);
+    }
+
+    private void runOnce(Stage stage, Duration each) {
+        Script.Job job = script.submit(stage);
+        for (int round = 0; round < stage.partitions(); round++) {
             first.succeed(first.launches(), each);
             second.succeed(second.launches(), each);
         }
@@ -54,7 +59,6 @@ class SmallWorkTest {
 
         List<LaunchTask> launches = first.launches();
         assertThat(launches).map(LaunchTask::count).containsExactly(4);
-        assertThat(first.take(Recall.class)).isEmpty();
         first.succeed(launches, TINY);
 
         assertThat(job.result.results()).map(result -> (int) result[0]).containsExactly(0, 1, 2, 3);
@@ -67,10 +71,6 @@ class SmallWorkTest {
         script.submit(stage(4));
         LaunchTask whole = first.launches().get(0);
 
-        script.moment();
-        assertThat(first.take(Recall.class)).isEmpty();
-        script.moment();
-        assertThat(first.take(Recall.class)).hasSize(1);
         first.report(List.of(Outcome.unstarted(whole.firstAttemptId() + 1, 3, new Ending.Returned())));
 
         assertThat(second.launches()).map(LaunchTask::count).containsExactly(1);
@@ -78,43 +78,54 @@ class SmallWorkTest {
     }
 
     @Test
-    void queuesThatAWrongGuessFilledAreEmptiedEvenWhenNoSlotIsIdle() {
-        runOnce(1_000, TINY);
-        first.take(Recall.class);
-        script.submit(stage(1_000));
-        assertThat(first.launches().stream().mapToInt(LaunchTask::count).sum()).isEqualTo(500);
+    void stageWithOtherCodeGetsNoGuessThoughItsPayloadIsAsLong() {
+        runOnce(Stage.of(Script.KIND, new byte[] {1}, 4), TINY);
 
-        script.tick();
-        assertThat(first.take(Recall.class)).isEmpty();
-        script.tick();
+        script.submit(Stage.of(Script.KIND, new byte[] {2}, 4));
 
-        assertThat(first.take(Recall.class)).singleElement().matches(recall -> recall.count() >= 499);
+        assertThat(first.launches()).map(LaunchTask::count).containsExactly(1);
+        assertThat(second.launches()).map(LaunchTask::count).containsExactly(1);
     }
 
     @Test
-    void queueThatTurnsOutToHoldSecondsOfWorkIsEmptied() {
-        runOnce(1_000, TINY);
-        script.submit(stage(1_000));
-        first.succeed(first.launches().subList(0, 1), Duration.ofMillis(30));
-        first.take(Recall.class);
+    void stageWithTheSameCodeIdGetsAGuessThoughItCapturesOtherValues() {
+        runOnce(Stage.of(Script.KIND, new byte[] {1}, 4).withCodeId(7), TINY);
 
-        script.tick();
+        script.submit(Stage.of(Script.KIND, new byte[] {2, 3}, 4).withCodeId(7));
 
-        assertThat(first.take(Recall.class)).singleElement().matches(recall -> recall.count() >= 498);
+        assertThat(first.launches()).map(LaunchTask::count).containsExactly(4);
     }
 
     @Test
-    void queueThatStandsStillIsEmptiedThoughItsStageIsQuickElsewhereAndLaterJobsTakeEverySlot() {
-        runOnce(1_000, TINY);
+    void queueIsBoundedByBytesHoweverTinyItsTasksAreTakenToBe() {
+        runOnce(64, TINY);
+
+        script.submit(stage(64).withArguments(Collections.nCopies(64, new byte[300_000])));
+        script.moment();
+
+        assertThat(first.launches().stream().mapToInt(LaunchTask::count).sum()).isEqualTo(4);
+        assertThat(second.launches().stream().mapToInt(LaunchTask::count).sum()).isEqualTo(4);
+    }
+
+    @Test
+    void queueHoldsWhatTheMeasuredRunTimeAllows() {
         script.submit(stage(1_000));
-        script.submit(Stage.of(Script.KIND, new byte[7], 100));
-        second.succeed(second.launches(), TINY);
-        first.take(Recall.class);
 
-        script.tick();
-        script.tick();
+        first.succeed(first.launches(), Duration.ofNanos(Pacing.QUEUE_NANOS / 20));
 
-        assertThat(first.take(Recall.class)).singleElement().matches(recall -> recall.count() >= 499);
+        assertThat(first.launches().stream().mapToInt(LaunchTask::count).sum()).isEqualTo(20);
+    }
+
+    @Test
+    void launchesThatWaitForAReportGoOutAtTheAlarm() {
+        runOnce(1, TINY);
+        script.submit(stage(1));
+        script.submit(stage(1));
+        assertThat(first.launches()).hasSize(1);
+
+        script.moment();
+
+        assertThat(first.launches()).hasSize(1);
     }
 
     @Test
@@ -122,9 +133,6 @@ class SmallWorkTest {
         runOnce(1_000, TINY);
         script.submit(stage(1_000));
         LaunchTask queued = first.launches().get(1);
-        script.tick();
-        script.tick();
-
         first.report(List.of(Outcome.unstarted(queued.firstAttemptId(), queued.count(), new Ending.Returned())));
         second.succeed(second.launches(), TINY);
 

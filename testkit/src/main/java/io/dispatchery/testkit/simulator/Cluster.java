@@ -5,7 +5,7 @@ import io.dispatchery.api.block.BlockId;
 import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.core.code.Code;
-import io.dispatchery.core.scheduler.JobObserver;
+import io.dispatchery.core.scheduler.environment.JobObserver;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

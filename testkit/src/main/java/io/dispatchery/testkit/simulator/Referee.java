@@ -15,9 +15,9 @@ import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.settings.Settings;
-import io.dispatchery.core.protocol.Ending;
-import io.dispatchery.core.scheduler.JobObserver;
-import io.dispatchery.core.scheduler.SchedulerSettings;
+import io.dispatchery.core.scheduler.environment.JobFailure;
+import io.dispatchery.core.scheduler.environment.JobObserver;
+import io.dispatchery.core.settings.SchedulerSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,7 +28,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Judges from outside: the events must make sense, and each job must end with a right answer or a justified error. */
 final class Referee {
@@ -48,6 +47,7 @@ final class Referee {
     private final Map<List<Integer>, Integer> blame = new HashMap<>();
 
     private final List<Runnable> verdicts = new ArrayList<>();
+    private final Set<List<Integer>> halting = new HashSet<>();
     private int harms;
     private boolean wasIsolated;
     private long fingerprint;
@@ -74,6 +74,11 @@ final class Referee {
     /** A fault that may rightly cost an executor its place, or an output one of its recomputations. */
     void harmed() {
         harms++;
+    }
+
+    /** A task has killed its executor. Only the first such death is unexplained, since a second makes it a suspect. */
+    void halted(Program program, int partition) {
+        halting.add(List.of(program.number(), partition));
     }
 
     void isolated() {
@@ -173,8 +178,9 @@ final class Referee {
             }
 
             @Override
-            public void failed(String reason, Ending.@Nullable Failed failure) {
+            public void failed(JobFailure failure) {
                 end();
+                String reason = failure.reason();
                 long took = world.now() - submittedAt;
                 List<ExecutorInfo> serving = registered.get().stream()
                         .filter(executor -> !givenNotice.contains(executor.id()))
@@ -203,7 +209,7 @@ final class Referee {
             return deadline != null && took >= deadline.toNanos();
         }
         if (reason.contains("task.recomputations")) {
-            return wasIsolated || harms > settings.get(SchedulerSettings.RECOMPUTATIONS);
+            return wasIsolated || harms + halting.size() > settings.get(SchedulerSettings.RECOMPUTATIONS);
         }
         Set<Stage> lineage = new HashSet<>();
         addLineage(job.last(), lineage);

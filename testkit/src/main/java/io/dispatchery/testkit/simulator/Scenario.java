@@ -2,8 +2,8 @@ package io.dispatchery.testkit.simulator;
 
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.settings.StandardSettings;
-import io.dispatchery.core.scheduler.SchedulerSettings;
 import io.dispatchery.core.settings.ExecutorSettings;
+import io.dispatchery.core.settings.SchedulerSettings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -41,10 +41,12 @@ final class SimulatedAttempt implements RunningAttempt {
 
     private void read() {
         List<Output> inputs = new ArrayList<>();
-        for (int i = 0; i < assignment.inputs().size(); i++) {
-            Locations locations = assignment.inputs().get(i);
-            for (int producer : Program.producers(program.stage().inputs().get(i), assignment.partition())
-                    .toArray()) {
+        for (int i = 0; i < program.stage().inputs().size(); i++) {
+            Assignment.Producers producers = assignment.input(i);
+            for (int producer = producers == null ? 0 : producers.from();
+                    producers != null && producer < producers.to();
+                    producer++) {
+                Locations locations = producers.locations();
                 Output input = executor.read(locations, producer);
                 if (input == null) {
                     lose(locations, producer);
@@ -62,8 +64,12 @@ final class SimulatedAttempt implements RunningAttempt {
     private void lose(Locations locations, int producer) {
         int holder = locations.holderOf()[producer];
         boolean unreachable = holder >= 0 && executor.reach(locations.holders().get(holder)) == null;
-        end(new Ending.InputLost(
-                new LostInput(locations.stageId(), producer, locations.attemptOf()[producer], unreachable, "lost")));
+        end(new Ending.InputLost(new LostInput(
+                locations.stageId(),
+                locations.first() + producer,
+                locations.attemptOf()[producer],
+                unreachable,
+                "lost")));
     }
 
     private void compute(List<Output> inputs) {
@@ -72,6 +78,7 @@ final class SimulatedAttempt implements RunningAttempt {
             return;
         }
         if (program.has(Program.Curse.KILLS_ITS_EXECUTOR, partition)) {
+            referee.halted(program, partition);
             executor.die(ExitCause.failed("a task halted it"));
         } else if (program.has(Program.Curse.THROWS, partition) || world.fault(scenario.taskFailureRate())) {
             end(new Ending.Failed("it threw", "", new byte[0], false));
@@ -84,7 +91,7 @@ final class SimulatedAttempt implements RunningAttempt {
             byte[] value =
                     ByteBuffer.allocate(Long.BYTES).putLong(output.value()).array();
             end(new Ending.Succeeded(
-                    value,
+                    assignment.reported(value),
                     program.writes(),
                     program.writes() ? output.value() : 0,
                     program.counts() ? List.of(new JobResult.Update(ACCUMULATOR, value)) : List.of()));

@@ -2,10 +2,10 @@ package io.dispatchery.testkit.simulator;
 
 import io.dispatchery.api.event.Event;
 import io.dispatchery.api.policy.SchedulingPolicy;
-import io.dispatchery.core.scheduler.Effects;
 import io.dispatchery.core.scheduler.Scheduler;
-import io.dispatchery.core.scheduler.SchedulerSettings;
-import io.dispatchery.core.scheduler.Setup;
+import io.dispatchery.core.scheduler.environment.Effects;
+import io.dispatchery.core.scheduler.environment.Setup;
+import io.dispatchery.core.settings.SchedulerSettings;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -84,4 +84,7 @@ final class SimulatedDriver implements Effects {
     public void publish(List<Event> events) {
         cluster.referee.hear(events);
     }
+
+    @Override
+    public void warn(String line) {}
 }

@@ -3,6 +3,7 @@ package io.dispatchery.tests.architecture;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,7 +13,11 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaMember;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.library.dependencies.SliceAssignment;
+import com.tngtech.archunit.library.dependencies.SliceIdentifier;
+import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 
@@ -33,6 +38,10 @@ class ArchitectureTest {
         "io.dispatchery.core.pool..",
         "io.dispatchery.core.policy.."
     };
+
+    private static final String SCHEDULER = "io.dispatchery.core.scheduler";
+    private static final List<String> SCHEDULER_LAYERS =
+            List.of("environment", "outbox", "cluster", "graph", "job", "attempt", "plan", "placement", "recovery");
 
     @Test
     void noPluginReachesCore() {
@@ -83,11 +92,77 @@ class ArchitectureTest {
     void stateMachinesUseNoThreadClockOrIo() {
         noClasses()
                 .that()
-                .resideInAnyPackage("io.dispatchery.core.scheduler", "io.dispatchery.core.control")
+                .resideInAnyPackage("io.dispatchery.core.scheduler..", "io.dispatchery.core.control")
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching(
                         "java\\.(io|nio|net)\\..*|java\\.util\\.concurrent\\.(?!TimeUnit).*|java\\.lang\\.(Thread|System)|.*Random")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void eachLayerOfTheSchedulerUsesOnlyThoseBeforeIt() {
+        assertThat(PRODUCT.that(resideInAnyPackage(SCHEDULER + ".*..")).stream().map(JavaClass::getPackageName))
+                .hasSameElementsAs(SCHEDULER_LAYERS.stream()
+                        .map(layer -> SCHEDULER + "." + layer)
+                        .toList());
+        for (int layer = 0; layer < SCHEDULER_LAYERS.size(); layer++) {
+            String[] above = Stream.concat(
+                            Stream.of(SCHEDULER),
+                            SCHEDULER_LAYERS.stream().skip(layer + 1).map(name -> SCHEDULER + "." + name))
+                    .toArray(String[]::new);
+            noClasses()
+                    .that()
+                    .resideInAPackage(SCHEDULER + "." + SCHEDULER_LAYERS.get(layer))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(above)
+                    .check(PRODUCT);
+        }
+    }
+
+    @Test
+    void schedulerIsReachedOnlyThroughItsFrontAndItsEnvironment() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(SCHEDULER + "..")
+                .should()
+                .dependOnClassesThat(
+                        resideInAnyPackage(SCHEDULER + ".*..").and(not(resideInAnyPackage(SCHEDULER + ".environment"))))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void noClassOfTheSchedulerSharesAField() {
+        fields().that()
+                .areDeclaredInClassesThat()
+                .resideInAPackage(SCHEDULER + "..")
+                .and()
+                .areNotStatic()
+                .and()
+                .doNotHaveModifier(JavaModifier.SYNTHETIC)
+                .should()
+                .bePrivate()
+                .check(PRODUCT);
+    }
+
+    @Test
+    void classesOfTheSchedulerFormNoCycle() {
+        slices().assignedFrom(new SliceAssignment() {
+                    @Override
+                    public SliceIdentifier getIdentifierOf(JavaClass type) {
+                        return type.getName().startsWith(SCHEDULER)
+                                ? SliceIdentifier.of(type.getName().replaceAll("\\$.*", ""))
+                                : SliceIdentifier.ignore();
+                    }
+
+                    @Override
+                    public String getDescription() {
+                        return "each class of the scheduler, with its nested ones";
+                    }
+                })
+                .should()
+                .beFreeOfCycles()
                 .check(PRODUCT);
     }
 

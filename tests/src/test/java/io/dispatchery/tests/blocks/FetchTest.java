@@ -147,8 +147,8 @@ class FetchTest implements ReadObserver {
     void anotherExecutorAtTheHoldersAddressIsNotBelieved() throws IOException {
         BlockHost successor = host(Map.of());
         successor.put(new BlockId(STAGE, 0), bytes(10));
-        Locations stale =
-                new Locations(STAGE, List.of(new Holder("gone", successor.holder.address())), new int[1], new long[1]);
+        Locations stale = new Locations(
+                STAGE, 0, List.of(new Holder("gone", successor.holder.address())), new int[1], new long[1]);
 
         assertThatThrownBy(host(Map.of()).blocks.read(stale, 0, 1, 0, this)::read)
                 .hasMessageContaining("now belongs to executor 0");
@@ -255,7 +255,11 @@ class FetchTest implements ReadObserver {
     private Locations locations(int... holderOf) {
         List<Holder> holders = hosts.stream().map(host -> host.holder).toList();
         return new Locations(
-                STAGE, holders, holderOf, LongStream.range(0, holderOf.length).toArray());
+                STAGE,
+                0,
+                holders,
+                holderOf,
+                LongStream.range(0, holderOf.length).toArray());
     }
 
     private InputStream read(BlockHost reader, int... holderOf) {

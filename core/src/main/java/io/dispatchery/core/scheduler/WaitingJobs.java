@@ -1,0 +1,93 @@
+package io.dispatchery.core.scheduler;
+
+import io.dispatchery.api.event.Event.JobWaiting;
+import io.dispatchery.core.scheduler.cluster.Fleet;
+import io.dispatchery.core.scheduler.environment.Clock;
+import io.dispatchery.core.scheduler.environment.JobFailure;
+import io.dispatchery.core.scheduler.environment.Setup;
+import io.dispatchery.core.scheduler.job.Job;
+import io.dispatchery.core.scheduler.job.JobTable;
+import io.dispatchery.core.scheduler.outbox.Events;
+import io.dispatchery.core.scheduler.placement.Placement;
+import io.dispatchery.core.scheduler.plan.Jobs;
+import io.dispatchery.core.scheduler.plan.Lineage;
+import io.dispatchery.core.scheduler.plan.StageWork;
+import io.dispatchery.core.settings.SchedulerSettings;
+import java.util.Collection;
+import java.util.List;
+
+/** Looks after the jobs that wait: tells listeners why, and fails those that no executor could run. */
+final class WaitingJobs {
+    /** How many stages one tick may look at to explain jobs. With more waiting, each job's turn comes later. */
+    private static final int STAGES_PER_TICK = 256;
+
+    /** How often hopeless jobs are looked for within the time that they may wait. */
+    private static final int SEARCHES_PER_TIMEOUT = 16;
+
+    private final JobTable table;
+    private final Jobs jobs;
+    private final Lineage lineage;
+    private final Placement placement;
+    private final Fleet fleet;
+    private final Explainer explainer;
+    private final Events events;
+    private final Clock clock;
+    private final long placementTimeout;
+    private long nextSearchAt;
+
+    WaitingJobs(
+            JobTable table,
+            Jobs jobs,
+            Lineage lineage,
+            Placement placement,
+            Fleet fleet,
+            Explainer explainer,
+            Events events,
+            Clock clock,
+            Setup setup) {
+        this.table = table;
+        this.jobs = jobs;
+        this.lineage = lineage;
+        this.placement = placement;
+        this.fleet = fleet;
+        this.explainer = explainer;
+        this.events = events;
+        this.clock = clock;
+        this.placementTimeout = setup.nanos(SchedulerSettings.PLACEMENT_TIMEOUT);
+    }
+
+    void tick() {
+        if (clock.now() >= nextSearchAt && !table.all().isEmpty()) {
+            nextSearchAt = clock.now() + placementTimeout / SEARCHES_PER_TIMEOUT;
+            failHopeless();
+        }
+        if (events.isListening()) {
+            explainSome();
+        }
+    }
+
+    private void failHopeless() {
+        long before = clock.now() - placementTimeout;
+        for (StageWork work : placement.hopelessSince(before, stage -> !fleet.mayGrow() && !explainer.fits(stage))) {
+            if (work.isActive()) {
+                String reason = explainer.obstacle(work.stage()) + "; gave up after " + Clock.describe(placementTimeout)
+                        + " (see the setting placement.timeout)";
+                jobs.failThoseThatWant(
+                        work, 0, work.stage().partitions(), job -> job.submittedAt() < before, JobFailure.of(reason));
+            }
+        }
+    }
+
+    private void explainSome() {
+        int stages = 0;
+        for (int left = table.all().size(); left > 0 && stages < STAGES_PER_TICK; left--) {
+            Job job = table.nextInRotation();
+            Collection<StageWork> waiting = job.attempts() == 0 ? lineage.stagesOf(job) : List.of();
+            String reason = waiting.isEmpty() ? "" : explainer.explain(waiting);
+            if (job.waitsFor(reason) && !reason.isEmpty()) {
+                events.add(new JobWaiting(events.time(), job.id(), reason));
+            }
+            stages += Math.max(1, waiting.size());
+        }
+    }
+}

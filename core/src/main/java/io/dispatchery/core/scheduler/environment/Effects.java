@@ -1,0 +1,29 @@
+package io.dispatchery.core.scheduler.environment;
+
+import io.dispatchery.api.event.Event;
+import java.time.Instant;
+import java.util.List;
+
+/** The world outside the scheduler. No method blocks, or calls back. */
+public interface Effects {
+    /** A monotonic clock. */
+    long nanoTime();
+
+    /** The time that events show. Nothing is decided by it. */
+    Instant wallTime();
+
+    /** Has the scheduler's {@code alarm} called once, after this long. */
+    void setAlarm(long nanos);
+
+    void startExecutor(String executorId);
+
+    void stopExecutor(String executorId);
+
+    /** An executor registered or left, or none will come any more. */
+    void clusterChanged();
+
+    void publish(List<Event> events);
+
+    /** Logs what an operator should know, such as a lost executor or a retry. */
+    void warn(String line);
+}

@@ -1,0 +1,113 @@
+package io.dispatchery.core.scheduler.job;
+
+import io.dispatchery.api.event.Event.JobEnded;
+import io.dispatchery.api.event.JobStatus;
+import io.dispatchery.api.job.JobResult;
+import io.dispatchery.api.job.JobSpec;
+import io.dispatchery.core.protocol.Ending;
+import io.dispatchery.core.scheduler.environment.Clock;
+import io.dispatchery.core.scheduler.environment.JobFailure;
+import io.dispatchery.core.scheduler.environment.JobObserver;
+import io.dispatchery.core.scheduler.graph.StageState;
+import io.dispatchery.core.scheduler.outbox.Events;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The jobs that have not ended. It tells each job's observer, and the listeners, of its end. */
+public final class JobTable {
+    private final Events events;
+    private final Clock clock;
+    private final Map<Long, Job> active = new LinkedHashMap<>();
+    private final Deque<Job> changed = new ArrayDeque<>();
+    private final Deque<Success> toAnnounce = new ArrayDeque<>();
+
+    private record Success(JobObserver observer, JobResult result) {}
+
+    public JobTable(Events events, Clock clock) {
+        this.events = events;
+        this.clock = clock;
+    }
+
+    public Job add(long id, JobSpec spec, StageState last, JobObserver observer) {
+        Job job = new Job(id, spec, last, observer, clock.now());
+        active.put(id, job);
+        return job;
+    }
+
+    public @Nullable Job find(long id) {
+        return active.get(id);
+    }
+
+    public Collection<Job> all() {
+        return active.values();
+    }
+
+    /** Returns the job that this has not returned for the longest time. There must be a job. */
+    public Job nextInRotation() {
+        Job job = active.values().iterator().next();
+        active.remove(job.id());
+        active.put(job.id(), job);
+        return job;
+    }
+
+    /** The job has this many more attempts on executors, or fewer. */
+    public void addAttempts(Job job, int count) {
+        job.addAttempts(count);
+        noteChange(job);
+    }
+
+    private void noteChange(Job job) {
+        if (!job.equals(changed.peekLast())) {
+            changed.add(job);
+        }
+    }
+
+    /** Takes out a job that has ended or whose attempts have changed, and so may have another place in the order. */
+    public @Nullable Job pollChanged() {
+        return changed.poll();
+    }
+
+    public void succeeded(Job job, JobResult result) {
+        remove(job, JobStatus.SUCCEEDED, "", "");
+        toAnnounce.add(new Success(job.observer(), result));
+    }
+
+    public void failed(Job job, JobFailure failure) {
+        Ending.Failed thrown = failure.thrown();
+        remove(job, JobStatus.FAILED, failure.reason(), thrown == null ? "" : thrown.stackTrace());
+        job.observer().failed(failure);
+    }
+
+    public void cancelled(Job job) {
+        remove(job, JobStatus.CANCELLED, "cancelled", "");
+        job.observer().cancelled();
+    }
+
+    private void remove(Job job, JobStatus status, String reason, String stackTrace) {
+        job.end();
+        active.remove(job.id());
+        noteChange(job);
+        if (events.isListening()) {
+            events.add(new JobEnded(events.time(), job.id(), status, reason, stackTrace));
+        }
+    }
+
+    /** Tells of this turn's successes. Waking their callers takes a while, so the executors get their work first. */
+    public void announce() {
+        for (Success next = toAnnounce.poll(); next != null; next = toAnnounce.poll()) {
+            next.observer.succeeded(next.result);
+        }
+    }
+
+    /** Tells every observer of an end, and changes no state. */
+    public void abandon(String reason) {
+        announce();
+        for (Job job : active.values()) {
+            job.observer().failed(JobFailure.of(reason));
+        }
+    }
+}

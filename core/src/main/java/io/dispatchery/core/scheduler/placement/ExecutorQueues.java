@@ -1,0 +1,133 @@
+package io.dispatchery.core.scheduler.placement;
+
+import io.dispatchery.core.protocol.Pacing;
+import io.dispatchery.core.scheduler.attempt.Attempts;
+import io.dispatchery.core.scheduler.attempt.ExecutorAttempts;
+import io.dispatchery.core.scheduler.cluster.ExecutorState;
+import io.dispatchery.core.scheduler.plan.StageWork;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives executors more small tasks than they have slots for, as far as the tasks' measured run time allows. An executor
+ * gives its queue back if that turns out to be too much.
+ */
+final class ExecutorQueues {
+    private static final int MAX_QUEUED_PER_SLOT = 8_192;
+
+    private final Attempts attempts;
+    private final Reservations reservations;
+    private final Launcher launcher;
+
+    /** The executors that have made progress since their queue was last found full, or came back. */
+    private final Set<ExecutorState> refillable = new LinkedHashSet<>();
+
+    /** Where the last brief stage ran. */
+    private @Nullable ExecutorState warm;
+
+    ExecutorQueues(Attempts attempts, Reservations reservations, Launcher launcher) {
+        this.attempts = attempts;
+        this.reservations = reservations;
+        this.launcher = launcher;
+    }
+
+    /** An executor that has just given its queue back, and is still busy, gets no other until it reports again. */
+    void reported(ExecutorState executor, boolean gaveBack) {
+        if (gaveBack && executor.slots().freeCores() <= 0) {
+            refillable.remove(executor);
+        } else {
+            refillable.add(executor);
+        }
+    }
+
+    void departed(ExecutorState executor) {
+        warm = executor.equals(warm) ? null : warm;
+        refillable.remove(executor);
+    }
+
+    /**
+     * A stage that is too brief to be worth spreading goes to one executor. Such stages, one after another, stay on the
+     * same one, whose code and caches are warm and which holds their inputs. Returns whether it launched anything.
+     */
+    boolean placeWhole(WaitQueue queue, StageWork work) {
+        if (work.partitions().running() > 0 || work.stage().hasOneToOneInputs()) {
+            return false;
+        }
+        ExecutorState executor =
+                warm != null && mayJoin(warm, queue, work) ? warm : reservations.findRoom(queue, false);
+        int count = work.partitions().unconstrained();
+        if (executor == null || (count > 1 && !isBrief(work, count - 1, executor))) {
+            return false;
+        }
+        launcher.launchRange(work, count, executor, false);
+        warm = executor;
+        return true;
+    }
+
+    /** Tiny jobs that come together share one executor's messages, and leave the others asleep. */
+    private boolean mayJoin(ExecutorState executor, WaitQueue queue, StageWork work) {
+        return accepts(executor, queue)
+                && (executor.slots().isIdle()
+                        || (attempts.on(executor).expectedNanos() <= Pacing.BRIEF_NANOS
+                                && attempts.on(executor).bytes() < Pacing.QUEUE_BYTES
+                                && refillable.contains(executor)
+                                && isBrief(work, 1, executor)));
+    }
+
+    /** Whether this many of the stage's attempts may be queued, and are likely to be out of the queue in a moment. */
+    private boolean isBrief(StageWork work, int queued, ExecutorState executor) {
+        long each = work.runTime().expectedNanos();
+        return reservations.areQueuesOpen()
+                && each > 0
+                && queued <= Pacing.BRIEF_NANOS * executor.slots().cores() / each;
+    }
+
+    /** Queues some of the stage on an executor whose queue is at most half full. Returns whether there was one. */
+    boolean placeBehind(WaitQueue queue, StageWork work) {
+        long each = work.runTime().expectedNanos();
+        if (!reservations.areQueuesOpen() || each == 0 || each > Pacing.QUEUE_NANOS / 2) {
+            return false;
+        }
+        for (Iterator<ExecutorState> executors = refillable.iterator(); executors.hasNext(); ) {
+            ExecutorState executor = executors.next();
+            executors.remove();
+            int space = accepts(executor, queue) ? space(executor, each) : 0;
+            if (space > 0) {
+                int share = evenShare(queue, work, executor);
+                refillable.add(executor);
+                launcher.launchRange(work, Math.min(space, share), executor, share < space);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean accepts(ExecutorState executor, WaitQueue queue) {
+        return queue.candidates().all().contains(executor)
+                && reservations.isOpen(executor, queue.requirements().needs());
+    }
+
+    /** How many attempts of this length fill the executor's queue, or zero if it is more than half full. */
+    private int space(ExecutorState executor, long eachNanos) {
+        ExecutorAttempts held = attempts.on(executor);
+        long mostNanos = Pacing.QUEUE_NANOS * executor.slots().cores();
+        long mostAttempts = (long) MAX_QUEUED_PER_SLOT * executor.slots().cores();
+        int count = executor.slots().attempts();
+        if (2 * held.expectedNanos() > mostNanos || 2L * count > mostAttempts || held.bytes() >= Pacing.QUEUE_BYTES) {
+            return 0;
+        }
+        return (int) Math.min((mostNanos - held.expectedNanos()) / eachNanos, mostAttempts - count);
+    }
+
+    /** What brings the executor up to its share of the stage, or else its share of what others have not taken. */
+    private static int evenShare(WaitQueue queue, StageWork work, ExecutorState executor) {
+        int executors = queue.candidates().all().size();
+        int ready = work.partitions().unconstrained();
+        int lacking = (ready + work.partitions().running() - 1) / executors
+                + 1
+                - executor.slots().attempts();
+        return Math.max(1, Math.max(lacking, ready / executors));
+    }
+}

@@ -1,0 +1,103 @@
+package io.dispatchery.core.scheduler.placement;
+
+import io.dispatchery.api.event.AttemptInfo;
+import io.dispatchery.api.job.Stage;
+import io.dispatchery.core.protocol.Pacing;
+import io.dispatchery.core.scheduler.attempt.Attempts;
+import io.dispatchery.core.scheduler.attempt.Launch;
+import io.dispatchery.core.scheduler.attempt.LaunchContents;
+import io.dispatchery.core.scheduler.cluster.ExecutorState;
+import io.dispatchery.core.scheduler.graph.StageState;
+import io.dispatchery.core.scheduler.outbox.Events;
+import io.dispatchery.core.scheduler.plan.StageWork;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Carries out placement's choices: gathers what a launch carries, launches it, and marks its partitions as running. */
+final class Launcher {
+    private final Attempts attempts;
+    private final WaitQueues queues;
+
+    private final Events events;
+
+    Launcher(Attempts attempts, WaitQueues queues, Events events) {
+        this.attempts = attempts;
+        this.queues = queues;
+
+        this.events = events;
+    }
+
+    /** Launches one partition. With {@code alone}, the caller is about to isolate the executor. */
+    void launchOne(StageWork work, int partition, ExecutorState executor, boolean alone) {
+        launch(work, partition, 1, executor, false, alone);
+    }
+
+    /**
+     * Launches up to this many unconstrained partitions as one range, those that prefer the executor first.
+     *
+     * @param wholeShare whether that many are all that the executor is meant to get of the stage
+     */
+    void launchRange(StageWork work, int most, ExecutorState executor, boolean wholeShare) {
+        int count = work.partitions().runLength(executor, most);
+        launch(work, work.partitions().next(executor), count, executor, wholeShare && count == most, false);
+    }
+
+    private void launch(StageWork work, int from, int most, ExecutorState executor, boolean last, boolean alone) {
+        StageState stage = work.stage();
+        byte[] payload;
+        List<byte[]> arguments;
+        try {
+            payload =
+                    attempts.isDefinedOn(executor, stage) ? null : stage.spec().payload();
+            arguments = arguments(
+                    stage.spec(),
+                    from,
+                    most,
+                    Pacing.QUEUE_BYTES - attempts.on(executor).bytes());
+        } catch (RuntimeException | OutOfMemoryError e) {
+            throw new UnreadableStageException(stage, e);
+        }
+        int count = arguments.isEmpty() ? most : arguments.size();
+        AttemptInfo.Purpose purpose = purpose(work, from);
+        work.announceStart(events);
+        work.partitions().launched(from, from + count);
+        boolean noMore = (last && count == most)
+                || work.partitions().needed() == work.partitions().running();
+        attempts.launch(
+                new Launch(work.owner(), stage, executor, from, count, purpose, expectedNanos(work), alone),
+                new LaunchContents(payload, arguments, work.isAskedForResults(), noMore));
+        queues.update(executor);
+    }
+
+    /** The arguments of as many of these partitions as it takes to fill the room, and of one at least. */
+    private static List<byte[]> arguments(Stage spec, int from, int most, long roomInBytes) {
+        if (!spec.hasArguments()) {
+            return List.of();
+        }
+        List<byte[]> arguments = new ArrayList<>();
+        long left = roomInBytes;
+        do {
+            byte[] argument = spec.argument(from + arguments.size());
+            arguments.add(argument);
+            left -= argument.length;
+        } while (arguments.size() < most && left > 0);
+        return arguments;
+    }
+
+    private static AttemptInfo.Purpose purpose(StageWork work, int partition) {
+        if (work.partitions().isRunning(partition)) {
+            return AttemptInfo.Purpose.SPECULATION;
+        }
+        if (work.stage().attemptCounts().of(partition) == 0) {
+            return AttemptInfo.Purpose.FIRST;
+        }
+        return work.partitions().isRetry(partition) ? AttemptInfo.Purpose.RETRY : AttemptInfo.Purpose.RECOMPUTATION;
+    }
+
+    /** An attempt that is long, or of unknown length, fills the whole queue of each slot that it takes. */
+    private static long expectedNanos(StageWork work) {
+        long expected = work.runTime().expectedNanos();
+        long each = expected == 0 ? Pacing.QUEUE_NANOS : Math.min(expected, Pacing.QUEUE_NANOS);
+        return each * work.stage().spec().needs().cores();
+    }
+}

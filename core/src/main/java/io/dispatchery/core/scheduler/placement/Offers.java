@@ -1,0 +1,138 @@
+package io.dispatchery.core.scheduler.placement;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dispatchery.api.job.Needs;
+import io.dispatchery.core.scheduler.cluster.ExecutorState;
+import io.dispatchery.core.scheduler.environment.Clock;
+import io.dispatchery.core.scheduler.plan.Constraint;
+import io.dispatchery.core.scheduler.plan.StageWork;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Finds room for the stage whose turn it is. If there is none, it keeps later work from taking what comes free. */
+final class Offers {
+    private final Reservations reservations;
+    private final ExecutorQueues executorQueues;
+    private final Launcher launcher;
+    private final Clock clock;
+
+    Offers(Reservations reservations, ExecutorQueues executorQueues, Launcher launcher, Clock clock) {
+        this.reservations = reservations;
+        this.executorQueues = executorQueues;
+        this.launcher = launcher;
+        this.clock = clock;
+    }
+
+    /** Returns whether it launched anything. */
+    boolean place(WaitQueue queue, StageWork work) {
+        if (work.stage().isGang()) {
+            return placeGang(queue, work);
+        }
+        return queue.requirements().constraint().isNone() ? placeOrdinary(queue, work) : placeConstrained(queue, work);
+    }
+
+    private boolean placeOrdinary(WaitQueue queue, StageWork work) {
+        Needs needs = queue.requirements().needs();
+        boolean queueable = work.stage().isQueueable();
+        if (queueable && executorQueues.placeWhole(queue, work)) {
+            return true;
+        }
+        ExecutorState executor = reservations.findRoom(queue, false);
+        if (executor != null) {
+            int partition = work.partitions().next(executor);
+            ExecutorState holder = work.partitions().preferred(partition);
+            boolean beside = holder != null
+                    && queue.candidates().withRoom().contains(holder)
+                    && reservations.isOpen(holder, needs);
+            launcher.launchOne(work, partition, beside ? requireNonNull(holder) : executor, false);
+            return true;
+        }
+        if (queueable && executorQueues.placeBehind(queue, work)) {
+            return true;
+        }
+        if (queueable && needs.labels().isEmpty()) {
+            reservations.closeQueues();
+        } else if (needs.cores() > 0) {
+            reserveOne(queue);
+        }
+        return false;
+    }
+
+    private boolean placeConstrained(WaitQueue queue, StageWork work) {
+        Constraint constraint = queue.requirements().constraint();
+        boolean alone = constraint.isolationNanos() > 0;
+        ExecutorState executor = reservations.findRoom(queue, alone);
+        if (executor == null && alone && hasWaitedEnough(queue)) {
+            alone = false;
+            executor = reservations.findRoom(queue, false);
+        }
+        if (executor == null) {
+            if (alone || (!constraint.twin() && queue.requirements().needs().cores() > 0)) {
+                reserveOne(queue);
+            }
+            return false;
+        }
+        launcher.launchOne(work, work.partitions().next(constraint), executor, alone);
+        if (alone) {
+            reservations.isolate(executor, constraint.isolationNanos());
+        }
+        return true;
+    }
+
+    /** Suspects that find no idle executor in time run in company, since what runs now may be waiting for them. */
+    private boolean hasWaitedEnough(WaitQueue queue) {
+        return queue.blockedNanos(clock.now())
+                > queue.requirements().constraint().isolationNanos();
+    }
+
+    private void reserveOne(WaitQueue queue) {
+        ExecutorState awaited = queue.candidates().awaited();
+        if (awaited != null) {
+            reservations.reserve(awaited);
+        }
+    }
+
+    private boolean placeGang(WaitQueue queue, StageWork gang) {
+        long isolationNanos = queue.requirements().constraint().isolationNanos();
+        boolean alone = isolationNanos > 0;
+        List<ExecutorState> hosts = hostsFor(queue, alone);
+        if (hosts.isEmpty() && alone && hasWaitedEnough(queue)) {
+            alone = false;
+            hosts = hostsFor(queue, false);
+        }
+        if (hosts.isEmpty()) {
+            queue.candidates().all().forEach(reservations::reserve);
+            return false;
+        }
+        int partition = 0;
+        for (ExecutorState host : hosts) {
+            while (partition < gang.stage().partitions()
+                    && host.slots().room(queue.requirements().needs()) > 0) {
+                launcher.launchOne(gang, partition++, host, alone);
+            }
+            if (alone) {
+                reservations.isolate(host, isolationNanos);
+            }
+        }
+        return true;
+    }
+
+    /** Executors that together have room for the whole gang, or none. */
+    private List<ExecutorState> hostsFor(WaitQueue queue, boolean alone) {
+        Needs needs = queue.requirements().needs();
+        List<ExecutorState> hosts = new ArrayList<>();
+        long lacking = queue.requirements().gangSize();
+        for (ExecutorState executor : queue.candidates().withRoom()) {
+            if (reservations.isOpen(executor, needs)
+                    && (!alone || executor.slots().isIdle())) {
+                hosts.add(executor);
+                lacking -= executor.slots().room(needs);
+                if (lacking <= 0) {
+                    return hosts;
+                }
+            }
+        }
+        return List.of();
+    }
+}

@@ -1,0 +1,246 @@
+package io.dispatchery.core.scheduler.placement;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import io.dispatchery.api.job.JobSpec;
+import io.dispatchery.api.policy.SchedulingPolicy;
+import io.dispatchery.core.scheduler.attempt.Attempts;
+import io.dispatchery.core.scheduler.cluster.ExecutorState;
+import io.dispatchery.core.scheduler.cluster.Membership;
+import io.dispatchery.core.scheduler.environment.Clock;
+import io.dispatchery.core.scheduler.environment.JobFailure;
+import io.dispatchery.core.scheduler.graph.StageState;
+import io.dispatchery.core.scheduler.job.Job;
+import io.dispatchery.core.scheduler.job.JobTable;
+import io.dispatchery.core.scheduler.outbox.Events;
+import io.dispatchery.core.scheduler.plan.Constraint;
+import io.dispatchery.core.scheduler.plan.Jobs;
+import io.dispatchery.core.scheduler.plan.StageWork;
+import io.dispatchery.core.scheduler.plan.WorkTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Lines ready work up in the policy's order, and at the end of each turn launches all that finds room. */
+public final class Placement {
+    private final JobTable table;
+    private final WorkTable works;
+    private final Jobs jobs;
+    private final Attempts attempts;
+    private final SchedulingPolicy policy;
+    private final Clock clock;
+    private final WaitQueues queues;
+    private final Reservations reservations;
+    private final ExecutorQueues executorQueues;
+    private final Offers offers;
+    private final RunTimeGuesses guesses = new RunTimeGuesses();
+
+    public Placement(
+            Membership members,
+            JobTable table,
+            WorkTable works,
+            Jobs jobs,
+            Attempts attempts,
+            SchedulingPolicy policy,
+            Events events,
+            Clock clock) {
+        this.table = table;
+        this.works = works;
+        this.jobs = jobs;
+        this.attempts = attempts;
+        this.policy = policy;
+        this.clock = clock;
+        this.queues = new WaitQueues(members);
+        this.reservations = new Reservations(clock);
+        Launcher launcher = new Launcher(attempts, queues, events);
+        this.executorQueues = new ExecutorQueues(attempts, reservations, launcher);
+        this.offers = new Offers(reservations, executorQueues, launcher, clock);
+    }
+
+    /** Places all that can be placed now. */
+    public void place() {
+        queues.followMembership();
+        for (WaitQueue.Entry entry = next(); entry != null; entry = next()) {
+            StageWork work = entry.stages().first();
+            if (waitsIn(entry, work) && !tryToPlace(entry.queue(), work)) {
+                queues.passOver(entry.queue());
+            } else if (!waitsIn(entry, work)) {
+                queues.remove(entry, work);
+            }
+        }
+        queues.endTurn();
+        reservations.endTurn();
+    }
+
+    /** Brings the queues up to date with the jobs and stages that have changed, and returns the first entry. */
+    private WaitQueue.@Nullable Entry next() {
+        while (true) {
+            Job job = table.pollChanged();
+            StageWork work = job == null ? works.pollChanged() : null;
+            if (job != null) {
+                reorder(job);
+            } else if (work != null) {
+                lineUp(work);
+            } else {
+                return queues.first();
+            }
+        }
+    }
+
+    private void reorder(Job job) {
+        if (job.hasEnded()) {
+            queues.remove(job);
+        } else if (!queues.of(job).isEmpty()) {
+            queues.rerank(job, rank(job));
+        }
+    }
+
+    private void lineUp(StageWork work) {
+        if (!work.isReady()) {
+            return;
+        }
+        Job job = work.owner();
+        List<WaitQueue.Entry> known = queues.of(job);
+        double rank = known.isEmpty() ? rank(job) : known.get(0).rank();
+        if (job.hasEnded()) {
+            return;
+        }
+        if (waitsUnder(work, Constraint.NONE)) {
+            queues.add(work, Constraint.NONE, rank, clock.now());
+        }
+        for (Constraint constraint : work.partitions().offeredConstraints()) {
+            queues.add(work, constraint, rank, clock.now());
+        }
+    }
+
+    private double rank(Job job) {
+        try {
+            JobSpec spec = job.spec();
+            return policy.rank(new SchedulingPolicy.Share(job.id(), spec.name(), spec.weight(), job.attempts()));
+        } catch (Throwable e) {
+            jobs.fail(job, JobFailure.of("the scheduling policy threw " + e));
+            return 0;
+        }
+    }
+
+    /** Whether the stage still has something for that entry to launch. */
+    private boolean waitsIn(WaitQueue.Entry entry, StageWork work) {
+        return work.isOwnedBy(entry.job())
+                && work.isReady()
+                && waitsUnder(work, entry.queue().requirements().constraint());
+    }
+
+    /** A gang starts once its last run is over, and under a constraint if any member has one. */
+    private boolean waitsUnder(StageWork work, Constraint constraint) {
+        boolean gang = work.stage().isGang();
+        if (gang && !attempts.isSettled(work.stage())) {
+            return false;
+        }
+        return constraint.isNone()
+                ? work.partitions().unconstrained() >= (gang ? work.stage().partitions() : 1)
+                : work.partitions().offeredConstraints().contains(constraint);
+    }
+
+    private boolean tryToPlace(WaitQueue queue, StageWork work) {
+        try {
+            guesses.guess(work);
+            return offers.place(queue, work);
+        } catch (UnreadableStageException e) {
+            JobFailure failure = JobFailure.of(String.valueOf(e.getMessage()));
+            jobs.failThoseThatWant(work, 0, work.stage().partitions(), job -> true, failure);
+            return true;
+        }
+    }
+
+    /** The executor has registered, or has reported. With {@code gaveBack}, its queue came back in that report. */
+    public void reported(ExecutorState executor, boolean gaveBack) {
+        if (executor.slots().isIdle()) {
+            reservations.endIsolation(executor);
+        }
+        executorQueues.reported(executor, gaveBack);
+        queues.update(executor);
+    }
+
+    public void departed(ExecutorState executor) {
+        reservations.endIsolation(executor);
+        executorQueues.departed(executor);
+    }
+
+    /** The stage's last needed attempt has succeeded. */
+    public void finished(StageWork work) {
+        guesses.finished(work.runTime());
+    }
+
+    /** Attempts of the stage were given back before they started. */
+    public void returned(StageWork work) {
+        guesses.withdraw(work.runTime());
+    }
+
+    public void tick() {
+        queues.tick();
+    }
+
+    /** How many partitions are ready, counted no further than this. */
+    public long countReady(long most) {
+        long count = 0;
+        for (WaitQueue queue : most == 0 ? List.<WaitQueue>of() : queues.all()) {
+            for (WaitQueue.Entry entry : queue.entries()) {
+                for (StageWork work : entry.stages()) {
+                    count +=
+                            waitsIn(entry, work) ? Math.max(1, work.partitions().ready()) : 0;
+                    if (count >= most) {
+                        return most;
+                    }
+                }
+            }
+        }
+        return count;
+    }
+
+    /**
+     * The stages that have waited since before that time for what no executor has. It takes calls at intervals to find one.
+     *
+     * @param isHopeless whether no executor could run a stage, nor any other with the same needs
+     */
+    public List<StageWork> hopelessSince(long time, Predicate<StageState> isHopeless) {
+        List<StageWork> found = new ArrayList<>();
+        for (WaitQueue queue : queues.all()) {
+            if (queue.entries().isEmpty()
+                    || !isHopeless.test(queue.entries().first().stages().first().stage())) {
+                queue.notHopeless();
+            } else if (queue.hopelessSince(clock.now()) < time) {
+                queue.entries().stream()
+                        .filter(entry -> entry.since() < time)
+                        .forEach(entry -> entry.stages().stream()
+                                .filter(work -> waitsIn(entry, work))
+                                .forEach(found::add));
+            }
+        }
+        return found;
+    }
+
+    public boolean isEmpty() {
+        return queues.isEmpty();
+    }
+
+    /** Throws {@link IllegalStateException} if, after a turn, a stage is ready and in no queue. */
+    public void checkInvariants() {
+        for (StageWork work : works.all()) {
+            List<Constraint> constraints = new ArrayList<>(work.partitions().offeredConstraints());
+            constraints.add(Constraint.NONE);
+            for (Constraint constraint : constraints) {
+                Requirements requirements = Requirements.of(work.stage(), constraint);
+                checkState(
+                        !work.isReady()
+                                || !waitsUnder(work, constraint)
+                                || queues.of(work.owner()).stream()
+                                        .anyMatch(entry ->
+                                                entry.queue().requirements().equals(requirements)
+                                                        && entry.stages().contains(work)),
+                        "%s is ready but in no queue",
+                        work.stage());
+            }
+        }
+    }
+}

@@ -1,0 +1,206 @@
+package io.dispatchery.core.scheduler.placement;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dispatchery.core.scheduler.cluster.ExecutorState;
+import io.dispatchery.core.scheduler.cluster.Membership;
+import io.dispatchery.core.scheduler.job.Job;
+import io.dispatchery.core.scheduler.plan.Constraint;
+import io.dispatchery.core.scheduler.plan.StageWork;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The work that is ready, in one queue for each set of requirements. A turn looks only at the first job of each queue that
+ * some executor could serve, however many jobs wait behind it.
+ */
+final class WaitQueues {
+    private final Membership members;
+    private final Map<Requirements, WaitQueue> byRequirements = new LinkedHashMap<>();
+    private final Map<Job, List<WaitQueue.Entry>> byJob = new HashMap<>();
+
+    /** The queues that have candidates. */
+    private final List<WaitQueue> served = new ArrayList<>();
+
+    /** The first entry of each queue that has candidates, and has not been passed over in this turn. */
+    private final NavigableSet<WaitQueue.Entry> heads = new TreeSet<>();
+
+    private final Set<WaitQueue> passedOver = new HashSet<>();
+    private final Set<WaitQueue> emptied = new HashSet<>();
+    private long membersVersion;
+    private long nextId;
+
+    WaitQueues(Membership members) {
+        this.members = members;
+    }
+
+    Collection<WaitQueue> all() {
+        return byRequirements.values();
+    }
+
+    /** The job's entries, which all have its rank. */
+    List<WaitQueue.Entry> of(Job job) {
+        return byJob.getOrDefault(job, List.of());
+    }
+
+    /** Lines the stage up for its owner, unless it is in that queue already. */
+    void add(StageWork work, Constraint constraint, double rank, long now) {
+        WaitQueue queue = queueFor(Requirements.of(work.stage(), constraint));
+        Job job = work.owner();
+        List<WaitQueue.Entry> entries = byJob.get(job);
+        if (entries == null) {
+            entries = new ArrayList<>(1);
+            byJob.put(job, entries);
+        }
+        for (int i = 0; i < entries.size(); i++) {
+            if (entries.get(i).queue() == queue) {
+                entries.get(i).stages().add(work);
+                return;
+            }
+        }
+        WaitQueue.Entry entry = queue.new Entry(job, rank, now);
+        entry.stages().add(work);
+        entries.add(entry);
+        unlist(queue);
+        queue.entries().add(entry);
+        list(queue);
+    }
+
+    private WaitQueue queueFor(Requirements requirements) {
+        WaitQueue queue = byRequirements.get(requirements);
+        if (queue == null) {
+            queue = new WaitQueue(nextId++, requirements);
+            byRequirements.put(requirements, queue);
+            chooseCandidates(queue);
+        }
+        return queue;
+    }
+
+    private void chooseCandidates(WaitQueue queue) {
+        queue.candidates().choose(members);
+        if (queue.candidates().all().isEmpty()) {
+            queue.notBlocked();
+        } else {
+            served.add(queue);
+        }
+    }
+
+    /** Takes the stage out of the entry, and the entry out of its queue if that was its last. */
+    void remove(WaitQueue.Entry entry, StageWork work) {
+        entry.stages().remove(work);
+        if (entry.stages().isEmpty()) {
+            List<WaitQueue.Entry> entries = requireNonNull(byJob.get(entry.job()));
+            entries.remove(entry);
+            if (entries.isEmpty()) {
+                byJob.remove(entry.job());
+            }
+            leaveQueue(entry);
+        }
+    }
+
+    void remove(Job job) {
+        List<WaitQueue.Entry> entries = byJob.remove(job);
+        if (entries != null) {
+            entries.forEach(this::leaveQueue);
+        }
+    }
+
+    private void leaveQueue(WaitQueue.Entry entry) {
+        WaitQueue queue = entry.queue();
+        unlist(queue);
+        queue.entries().remove(entry);
+        list(queue);
+        if (queue.entries().isEmpty()) {
+            queue.notBlocked();
+            emptied.add(queue);
+        }
+    }
+
+    void rerank(Job job, double rank) {
+        List<WaitQueue.Entry> entries = of(job);
+        for (int i = 0; i < entries.size() && entries.get(i).rank() != rank; i++) {
+            WaitQueue.Entry entry = entries.get(i);
+            unlist(entry.queue());
+            entry.queue().entries().remove(entry);
+            entry.setRank(rank);
+            entry.queue().entries().add(entry);
+            list(entry.queue());
+        }
+    }
+
+    /** The entry whose turn it is, if any can be served. */
+    WaitQueue.@Nullable Entry first() {
+        return heads.isEmpty() ? null : heads.first();
+    }
+
+    /** The queue's first entry has found no room, so the queue has no further turn until {@link #endTurn}. */
+    void passOver(WaitQueue queue) {
+        unlist(queue);
+        passedOver.add(queue);
+    }
+
+    void endTurn() {
+        if (!passedOver.isEmpty()) {
+            List<WaitQueue> again = new ArrayList<>(passedOver);
+            passedOver.clear();
+            for (WaitQueue queue : again) {
+                list(queue);
+            }
+        }
+    }
+
+    private void unlist(WaitQueue queue) {
+        if (!queue.entries().isEmpty()) {
+            heads.remove(queue.entries().first());
+        }
+    }
+
+    private void list(WaitQueue queue) {
+        if (!queue.entries().isEmpty() && !queue.candidates().all().isEmpty() && !passedOver.contains(queue)) {
+            heads.add(queue.entries().first());
+        }
+    }
+
+    /** Chooses each queue's candidates again, if executors have come, gone or been excluded. */
+    void followMembership() {
+        if (membersVersion != members.version()) {
+            membersVersion = members.version();
+            served.clear();
+            heads.clear();
+            for (WaitQueue queue : byRequirements.values()) {
+                chooseCandidates(queue);
+                list(queue);
+            }
+        }
+    }
+
+    /** The executor's attempts have changed. */
+    void update(ExecutorState executor) {
+        for (int i = 0; i < served.size(); i++) {
+            served.get(i).candidates().update(executor);
+        }
+    }
+
+    /** Drops the queues that are empty. They last until a tick, since the next job is likely to need the same. */
+    void tick() {
+        emptied.removeIf(queue -> !queue.entries().isEmpty());
+        if (!emptied.isEmpty()) {
+            emptied.forEach(queue -> byRequirements.remove(queue.requirements()));
+            served.removeAll(emptied);
+            emptied.clear();
+        }
+    }
+
+    boolean isEmpty() {
+        return byJob.isEmpty();
+    }
+}

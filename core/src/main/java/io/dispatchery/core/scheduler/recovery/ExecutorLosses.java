@@ -1,0 +1,118 @@
+package io.dispatchery.core.scheduler.recovery;
+
+import io.dispatchery.core.scheduler.attempt.Attempt;
+import io.dispatchery.core.scheduler.attempt.Attempts;
+import io.dispatchery.core.scheduler.cluster.ExecutorState;
+import io.dispatchery.core.scheduler.environment.JobFailure;
+import io.dispatchery.core.scheduler.graph.StageGraph;
+import io.dispatchery.core.scheduler.graph.StageState;
+import io.dispatchery.core.scheduler.job.TaskHistory;
+import io.dispatchery.core.scheduler.plan.Planner;
+import io.dispatchery.core.scheduler.plan.StageWork;
+import io.dispatchery.core.scheduler.plan.WorkTable;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Recovers what an executor took with it. The work runs again at once, and is charged when the cause is known.
+ *
+ * <p>A task that has been on two executors that died unexplained is a <em>suspect</em>. It runs alone, and only a death
+ * with the executor to itself counts as its failure.
+ */
+public final class ExecutorLosses {
+    private final StageGraph graph;
+    private final WorkTable works;
+    private final Planner planner;
+    private final Attempts attempts;
+    private final Retries retries;
+    private final GangFailures gangs;
+    private final LostOutputs outputs;
+
+    /**
+     * What was lost with one executor, and is yet to be charged.
+     *
+     * @param alone whether the executor held one attempt, or members of one gang, and nothing else
+     */
+    record Loss(ExecutorState executor, List<LostTask> tasks, boolean alone, List<LostOutputs.Needed> outputs) {}
+
+    /** With {@code suspect}, the task was one when this death had been counted. */
+    record LostTask(Attempt attempt, StageWork work, TaskHistory history, boolean suspect) {}
+
+    public ExecutorLosses(
+            StageGraph graph,
+            WorkTable works,
+            Planner planner,
+            Attempts attempts,
+            Retries retries,
+            GangFailures gangs,
+            LostOutputs outputs) {
+        this.graph = graph;
+        this.works = works;
+        this.planner = planner;
+        this.attempts = attempts;
+        this.retries = retries;
+        this.gangs = gangs;
+        this.outputs = outputs;
+    }
+
+    /** Ends the attempts of an executor that has left, and drops its outputs. {@link #charge} must follow. */
+    Loss recover(ExecutorState executor, String reason) {
+        List<Attempt> held = attempts.retireAll(executor, reason);
+        boolean alone = held.size() == 1
+                || held.stream()
+                        .allMatch(attempt -> attempt.stage().isGang()
+                                && attempt.stage().equals(held.get(0).stage()));
+        List<LostTask> tasks = new ArrayList<>();
+        for (Attempt attempt : held) {
+            graph.deleteBlock(executor, attempt.block());
+            StageWork work = works.findNeeding(attempt.stage(), attempt.partition());
+            if ((attempt.isLive() || gangs.excuse(attempt)) && work != null) {
+                tasks.add(runAgain(attempt, work, alone));
+            }
+        }
+        List<LostOutputs.Needed> needed = outputs.lose(graph.onlyOn(executor));
+        graph.departed(executor);
+        held.stream().map(Attempt::stage).filter(StageState::isGang).forEach(gangs::memberEnded);
+        outputs.checkBudgets(needed, reason);
+        return new Loss(executor, tasks, alone, needed);
+    }
+
+    private LostTask runAgain(Attempt attempt, StageWork work, boolean alone) {
+        int partition = attempt.partition();
+        TaskHistory history = work.owner().history(work.stage(), partition);
+        // An attempt that outlived its isolation has shown that others are the likelier cause.
+        if (alone || !attempt.launch().isolated()) {
+            history.addDeath(attempt.executor());
+        }
+        if (history.isSuspect() && !attempts.hasLive(work.stage(), partition)) {
+            planner.delay(work, partition);
+        } else {
+            retries.retry(work, partition);
+        }
+        return new LostTask(attempt, work, history, history.isSuspect());
+    }
+
+    /** The cause of the loss is now known, or never will be. */
+    void charge(Loss loss, boolean blameless, String reason) {
+        if (blameless) {
+            loss.executor.health().excuse();
+        }
+        for (LostTask task : loss.tasks) {
+            int partition = task.attempt.partition();
+            if (blameless) {
+                task.history.removeDeath(loss.executor);
+            } else if (task.suspect) {
+                // The suspect answers for these deaths, so they do not use up other jobs' recomputations.
+                task.history.diedOn().forEach(executor -> executor.health().excuse());
+            }
+            if (!blameless && task.suspect && loss.alone) {
+                retries.failed(task.attempt, JobFailure.of("its executor died while it ran alone: " + reason));
+            } else {
+                task.history.addLostAttempt();
+                retries.resume(task.work, partition);
+                retries.checkLosses(task.attempt.stage(), partition, task.history, reason);
+            }
+        }
+        outputs.charge(loss.outputs, loss.executor, reason);
+    }
+}

@@ -1,0 +1,193 @@
+package io.dispatchery.core.scheduler.recovery;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.dispatchery.core.scheduler.attempt.Attempt;
+import io.dispatchery.core.scheduler.attempt.Attempts;
+import io.dispatchery.core.scheduler.cluster.ExecutorState;
+import io.dispatchery.core.scheduler.cluster.Membership;
+import io.dispatchery.core.scheduler.environment.Clock;
+import io.dispatchery.core.scheduler.environment.JobFailure;
+import io.dispatchery.core.scheduler.environment.Setup;
+import io.dispatchery.core.scheduler.graph.StageState;
+import io.dispatchery.core.scheduler.job.Job;
+import io.dispatchery.core.scheduler.job.TaskHistory;
+import io.dispatchery.core.scheduler.outbox.Log;
+import io.dispatchery.core.scheduler.plan.Constraint;
+import io.dispatchery.core.scheduler.plan.Jobs;
+import io.dispatchery.core.scheduler.plan.Planner;
+import io.dispatchery.core.scheduler.plan.StageWork;
+import io.dispatchery.core.scheduler.plan.WorkTable;
+import io.dispatchery.core.settings.SchedulerSettings;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+
+/** Has tasks run again, and fails their jobs once a budget is spent. */
+public final class Retries {
+    private static final int MAX_BACKOFF_DOUBLINGS = 6;
+    private static final int MAX_ISOLATION_DOUBLINGS = 16;
+    private static final long EXCLUSION_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+    private final Membership members;
+    private final WorkTable works;
+    private final Planner planner;
+    private final Jobs jobs;
+    private final Attempts attempts;
+    private final Clock clock;
+    private final Log log;
+    private final int defaultTries;
+    private final int interruptionBudget;
+    private final int recomputationBudget;
+    private final long isolationNanos;
+
+    public Retries(
+            Membership members,
+            WorkTable works,
+            Planner planner,
+            Jobs jobs,
+            Attempts attempts,
+            Clock clock,
+            Log log,
+            Setup setup) {
+        this.members = members;
+        this.works = works;
+        this.planner = planner;
+        this.jobs = jobs;
+        this.attempts = attempts;
+        this.clock = clock;
+        this.log = log;
+        this.defaultTries = setup.settings().get(SchedulerSettings.TASK_FAILURES);
+        this.interruptionBudget = setup.settings().get(SchedulerSettings.PREEMPTIONS);
+        this.recomputationBudget = setup.settings().get(SchedulerSettings.RECOMPUTATIONS);
+        this.isolationNanos = setup.nanos(SchedulerSettings.ISOLATION);
+    }
+
+    /** Charges the attempt's task with a failure. It runs again after its job's back-off, if it has tries left. */
+    public void failed(Attempt attempt, JobFailure cause) {
+        int partition = attempt.partition();
+        StageWork work = works.findNeeding(attempt.stage(), partition);
+        if (work == null) {
+            return;
+        }
+        Job owner = work.owner();
+        TaskHistory history = owner.history(work.stage(), partition);
+        history.addFailure();
+        if (cause.thrown() != null) {
+            history.threwOn(attempt.executor(), attempt.id());
+        }
+        int failures = history.failures();
+
+        backOff(work, partition, owner.spec().retries().backoff(), failures);
+        if (cause.isPermanent()) {
+            giveUp(work, partition, job -> true, cause);
+        } else if (failures >= tries(owner)) {
+            String times = failures == 1 ? " failed on " : " failed " + failures + " times, last on ";
+            String reason = attempt + times + attempt.executor() + ": " + cause.reason();
+            giveUp(
+                    work,
+                    partition,
+                    job -> failures >= tries(job)
+                            && (!cause.timedOut() || job.spec().retries().attemptTimeout() != null),
+                    new JobFailure(reason, cause.thrown(), cause.timedOut()));
+        } else {
+            log.warn(attempt + " of job " + owner.id() + " failed on " + attempt.executor() + ", in try " + failures
+                    + " of " + tries(owner) + ", and runs again: " + cause.reason());
+        }
+    }
+
+    private int tries(Job job) {
+        return requireNonNullElse(job.spec().retries().tries(), defaultTries);
+    }
+
+    private void backOff(StageWork work, int partition, Duration first, int failures) {
+        if (first.isZero()) {
+            retry(work, partition);
+        } else if (!attempts.hasLive(work.stage(), partition)) {
+            planner.delay(work, partition);
+            long nanos = doubled(TimeUnit.NANOSECONDS.convert(first), Math.min(failures - 1, MAX_BACKOFF_DOUBLINGS));
+            clock.afterRealTime(nanos, () -> resume(work, partition));
+        }
+    }
+
+    private static long doubled(long nanos, int times) {
+        return nanos > Long.MAX_VALUE >> times ? Long.MAX_VALUE : nanos << times;
+    }
+
+    /** Has a needed partition run again at once, where its history allows, unless a twin still runs. */
+    void retry(StageWork work, int partition) {
+        if (attempts.hasLive(work.stage(), partition)) {
+            return;
+        }
+        TaskHistory history = work.owner().history(work.stage(), partition);
+        Set<ExecutorState> avoided =
+                work.stage().isGang() ? Set.of() : Set.copyOf(history.failedOn().keySet());
+        long isolation = history.isSuspect()
+                ? doubled(isolationNanos, Math.min(history.diedOn().size() - 2, MAX_ISOLATION_DOUBLINGS))
+                : 0;
+        planner.retry(work, partition, new Constraint(avoided, false, isolation));
+    }
+
+    /** Ends the partition's delay, if it is still delayed. */
+    void resume(StageWork work, int partition) {
+        if (work.partitions().isDelayed(partition)) {
+            retry(work, partition);
+        }
+    }
+
+    /** Fails the jobs that need the partition if its attempts or outputs have been lost too often. */
+    void checkLosses(StageState stage, int partition, TaskHistory history, String reason) {
+        StageWork work = works.findNeeding(stage, partition);
+        String task = "task " + partition + " of " + stage;
+        if (work != null && history.recomputations() > recomputationBudget) {
+            giveUp(
+                    work,
+                    partition,
+                    job -> true,
+                    JobFailure.of("the output of " + task + " was lost "
+                            + history.recomputations()
+                            + " times (see the setting task.recomputations). If executors keep"
+                            + " dying, give them more memory, or keep outputs apart from them with store=shared; the last time: "
+                            + reason));
+        } else if (work != null && history.interruptions() >= interruptionBudget) {
+            giveUp(
+                    work,
+                    partition,
+                    job -> true,
+                    JobFailure.of(task + " had its executor taken away "
+                            + history.interruptions()
+                            + " times (see the setting task.preemptions). If executors do not last as"
+                            + " long as the stage takes, give them more time, use more of them, or keep outputs apart from them"
+                            + " with store=shared; the last time: " + reason));
+        }
+    }
+
+    private void giveUp(StageWork work, int partition, Predicate<Job> spent, JobFailure failure) {
+        TaskHistory history = work.owner().history(work.stage(), partition);
+        if (jobs.failThoseThatWant(work, partition, partition + 1, spent, failure)) {
+            history.reset();
+        }
+    }
+
+    /** A task that succeeds speaks against the executors where it threw, if they have had no success since. */
+    public void succeeded(StageWork work, Attempt winner) {
+        winner.executor().health().succeeded(winner.lastId());
+        Map<Integer, TaskHistory> histories = work.owner().histories(work.stage());
+        for (int partition = winner.partition(); partition < winner.end() && !histories.isEmpty(); partition++) {
+            TaskHistory history = histories.get(partition);
+            if (history != null) {
+                history.failedOn().forEach(this::strike);
+                history.succeeded();
+            }
+        }
+    }
+
+    private void strike(ExecutorState executor, long attemptId) {
+        if (executor.health().failedAlone(attemptId) && members.exclude(executor, EXCLUSION_NANOS)) {
+            log.warn(executor + " keeps failing tasks that succeed elsewhere, so for " + Clock.describe(EXCLUSION_NANOS)
+                    + " it gets only work that no other can run");
+        }
+    }
+}

@@ -1,0 +1,135 @@
+package io.dispatchery.core.scheduler;
+
+import static io.dispatchery.core.scheduler.Script.stage;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dispatchery.api.job.JobResult;
+import io.dispatchery.api.job.JobSpec;
+import io.dispatchery.api.job.Needs;
+import io.dispatchery.api.job.Stage;
+import io.dispatchery.core.protocol.Ending;
+import io.dispatchery.core.protocol.Message.LaunchTask;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** What runs for a job, when, and what comes back. */
+class PlanningTest {
+    private final Script script = new Script(Map.of("executors", "1"));
+    private final Script.Executor executor = script.register(4);
+
+    private static Stage reading(Stage input) {
+        return stage(input.partitions()).withInputs(List.of(Stage.Input.oneToOne(input, 0)));
+    }
+
+    @Test
+    void partitionRunsAsSoonAsItsOwnInputIsThere() {
+        Stage cache = stage(2);
+        script.retain(cache);
+        script.submit(reading(cache));
+        executor.write(executor.launches().subList(0, 1));
+        assertThat(executor.launch().firstPartition()).isZero();
+
+        Script.Job first = script.submit(JobSpec.of(reading(cache)).firstPartitions(1));
+        executor.write(executor.launches());
+
+        assertThat(first.result).isNotNull();
+    }
+
+    @Test
+    void launchCarriesOnlyTheInputsOfItsOwnPartitions() {
+        List<Stage.Input> inputs = IntStream.range(0, 4)
+                .mapToObj(offset -> Stage.Input.oneToOne(stage(1), offset))
+                .toList();
+        script.submit(stage(4).withInputs(inputs));
+
+        executor.write(executor.launches());
+
+        assertThat(executor.launches())
+                .hasSize(4)
+                .allSatisfy(launch -> assertThat(launch.oneToOneInputs()).containsOnlyKeys(launch.firstPartition()));
+    }
+
+    @Test
+    void resultsAreAskedOnlyOfALastStageWhichRunsAgainIfItHadNone() {
+        Stage kept = stage(1);
+        script.retain(kept);
+        script.submit(reading(kept));
+        LaunchTask asInput = executor.launch();
+        executor.end(asInput, new Ending.Succeeded((byte[]) null, true, 1, List.of()));
+        executor.write(executor.launches());
+
+        Script.Job job = script.submit(kept);
+        LaunchTask asLast = executor.launch();
+        executor.end(asLast, new Ending.Succeeded(new byte[] {7}, true, 1, List.of()));
+
+        assertThat(asInput.wantsResults()).isFalse();
+        assertThat(asLast.wantsResults()).isTrue();
+        assertThat(job.result.results()).containsExactly(new byte[] {7});
+    }
+
+    @Test
+    void stageTooLargeForTheHeapIsRefusedAndItsFirstPartitionsStillRun() {
+        Stage huge = reading(stage(Stage.MAX_PARTITIONS));
+
+        Script.Job whole = script.submit(huge);
+        Script.Job first = script.submit(JobSpec.of(huge).firstPartitions(1));
+        executor.write(executor.launches());
+        executor.write(executor.launches());
+
+        assertThat(whole.failure).contains("20000000 tasks", "fewer partitions", "larger heap");
+        assertThat(first.result.results()).hasSize(1);
+        assertThat(script.scheduler.isEmpty()).isTrue();
+    }
+
+    @Test
+    void argumentThatCannotBeReadFailsOnlyItsJob() {
+        Script.Job broken = script.submit(stage(2).withArguments(partition -> {
+            throw new IllegalStateException("its file is gone");
+        }));
+        Script.Job other = script.submit(stage(1));
+        executor.write(executor.launches());
+
+        assertThat(broken.failure).contains("could not be sent", "its file is gone");
+        assertThat(other.result).isNotNull();
+    }
+
+    @Test
+    void slotlessTaskStartsBehindJobsThatWaitForSlots() {
+        script.submit(stage(10));
+        script.submit(stage(1).withNeeds(Needs.ONE_CORE.withCores(2)));
+        executor.launches();
+
+        script.submit(stage(1).withNeeds(Needs.ONE_CORE.withCores(0)));
+
+        assertThat(executor.launches()).hasSize(1);
+    }
+
+    @Test
+    void updatesComeWithEveryJobUntilTheyAreAcknowledgedAndAgainOnceTheyChange() {
+        Stage cache = stage(1);
+        script.retain(cache);
+        Ending counting = new Ending.Succeeded(new byte[0], true, 1, List.of(new JobResult.Update(5, new byte[1])));
+        Script.Job first = script.submit(reading(cache));
+        executor.end(executor.launch(), counting);
+        executor.write(executor.launches());
+        Script.Job second = script.submit(reading(cache));
+        executor.write(executor.launches());
+        script.turn(() -> script.scheduler.acknowledge(first.result.updates()));
+        Script.Job third = script.submit(reading(cache));
+        executor.write(executor.launches());
+
+        executor.crash();
+        Script.Executor next = script.register(1);
+        Script.Job fourth = script.submit(reading(cache));
+        next.end(next.launch(), counting);
+        next.write(next.launches());
+
+        assertThat(List.of(first, second, third, fourth))
+                .map(job -> job.result.updates().stream()
+                        .map(JobResult.StageUpdates::edition)
+                        .toList())
+                .containsExactly(List.of(0L), List.of(1L), List.of(), List.of(2L));
+    }
+}

@@ -1,0 +1,89 @@
+package io.dispatchery.core.scheduler;
+
+import static io.dispatchery.core.scheduler.Script.stage;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dispatchery.api.job.Needs;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Tasks that were on executors that died. */
+class SuspectsTest {
+    private static final Duration ISOLATION = Duration.ofSeconds(5);
+    private static final Needs NO_CORE = Needs.ONE_CORE.withCores(0);
+
+    private final Script script = new Script(Map.of("executors", "1"));
+
+    private Script.Executor afterDeaths(int deaths) {
+        for (int death = 0; death < deaths; death++) {
+            script.register(16).crash();
+        }
+        return script.register(16);
+    }
+
+    @Test
+    void firstDeathCostsOneOrdinaryRerun() {
+        script.submit(stage(15));
+
+        Script.Executor executor = afterDeaths(1);
+        script.submit(stage(1));
+
+        assertThat(executor.launches()).hasSize(16);
+    }
+
+    @Test
+    void afterASecondDeathTasksRunAloneForABoundedTime() {
+        script.submit(stage(15));
+        Script.Executor executor = afterDeaths(2);
+        script.submit(stage(1));
+        script.pass(ISOLATION);
+        assertThat(executor.launches()).hasSize(1);
+
+        script.tick();
+
+        assertThat(executor.launches()).hasSize(15);
+    }
+
+    @Test
+    void jobThatASlotlessSuspectWaitsForGetsToRun() {
+        script.submit(stage(1).withNeeds(NO_CORE));
+        Script.Executor executor = afterDeaths(2);
+        executor.launch();
+        Script.Job awaited = script.submit(stage(1));
+
+        script.pass(ISOLATION.plusMillis(100));
+        executor.write(executor.launches());
+
+        assertThat(awaited.result).isNotNull();
+    }
+
+    @Test
+    void poisonIsFoundOutBesideALongTaskThatIsInnocent() {
+        Script.Job innocent = script.submit(stage(1));
+        Script.Job poison = script.submit(stage(1));
+
+        for (int deaths = 0; poison.failure == null && deaths < 10; deaths++) {
+            Script.Executor executor = script.register(2);
+            while (executor.launches().stream().noneMatch(launch -> launch.stageId() == 1)) {
+                script.tick();
+            }
+            executor.crash();
+        }
+        Script.Executor last = script.register(2);
+        last.write(last.launches());
+
+        assertThat(poison.failure).contains("failed 4 times", "while it ran alone");
+        assertThat(innocent.result).isNotNull();
+    }
+
+    @Test
+    void preemptionsMakeNoSuspect() {
+        script.submit(stage(16));
+        for (int loss = 0; loss < 3; loss++) {
+            script.register(16).preempt();
+        }
+
+        assertThat(script.register(16).launches()).hasSize(16);
+    }
+}
