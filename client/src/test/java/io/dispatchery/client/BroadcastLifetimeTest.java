@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.Serializable;
 import java.util.List;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 
 /** A closed broadcast stays for as long as a running job or a cached dataset needs it, and no longer. */
 class BroadcastLifetimeTest extends OnLocalCluster {
-    private static final Semaphore CLOSED = new Semaphore(0);
+    private static final CountDownLatch CLOSED = new CountDownLatch(1);
 
     private void assertFreed(Broadcast<?> broadcast) {
         assertThatThrownBy(cluster.submit(broadcast::value)::get).hasMessageContainingAll("broadcast", "was closed");
@@ -20,11 +20,11 @@ class BroadcastLifetimeTest extends OnLocalCluster {
     void runningJobKeepsIt() throws Exception {
         Broadcast<String> word = cluster.broadcast("kept");
         Job<String> job = cluster.submit(() -> {
-            CLOSED.acquire();
+            CLOSED.await();
             return word.value();
         });
         word.close();
-        CLOSED.release();
+        CLOSED.countDown();
 
         assertThat(job.get()).isEqualTo("kept");
         assertFreed(word);

@@ -3,6 +3,7 @@ package io.dispatchery.client;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Iterations that cache each round on the one before. */
@@ -18,10 +19,11 @@ class LineageTest extends OnLocalCluster {
     }
 
     @Test
+    @Tag("large")
     void hundredThousandRoundsOverflowNoStack() {
         Dataset<Long> last = rounds(cluster.range(1, 1), 100_000);
 
-        assertThat(last.uncache().union(last).take(0)).isEmpty();
+        assertThat(last.uncache().collect()).containsExactly(100_000L);
     }
 
     @Test

@@ -9,10 +9,11 @@ import org.jspecify.annotations.Nullable;
  * Keeps one thread's exhaustion of the heap from striking the others. Before a short step that must not fail, a thread
  * makes sure of some room, or waits until the culprit has failed. If the heap runs out during the step, the collector
  * frees this softly held reserve before it throws {@link OutOfMemoryError} at anybody. A JVM has one heap, and so one
- * reserve.
+ * reserve, which is made once half of that is used.
  */
 public final class HeapReserve {
     private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
+    private static final long NEARLY_FULL = HEAP_BYTES - HEAP_BYTES / 8;
 
     /** Two regions of the default collector, which can use no less than a whole one, without the array's header. */
     private static final int BYTES = (int) Math.min(64 << 20, Math.max(2 << 20, HEAP_BYTES / 512)) - 64;
@@ -25,11 +26,8 @@ public final class HeapReserve {
 
     private static final long PAUSE_STEP_NANOS = 10_000_000;
 
-    /**
-     * The next collection clears this, and only then is the heap looked at again. It is null until a timer starts, and
-     * while the heap stays full.
-     */
-    private static volatile @Nullable WeakReference<Object> lastLook;
+    /** The next collection clears this, and only then is the heap looked at again. It is null while that stays full. */
+    private static volatile @Nullable WeakReference<Object> lastLook = new WeakReference<>(new Object());
 
     private static volatile SoftReference<byte[]> reserve = new SoftReference<>(null);
 
@@ -47,11 +45,10 @@ public final class HeapReserve {
         return isLookDue() && !findsRoom();
     }
 
-    /** Makes the reserve if there is none. Timers call this, so that no job waits for it. */
-    static void keep() {
-        if (lastLook == null && !looksFull()) {
-            reserve = new SoftReference<>(new byte[BYTES]);
-            lastLook = new WeakReference<>(new Object());
+    /** Starts to watch the heap again if it was full for too long and is no more. Timers call this. */
+    static void resume() {
+        if (lastLook == null && usedBytes() <= NEARLY_FULL) {
+            lastLook = new WeakReference<>(null);
         }
     }
 
@@ -77,7 +74,9 @@ public final class HeapReserve {
 
     private static boolean findsRoom() {
         try {
-            if ((looksFull() || reserve.get() == null) && !renew()) {
+            long used = usedBytes();
+            boolean needsReserve = used > HEAP_BYTES / 2 && reserve.get() == null;
+            if ((needsReserve || used > NEARLY_FULL) && !renew()) {
                 return false;
             }
             lastLook = new WeakReference<>(new Object());
@@ -87,9 +86,8 @@ public final class HeapReserve {
         }
     }
 
-    private static boolean looksFull() {
-        Runtime heap = Runtime.getRuntime();
-        return heap.totalMemory() - heap.freeMemory() > HEAP_BYTES - HEAP_BYTES / 8;
+    private static long usedBytes() {
+        return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
     }
 
     /** What counts as used may be garbage, so only allocating shows the room. Soft references take none from others. */

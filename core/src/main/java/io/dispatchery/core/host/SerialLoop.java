@@ -27,7 +27,6 @@ public final class SerialLoop implements Executor {
     private final Runnable endOfTurn;
     private final Consumer<Throwable> onFailure;
     private final Executor relief;
-    private final Runnable takeOver = this::takeOver;
 
     /** A plain field, since it is cleared where no stack is left for a call. A race costs only a second thread. */
     private volatile boolean reliefCalled;
@@ -82,24 +81,7 @@ public final class SerialLoop implements Executor {
 
     /** Returns an action that brings the event to the loop, unless it still waits there from an earlier time. */
     public Runnable coalescing(Runnable event) {
-        AtomicBoolean waiting = new AtomicBoolean();
-        Runnable once = () -> {
-            waiting.set(false);
-            event.run();
-        };
-        return () -> {
-            if (waiting.getAndSet(true)) {
-                // The thread that was to relieve the loop may have died.
-                runTurns(MAX_BORROWED_TURNS);
-                return;
-            }
-            try {
-                execute(once);
-            } catch (Throwable e) {
-                waiting.set(false);
-                throw e;
-            }
-        };
+        return new Coalescing(event);
     }
 
     /** Whether the calling thread is running a turn, and so must not wait for the loop. */
@@ -145,7 +127,7 @@ public final class SerialLoop implements Executor {
         }
         reliefCalled = true;
         try {
-            relief.execute(takeOver);
+            relief.execute(this::takeOver);
             return true;
         } catch (RuntimeException | Error e) {
             reliefCalled = false;
@@ -171,6 +153,33 @@ public final class SerialLoop implements Executor {
             onFailure.accept(failure);
         } catch (Throwable e) {
             // Nobody is left to tell, and the thread that happens to run the turn is not at fault.
+        }
+    }
+
+    private final class Coalescing implements Runnable {
+        private final AtomicBoolean waiting = new AtomicBoolean();
+        private final Runnable event;
+
+        Coalescing(Runnable event) {
+            this.event = event;
+        }
+
+        @Override
+        public void run() {
+            if (waiting.getAndSet(true)) {
+                // The thread that was to relieve the loop may have died.
+                runTurns(MAX_BORROWED_TURNS);
+                return;
+            }
+            try {
+                execute(() -> {
+                    waiting.set(false);
+                    event.run();
+                });
+            } catch (Throwable e) {
+                waiting.set(false);
+                throw e;
+            }
         }
     }
 }

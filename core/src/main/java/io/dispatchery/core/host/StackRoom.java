@@ -2,7 +2,7 @@ package io.dispatchery.core.host;
 
 /** Finds out whether the calling thread has stack left. Java offers no way but to use it. */
 final class StackRoom {
-    /** That is 32 KiB or more in compiled code, and takes about a microsecond. */
+    /** That is 32 KiB or more in compiled code, and takes about two microseconds. */
     private static final int FRAMES = 256;
 
     /** The compiler cannot know that these stay zero, so each frame has to keep its own copies across the next call. */

@@ -64,16 +64,11 @@ public final class Threads implements Executor, ThreadFactory, ThreadOwner, Auto
      * the work throws ends that.
      */
     public void repeat(long pauseNanos, Runnable work) {
-        Runnable round = () -> {
-            HeapReserve.keep();
-            work.run();
-        };
         execute(() -> {
             try {
-                attempt(HeapReserve::keep);
                 while (!pool.isShutdown()) {
                     TimeUnit.NANOSECONDS.sleep(pauseNanos);
-                    attempt(round);
+                    attempt(work);
                 }
             } catch (InterruptedException closing) {
                 Thread.currentThread().interrupt();
@@ -103,6 +98,7 @@ public final class Threads implements Executor, ThreadFactory, ThreadOwner, Auto
     private boolean attempt(Runnable work) {
         try {
             try {
+                HeapReserve.resume();
                 work.run();
             } catch (OutOfMemoryError e) {
                 throw e;
