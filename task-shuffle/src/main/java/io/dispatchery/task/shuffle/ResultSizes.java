@@ -2,7 +2,9 @@ package io.dispatchery.task.shuffle;
 
 import io.dispatchery.task.shuffle.spill.Footprint;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +43,10 @@ final class ResultSizes {
         long steps;
         long charged;
         long updates;
+        int elements;
+
+        /** Whether the last measurement found it about as large as the one before. */
+        boolean steady;
 
         /** The last element that the result ended with. */
         @Nullable
@@ -99,14 +105,16 @@ final class ResultSizes {
         Large known = large.get((int) ~note);
         long growth = growthOf(known, result, value);
         expect(growth - BYTES_PER_LOOK);
-        bytes += weight * growth;
-        known.charged += weight * growth;
-        known.updates += weight;
-        if (known.updates >= known.steps / 2
-                || (known.charged >= known.measured / 2 && known.updates >= known.steps / MOST_STEPS_PER_UPDATE)) {
+        // A result that has stopped growing, such as a table of counts, is charged only for the small values seen.
+        int times = known.steady && growth <= BYTES_PER_LOOK && elementsOf(result) == known.elements ? 1 : weight;
+        bytes += times * growth;
+        known.charged += times * growth;
+        known.updates += times;
+        if (known.updates >= known.steps
+                || (known.charged >= known.measured && known.updates >= known.steps / MOST_STEPS_PER_UPDATE)) {
             long before = bytes;
             bytes -= known.measured + known.charged;
-            record(known, footprint.ofResult(result));
+            record(known, result, footprint.ofResult(result));
             expect(bytes - before);
         }
         return note;
@@ -131,13 +139,21 @@ final class ResultSizes {
             return size;
         }
         Large known = new Large();
-        record(known, size);
+        record(known, result, size);
         large.add(known);
         return ~(large.size() - 1);
     }
 
-    private void record(Large known, long size) {
+    private static int elementsOf(@Nullable Object result) {
+        return result instanceof Collection<?> collection
+                ? collection.size()
+                : result instanceof Map<?, ?> map ? map.size() : 0;
+    }
+
+    private void record(Large known, @Nullable Object result, long size) {
         bytes += size;
+        known.steady = size - known.measured < size / 16;
+        known.elements = elementsOf(result);
         known.measured = size;
         known.steps = footprint.steps();
         known.charged = 0;

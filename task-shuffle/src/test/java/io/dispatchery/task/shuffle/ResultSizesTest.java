@@ -48,6 +48,23 @@ class ResultSizesTest {
     }
 
     @Test
+    void steadyResultIsSeldomMeasuredUntilItGrowsAgain() {
+        WatchedList list = new WatchedList();
+        list.addAll(Collections.nCopies(1_000, 1L));
+        long note = sizes.added(list);
+        for (long i = 0; i < 100_000; i++) {
+            note = sizes.updated(note, list, i);
+        }
+        assertThat(list.walked).isLessThan(100_000 / 4);
+
+        for (long i = 0; i < 5_000; i++) {
+            list.add(i);
+            note = sizes.updated(note, list, i);
+            assertThat(sizes.bytes()).isGreaterThan(list.size() * 32L * 3 / 4);
+        }
+    }
+
+    @Test
     void resultThatKeepsNoneOfItsValuesDoesNotSeemToGrow() {
         List<Long> top = new ArrayList<>(Collections.nCopies(1_000, 1L));
         long note = sizes.added(top);

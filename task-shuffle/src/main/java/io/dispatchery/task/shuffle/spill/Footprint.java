@@ -71,8 +71,11 @@ public final class Footprint {
 
     /** The last element of a list or a deque, or of the longest one in the value's fields. It is null if there is none. */
     public @Nullable Object lastElementOf(@Nullable Object value) {
+        if (value == null || value instanceof Map) {
+            return null;
+        }
         Object longest = value;
-        if (value != null && !(value instanceof Collection) && !(value instanceof Map) && layoutOf(value).readable) {
+        if (!(value instanceof Collection) && layoutOf(value).readable) {
             int most = 0;
             for (Field reference : layoutOf(value).references) {
                 if (read(reference, value) instanceof Collection<?> collection && collection.size() > most) {
