@@ -266,7 +266,7 @@ public final class ClusterExecutorService implements ExecutorService {
         return new Run<>(task, result);
     }
 
-    private record Run<T>(Runnable task, @Nullable T result) implements Callable<T>, Serializable {
+    record Run<T>(Runnable task, @Nullable T result) implements Callable<T>, Serializable {
         @Override
         public @Nullable T call() {
             task.run();

@@ -53,35 +53,36 @@ public sealed class Dataset<T> permits PairDataset {
 
     public <R> Dataset<R> map(SerializableFunction<? super T, ? extends R> function) {
         requireNonNull(function);
-        return derive(node.then("map", source -> new Operators.Mapped<T, R>(source, function)));
+        return derive(node.then("map", function, source -> new Operators.Mapped<T, R>(source, function)));
     }
 
     public <K, V> PairDataset<K, V> mapToPair(SerializableFunction<? super T, Pair<K, V>> function) {
         requireNonNull(function);
         return new PairDataset<>(
                 session,
-                node.then("mapToPair", source -> new Operators.Mapped<T, Pair<K, V>>(source, function)),
+                node.then("mapToPair", function, source -> new Operators.Mapped<T, Pair<K, V>>(source, function)),
                 options);
     }
 
     public <R> Dataset<R> flatMap(SerializableFunction<? super T, ? extends Iterable<R>> function) {
         requireNonNull(function);
-        return derive(node.then("flatMap", source -> new Operators.Flattened<T, R>(source, function)));
+        return derive(node.then("flatMap", function, source -> new Operators.Flattened<T, R>(source, function)));
     }
 
     public Dataset<T> filter(SerializablePredicate<? super T> predicate) {
         requireNonNull(predicate);
-        return derive(node.then("filter", source -> new Operators.Filtered<T>(source, predicate)));
+        return derive(node.then("filter", predicate, source -> new Operators.Filtered<T>(source, predicate)));
     }
 
     /** Calls the function once for each partition. It may return an iterator that reads its argument as it goes. */
     public <R> Dataset<R> mapPartitions(SerializableFunction<Iterator<T>, Iterator<R>> function) {
-        return mapPartitionsWithIndex(new Operators.WithoutIndex<>(requireNonNull(function)));
+        IndexedFunction<Iterator<T>, Iterator<R>> whole = new Operators.WithoutIndex<>(requireNonNull(function));
+        return derive(node.then("mapPartitions", function, source -> new Operators.Whole<T, R>(source, whole)));
     }
 
     public <R> Dataset<R> mapPartitionsWithIndex(IndexedFunction<Iterator<T>, Iterator<R>> function) {
         requireNonNull(function);
-        return derive(node.then("mapPartitions", source -> new Operators.Whole<T, R>(source, function)));
+        return derive(node.then("mapPartitions", function, source -> new Operators.Whole<T, R>(source, function)));
     }
 
     /** The partitions of this dataset, and then those of the other. Duplicates stay. */
@@ -154,8 +155,8 @@ public sealed class Dataset<T> permits PairDataset {
     /** Combines the records in order, with a function that is associative. An empty dataset is an error. */
     public T reduce(SerializableBiFunction<T, T, T> function) {
         requireNonNull(function);
-        Reduction<T> reduction =
-                session.run(job("reduce", records -> new Actions.Reduce<>(records, function)), (Results<T> results) -> {
+        Reduction<T> reduction = session.run(
+                job("reduce", function, records -> new Actions.Reduce<>(records, function)), (Results<T> results) -> {
                     Reduction<T> all = new Reduction<>(function);
                     results.forEach(all);
                     return all;
@@ -166,7 +167,7 @@ public sealed class Dataset<T> permits PairDataset {
     /** Calls the function for each record, on the executors. A partition that is retried calls it again. */
     public void foreach(SerializableConsumer<? super T> function) {
         requireNonNull(function);
-        session.run(job("foreach", records -> new Actions.Foreach<T>(records, function)), results -> results);
+        session.run(job("foreach", function, records -> new Actions.Foreach<T>(records, function)), results -> results);
     }
 
     /**
@@ -181,8 +182,12 @@ public sealed class Dataset<T> permits PairDataset {
     }
 
     private JobSpec job(String action, Function<Operator<T>, ResultFunction> result) {
+        return job(action, action, result);
+    }
+
+    private JobSpec job(String action, Object function, Function<Operator<T>, ResultFunction> result) {
         return session.plan(options, planner -> {
-            Fragment<T> fragment = planner.fragment(node);
+            Fragment<T> fragment = planner.fragment(node).calling(function);
             Stage bare =
                     ResultTask.stage(result.apply(fragment.operator()), fragment.partitions(), planner.serializer());
             return options.spec(planner.stage(fragment, action, bare), planner.loader());

@@ -89,7 +89,8 @@ public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
 
     public <R> PairDataset<K, R> mapValues(SerializableFunction<? super V, ? extends R> function) {
         PairFunctions.OnValue<K, V, R> onValue = new PairFunctions.OnValue<>(requireNonNull(function));
-        return keyed(node.then("mapValues", source -> new Operators.Mapped<Pair<K, V>, Pair<K, R>>(source, onValue)));
+        return keyed(node.then(
+                "mapValues", function, source -> new Operators.Mapped<Pair<K, V>, Pair<K, R>>(source, onValue)));
     }
 
     public PairDataset<K, V> reduceByKey(SerializableBiFunction<V, V, V> function) {

@@ -116,7 +116,9 @@ final class Session {
                 if (!capture.ids().isEmpty()) {
                     stage = stage.withBroadcasts(capture.ids());
                 }
-                return options.spec(stage.named("submit").withNeeds(options.needs()), loader);
+                Object code = callable instanceof ClusterExecutorService.Run<?> run ? run.task() : callable;
+                stage = stage.named("submit").withCodeId(code.getClass().hashCode());
+                return options.spec(stage.withNeeds(options.needs()), loader);
             }
         }
     }

@@ -67,9 +67,11 @@ final class Shuffles {
     /** Shuffles whole records, as the keys of a value that nobody reads. */
     private static <T> Node<T> asKeys(String step, Node<T> parent, Shuffle<T, Integer, Integer> shuffle) {
         Node<Pair<T, Integer>> pairs = parent.then(
-                "as keys", source -> new Operators.Mapped<T, Pair<T, Integer>>(source, key -> new Pair<>(key, 0)));
+                "as keys",
+                shuffle,
+                source -> new Operators.Mapped<T, Pair<T, Integer>>(source, key -> new Pair<>(key, 0)));
         return of(step, pairs, shuffle)
-                .then("keys", source -> new Operators.Mapped<Pair<T, Integer>, T>(source, Pair::key));
+                .then("keys", shuffle, source -> new Operators.Mapped<Pair<T, Integer>, T>(source, Pair::key));
     }
 
     private static <K, V> Stage boundsStage(Planner planner, Fragment<Pair<K, V>> records, Sorting<K, V> sorting) {

@@ -12,6 +12,7 @@ import java.util.List;
  * @param arguments the parts of each partition's bytes, or an empty list
  * @param depth how deeply its operators nest
  * @param width how many branches of unions its operator holds, or one
+ * @param codeId stands for the user's functions that it calls
  */
 public record Fragment<T>(
         String name,
@@ -20,7 +21,8 @@ public record Fragment<T>(
         List<Stage.Input> inputs,
         List<List<Blob>> arguments,
         int depth,
-        int width) {
+        int width,
+        long codeId) {
     /** Operators are serialized and run by recursion, and this many fit a default stack with room to spare. */
     static final int MAX_DEPTH = 300;
 
@@ -36,19 +38,25 @@ public record Fragment<T>(
 
     /** A fragment whose operator makes its records, or reads them from earlier stages. */
     public static <T> Fragment<T> source(String name, Operator<T> operator, int partitions, List<Stage.Input> inputs) {
-        return new Fragment<>(name, operator, partitions, inputs, List.of(), 1, 1);
+        return new Fragment<>(name, operator, partitions, inputs, List.of(), 1, 1, 0);
     }
 
     /** A fragment whose operator makes each partition from its argument. */
     public static <T> Fragment<T> ofArguments(String name, Operator<T> operator, List<byte[]> arguments) {
         List<List<Blob>> blobs =
                 arguments.stream().map(bytes -> List.of(new Blob(bytes))).toList();
-        return new Fragment<>(name, operator, blobs.size(), List.of(), blobs, 1, 1);
+        return new Fragment<>(name, operator, blobs.size(), List.of(), blobs, 1, 1, 0);
     }
 
     /** This fragment and one more step, whose operator wraps this one's. */
     public <R> Fragment<R> then(String step, Operator<R> next) {
         String longer = name.length() < LONGEST_NAME ? name + " > " + step : name.endsWith(MORE) ? name : name + MORE;
-        return new Fragment<>(longer, next, partitions, inputs, arguments, depth + 1, width);
+        return new Fragment<>(longer, next, partitions, inputs, arguments, depth + 1, width, codeId);
+    }
+
+    /** This fragment, with the class of one more function in its code id. What the function captures does not count. */
+    public Fragment<T> calling(Object function) {
+        long id = 31 * codeId + function.getClass().hashCode();
+        return new Fragment<>(name, operator, partitions, inputs, arguments, depth, width, id);
     }
 }

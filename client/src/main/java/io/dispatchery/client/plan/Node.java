@@ -58,7 +58,7 @@ public final class Node<T> {
     }
 
     /** A node that runs in this one's stage, by wrapping its operator. */
-    public <R> Node<R> then(String step, Function<Operator<T>, Operator<R>> wrap) {
+    public <R> Node<R> then(String step, Object function, Function<Operator<T>, Operator<R>> wrap) {
         Node<T> parent = this;
         return new Node<>(partitions, new Recipe<R>() {
             @Override
@@ -69,7 +69,7 @@ public final class Node<T> {
             @Override
             public Fragment<R> plan(Planner planner) {
                 Fragment<T> before = planner.fragment(parent);
-                return before.then(step, wrap.apply(before.operator()));
+                return before.then(step, wrap.apply(before.operator())).calling(function);
             }
         });
     }

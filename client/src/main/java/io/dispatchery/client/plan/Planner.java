@@ -69,7 +69,8 @@ public final class Planner {
      * @param bare a stage with no inputs, whose payload runs the fragment's operator
      */
     public Stage stage(Fragment<?> fragment, String step, Stage bare) {
-        Stage stage = bare.named(fragment.name() + " > " + step).withNeeds(needs);
+        Stage stage =
+                bare.named(fragment.name() + " > " + step).withNeeds(needs).withCodeId(codeId(fragment, step));
         if (!fragment.inputs().isEmpty()) {
             stage = stage.withInputs(fragment.inputs());
         }
@@ -86,6 +87,15 @@ public final class Planner {
             arguments.forEach(parts.blobs::addAll);
         }
         return arguments.isEmpty() ? stage : stage.withArguments(partition -> Blob.join(arguments.get(partition)));
+    }
+
+    /** Stages count as alike if they have the same steps, functions and size, and so does the first that they read. */
+    private static long codeId(Fragment<?> fragment, String step) {
+        long input = fragment.inputs().isEmpty()
+                ? 0
+                : fragment.inputs().get(0).stage().codeId();
+        long own = 31 * (31 * fragment.codeId() + fragment.name().hashCode()) + step.hashCode();
+        return 31 * (31 * own + fragment.partitions()) + input;
     }
 
     <T> Fragment<T> read(Node.Stored<T> records) {

@@ -39,6 +39,7 @@ public final class Union<T> implements Node.Recipe<T> {
         int offset = 0;
         int depth = 0;
         int width = 0;
+        long codeId = 0;
         for (Fragment<T> fragment : members) {
             branches.add(new Branch<>(fragment.operator(), offset, inputs.size()));
             for (Stage.Input input : fragment.inputs()) {
@@ -51,12 +52,14 @@ public final class Union<T> implements Node.Recipe<T> {
             offset += fragment.partitions();
             depth = Math.max(depth, fragment.depth());
             width += fragment.width();
+            codeId = 31 * codeId + fragment.codeId();
         }
         if (!arguments.isEmpty()) {
             padTo(offset, arguments);
         }
         Operator<T> operator = new Branches<>(List.copyOf(branches), false);
-        Fragment<T> whole = new Fragment<>("union", operator, offset, inputs, arguments, depth + 1, Math.max(1, width));
+        Fragment<T> whole =
+                new Fragment<>("union", operator, offset, inputs, arguments, depth + 1, Math.max(1, width), codeId);
         return width <= WIDEST_IN_PAYLOAD
                 ? whole
                 : new WideUnion<>(branches, members, planner.serializer()).spread(whole);

@@ -65,7 +65,8 @@ final class WideUnion<T> {
                 whole.inputs(),
                 arguments,
                 whole.depth(),
-                Math.max(1, width));
+                Math.max(1, width),
+                whole.codeId());
     }
 
     /** The smallest groups that together are not much longer than all branches in one. */
