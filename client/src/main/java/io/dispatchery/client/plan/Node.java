@@ -57,7 +57,7 @@ public final class Node<T> {
         return new Node<>(records.fragment().partitions(), records);
     }
 
-    /** A node that runs in this one's stage, by wrapping its operator. */
+    /** A node that runs in this one's stage, by wrapping its operator in one that calls the function. */
     public <R> Node<R> then(String step, Object function, Function<Operator<T>, Operator<R>> wrap) {
         Node<T> parent = this;
         return new Node<>(partitions, new Recipe<R>() {

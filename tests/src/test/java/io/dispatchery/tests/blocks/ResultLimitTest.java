@@ -7,11 +7,14 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.dispatchery.api.event.Event;
 import io.dispatchery.api.job.JobFailedException;
+import io.dispatchery.api.job.JobSpec;
+import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.api.transport.Connection;
 import io.dispatchery.client.Accumulator;
 import io.dispatchery.client.Dispatchery;
 import io.dispatchery.tests.support.Await;
+import io.dispatchery.tests.support.Kind;
 import io.dispatchery.tests.support.Processes;
 import java.io.File;
 import java.nio.file.Files;
@@ -84,6 +87,18 @@ class ResultLimitTest {
                             .map(n -> new byte[LIMIT / 10 - 100])
                             .collect())
                     .hasSize(10);
+        }
+    }
+
+    @Test
+    void resultsOfAStageThatNoJobEndsWithStayOnTheExecutor() throws Exception {
+        Kind bulky = new Kind("bulky", context -> new byte[context.partitions() == 1 ? 1 : 2 << 20]);
+        try (Dispatchery cluster =
+                Dispatchery.builder().set("result.max", "1m").plugin(bulky).start()) {
+            Stage last = bulky.stage(1).withInputs(List.of(Stage.Input.allToAll(bulky.stage(4))));
+
+            assertThat(cluster.driver().submit(JobSpec.of(last)).get().results())
+                    .containsExactly(new byte[1]);
         }
     }
 

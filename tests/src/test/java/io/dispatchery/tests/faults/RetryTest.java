@@ -8,6 +8,7 @@ import io.dispatchery.api.event.AttemptInfo;
 import io.dispatchery.api.event.AttemptStatus;
 import io.dispatchery.api.event.Event.AttemptEnded;
 import io.dispatchery.api.event.Event.AttemptLaunched;
+import io.dispatchery.api.job.AttemptTimeoutException;
 import io.dispatchery.api.job.JobHandle;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.client.Dataset;
@@ -127,6 +128,42 @@ class RetryTest {
 
             assertThatThrownBy(job::get).hasMessageContainingAll("deadline of 200 ms", "0 of 1 tasks done");
             heard.await(AttemptEnded.class, end -> end.status() == AttemptStatus.KILLED);
+        }
+    }
+
+    @Test
+    void attemptPastItsTimeoutIsTriedAgainAndThenFailsTheJobWithItsOwnException() throws Exception {
+        Gate never = Gate.in(directory, "never");
+        JobOptions options =
+                JobOptions.defaults().tries(2).backoff(Duration.ofMillis(1)).attemptTimeout(Duration.ofMillis(1));
+        try (Dispatchery cluster = start(1)) {
+            Job<Object> job = cluster.submit(
+                    () -> {
+                        never.await();
+                        return null;
+                    },
+                    options);
+
+            assertThatThrownBy(job::get)
+                    .hasCauseInstanceOf(AttemptTimeoutException.class)
+                    .hasMessageContainingAll("failed 2 times", "attemptTimeout of 1 ms");
+            heard.await(2, AttemptEnded.class, end -> end.reason().contains("attemptTimeout"));
+        }
+    }
+
+    @Test
+    void jobsOwnTriesTakeThePlaceOfTheSetting() throws Exception {
+        try (Dispatchery cluster = start(1)) {
+            Dataset<Integer> seventh = cluster.range(1, 1).map(i -> {
+                if (task().attemptNumber() < 6) {
+                    throw new IOException("not yet");
+                }
+                return task().attemptNumber();
+            });
+
+            assertThat(seventh.with(JobOptions.defaults().tries(7)).collect()).containsExactly(6);
+            assertThatThrownBy(seventh.with(JobOptions.defaults().tries(6))::collect)
+                    .hasMessageContaining("failed 6 times");
         }
     }
 
