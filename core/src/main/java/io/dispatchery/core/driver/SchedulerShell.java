@@ -38,6 +38,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs the scheduler on its loop, carries out its effects, and lets other threads see the cluster. */
@@ -271,12 +272,21 @@ final class SchedulerShell implements Effects {
         bus.publish(events);
     }
 
-    /** An appender may block, so the lines are written off the loop. */
     @Override
     public void warn(String line) {
+        log(logger -> logger.warn("{}", line));
+    }
+
+    @Override
+    public void inform(String line) {
+        log(logger -> logger.info("{}", line));
+    }
+
+    /** An appender may block, so the lines are written off the loop. */
+    private void log(Consumer<Logger> write) {
         if (logWriter == null) {
             logWriter = MoreExecutors.newSequentialExecutor(threads);
         }
-        logWriter.execute(() -> LoggerFactory.getLogger(Scheduler.class).warn("{}", line));
+        logWriter.execute(() -> write.accept(LoggerFactory.getLogger(Scheduler.class)));
     }
 }

@@ -128,10 +128,10 @@ class BlameTest {
 
         script.pass(Duration.ofSeconds(11));
 
-        assertThat(script.log).hasSize(101);
+        assertThat(script.log).hasSize(102);
         assertThat(script.log.get(0)).contains("executor 1 was lost", "1 running", "it crashed");
         assertThat(script.log.get(1)).contains("task 0", "executor 2", "try 1 of 1000", "it threw");
-        assertThat(script.log.get(100)).startsWith("201 more lines");
+        assertThat(script.log.get(101)).startsWith("200 more lines");
     }
 
     private static void writeBlock(Script.Executor executor) {

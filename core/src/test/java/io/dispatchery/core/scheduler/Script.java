@@ -136,6 +136,11 @@ final class Script implements Effects {
         log.add(line);
     }
 
+    @Override
+    public void inform(String line) {
+        log.add(line);
+    }
+
     static final class Job implements JobObserver {
         JobResult result;
         String failure;

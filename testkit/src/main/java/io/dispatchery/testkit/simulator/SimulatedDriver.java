@@ -87,4 +87,7 @@ final class SimulatedDriver implements Effects {
 
     @Override
     public void warn(String line) {}
+
+    @Override
+    public void inform(String line) {}
 }

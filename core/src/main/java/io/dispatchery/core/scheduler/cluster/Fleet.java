@@ -182,7 +182,7 @@ public final class Fleet {
     }
 
     private static final class Request {
-        String reason = "requested";
-        boolean running;
+        private String reason = "requested";
+        private boolean running;
     }
 }

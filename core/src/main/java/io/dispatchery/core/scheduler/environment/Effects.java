@@ -24,6 +24,9 @@ public interface Effects {
 
     void publish(List<Event> events);
 
-    /** Logs what an operator should know, such as a lost executor or a retry. */
+    /** Logs what an operator should know, such as a lost executor. */
     void warn(String line);
+
+    /** Logs what is routine, such as a retry. */
+    void inform(String line);
 }

@@ -4,16 +4,15 @@ import io.dispatchery.core.scheduler.environment.Clock;
 import io.dispatchery.core.scheduler.environment.Effects;
 import java.util.concurrent.TimeUnit;
 
-/** Tells the operator of lost executors and retries, at a bounded rate. */
+/** Tells the operator of lost executors and retries, at a bounded rate. A flood of retries hides no warning. */
 public final class Log {
     private static final int MAX_LINES = 100;
     private static final long PERIOD_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final Effects effects;
     private final Clock clock;
-
-    /** The lines of this period, written or not. */
-    private long lines;
+    private final Level warnings = new Level(true);
+    private final Level information = new Level(false);
 
     public Log(Effects effects, Clock clock) {
         this.effects = effects;
@@ -21,19 +20,46 @@ public final class Log {
     }
 
     public void warn(String line) {
-        if (lines == 0) {
-            clock.after(PERIOD_NANOS, this::endPeriod);
-        }
-        if (++lines <= MAX_LINES) {
-            effects.warn(line);
-        }
+        warnings.add(line);
     }
 
-    private void endPeriod() {
-        if (lines > MAX_LINES) {
-            effects.warn((lines - MAX_LINES) + " more lines about retries and losses were left out in "
-                    + Clock.describe(PERIOD_NANOS) + "; a listener hears of each");
+    public void inform(String line) {
+        information.add(line);
+    }
+
+    private final class Level {
+        private final boolean warns;
+
+        /** The lines of this period, written or not. */
+        private long lines;
+
+        Level(boolean warns) {
+            this.warns = warns;
         }
-        lines = 0;
+
+        void add(String line) {
+            if (lines == 0) {
+                clock.after(PERIOD_NANOS, this::endPeriod);
+            }
+            if (++lines <= MAX_LINES) {
+                write(line);
+            }
+        }
+
+        private void endPeriod() {
+            if (lines > MAX_LINES) {
+                write((lines - MAX_LINES) + " more lines like these were left out in " + Clock.describe(PERIOD_NANOS)
+                        + "; a listener hears of each");
+            }
+            lines = 0;
+        }
+
+        private void write(String line) {
+            if (warns) {
+                effects.warn(line);
+            } else {
+                effects.inform(line);
+            }
+        }
     }
 }

@@ -93,7 +93,7 @@ public final class Retries {
                             && (!cause.timedOut() || job.spec().retries().attemptTimeout() != null),
                     new JobFailure(reason, cause.thrown(), cause.timedOut()));
         } else {
-            log.warn(attempt + " of job " + owner.id() + " failed on " + attempt.executor() + ", in try " + failures
+            log.inform(attempt + " of job " + owner.id() + " failed on " + attempt.executor() + ", in try " + failures
                     + " of " + tries(owner) + ", and runs again: " + cause.reason());
         }
     }
