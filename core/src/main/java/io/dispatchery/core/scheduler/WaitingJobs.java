@@ -33,7 +33,7 @@ final class WaitingJobs {
     private final Events events;
     private final Clock clock;
     private final long placementTimeout;
-    private long nextSearchAt;
+    private long lastSearchAt;
 
     WaitingJobs(
             JobTable table,
@@ -57,18 +57,20 @@ final class WaitingJobs {
     }
 
     void tick() {
-        if (clock.now() >= nextSearchAt && !table.all().isEmpty()) {
-            nextSearchAt = clock.now() + placementTimeout / SEARCHES_PER_TIMEOUT;
-            failHopeless();
+        long elapsed = clock.now() - lastSearchAt;
+        if (elapsed >= placementTimeout / SEARCHES_PER_TIMEOUT && !table.all().isEmpty()) {
+            lastSearchAt = clock.now();
+            // An executor on its way stops the count. If it restarted it, replacements could keep a job for ever.
+            failHopeless(fleet.mayGrow() ? 0 : elapsed);
         }
         if (events.isListening()) {
             explainSome();
         }
     }
 
-    private void failHopeless() {
+    private void failHopeless(long countedNanos) {
         long before = clock.now() - placementTimeout;
-        for (StageWork work : placement.hopelessSince(before, stage -> !fleet.mayGrow() && !explainer.fits(stage))) {
+        for (StageWork work : placement.hopelessFor(placementTimeout, countedNanos, stage -> !explainer.fits(stage))) {
             if (work.isActive()) {
                 String reason = explainer.obstacle(work.stage()) + "; gave up after " + Clock.describe(placementTimeout)
                         + " (see the setting placement.timeout)";

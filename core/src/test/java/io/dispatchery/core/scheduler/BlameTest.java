@@ -4,7 +4,9 @@ import static io.dispatchery.core.scheduler.Script.stage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dispatchery.api.backend.ExitCause;
+import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Needs;
+import io.dispatchery.api.job.RetryOptions;
 import io.dispatchery.api.job.Stage;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -56,6 +58,76 @@ class BlameTest {
 
         assertThat(job.failure).isNull();
         assertThat(job.result).isNotNull();
+    }
+
+    @Test
+    void lossThatIsExplainedAfterItsJobHasEndedCostsTheNextJobNothing() {
+        Script script = new Script(Map.of("executors", "1", "task.preemptions", "1"));
+        Stage cache = stage(1);
+        script.retain(cache);
+        Script.Job first = script.submit(cache);
+        Script.Executor executor = script.register(1);
+        executor.disconnect();
+        script.turn(() -> script.scheduler.cancel(first.id));
+
+        Script.Job next = script.submit(cache);
+        executor.preempt();
+        writeBlock(script.register(1));
+
+        assertThat(next.failure).isNull();
+        assertThat(next.result).isNotNull();
+    }
+
+    @Test
+    void suspectsDeathThatIsExplainedAfterItsJobHasEndedCostsTheNextJobNoTry() {
+        Script script = new Script(Map.of("executors", "1", "task.failures", "1"));
+        Stage cache = stage(1);
+        Script.Job first = script.submit(cache);
+        script.register(1).crash();
+        Script.Executor executor = script.register(1);
+        executor.disconnect();
+        Script.Job next = script.submit(cache);
+        script.turn(() -> script.scheduler.cancel(first.id));
+
+        executor.crash();
+        writeBlock(script.register(1));
+
+        assertThat(next.failure).isNull();
+        assertThat(next.result).isNotNull();
+    }
+
+    @Test
+    void lossThatIsExplainedLateDoesNotEndALaterBackOff() {
+        Script script = new Script(Map.of("executors", "1"));
+        script.submit(JobSpec.of(stage(1)).withRetries(RetryOptions.DEFAULTS.withBackoff(Duration.ofSeconds(2))));
+        Script.Executor lost = script.register(1);
+        lost.disconnect();
+        Script.Executor executor = script.register(1);
+        executor.fail(executor.launch());
+
+        lost.preempt();
+        script.pass(Duration.ofSeconds(2));
+        assertThat(executor.launches()).isEmpty();
+
+        script.tick();
+        assertThat(executor.launches()).hasSize(1);
+    }
+
+    @Test
+    void replacedExecutorsDoNotKeepAJobThatNoneCanRunWaiting() {
+        Script script = new Script(Map.of("executors", "1", "placement.timeout", "3s"));
+        Script.Job job = script.submit(stage(1).withNeeds(Needs.ONE_CORE.withCores(2)));
+
+        for (int executors = 0; executors < 4; executors++) {
+            // The time in which an executor is on its way does not count.
+            script.pass(Duration.ofSeconds(5));
+            assertThat(job.failure).isNull();
+            Script.Executor executor = script.register(1);
+            script.pass(Duration.ofMillis(900));
+            executor.preempt();
+        }
+
+        assertThat(job.failure).contains("needs cores=2", "placement.timeout");
     }
 
     @Test

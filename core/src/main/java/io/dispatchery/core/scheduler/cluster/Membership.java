@@ -23,7 +23,7 @@ public final class Membership {
     private final Map<String, ExecutorState> byId = new LinkedHashMap<>();
     private final Map<Link, ExecutorState> byLink = new HashMap<>();
     private final Set<ExecutorState> excluded = new HashSet<>();
-    private long version;
+    private final List<ExecutorState> changed = new ArrayList<>();
 
     public Membership(Map<String, Integer> kinds, Outboxes outboxes, Clock clock) {
         this.kinds = kinds;
@@ -50,7 +50,7 @@ public final class Membership {
         ExecutorState executor = new ExecutorState(registration, link, outboxes.open(link), clock);
         byId.put(executor.id(), executor);
         byLink.put(link, executor);
-        version++;
+        changed.add(executor);
         return executor;
     }
 
@@ -60,7 +60,7 @@ public final class Membership {
             return false;
         }
         executor.moveOnTo(ExecutorState.Life.DRAINING);
-        version++;
+        changed.add(executor);
         return true;
     }
 
@@ -70,7 +70,7 @@ public final class Membership {
         executor.outbox().close(reason);
         byId.remove(executor.id());
         byLink.remove(executor.link());
-        version++;
+        changed.add(executor);
     }
 
     /** For this long, the executor gets only work that no other can run. Returns false if that was so already. */
@@ -78,10 +78,10 @@ public final class Membership {
         if (!excluded.add(executor)) {
             return false;
         }
-        version++;
+        changed.add(executor);
         clock.after(nanos, () -> {
             excluded.remove(executor);
-            version++;
+            changed.add(executor);
         });
         return true;
     }
@@ -98,9 +98,19 @@ public final class Membership {
         return trusted.isEmpty() ? lastResort : trusted;
     }
 
-    /** Grows whenever {@link #eligible} may give another answer. */
-    public long version() {
-        return version;
+    /** Whether the executor takes work, and is not excluded. */
+    public boolean isTrusted(ExecutorState executor) {
+        return executor.life() == ExecutorState.Life.SERVING && !excluded.contains(executor);
+    }
+
+    /** Takes out the executors that have come, gone, or had their standing in {@link #eligible} changed. */
+    public List<ExecutorState> takeChanged() {
+        if (changed.isEmpty()) {
+            return List.of();
+        }
+        List<ExecutorState> taken = List.copyOf(changed);
+        changed.clear();
+        return taken;
     }
 
     public @Nullable ExecutorState find(String id) {

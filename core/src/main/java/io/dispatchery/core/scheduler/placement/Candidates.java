@@ -18,11 +18,41 @@ final class Candidates {
     private final Set<ExecutorState> withResources = new LinkedHashSet<>();
     private @Nullable ExecutorState awaited;
 
+    /** False if the candidates are excluded or avoided executors, which stand in for want of others. */
+    private boolean areFirstChoices;
+
     Candidates(Requirements requirements) {
         this.requirements = requirements;
     }
 
-    /** Chooses them again, after the membership has changed. */
+    /** These executors have changed. The others matter only to a gang, and when no candidate is a first choice. */
+    void follow(Membership members, List<ExecutorState> changed) {
+        if (!areFirstChoices || requirements.gangSize() > 0) {
+            choose(members);
+            return;
+        }
+        for (ExecutorState executor : changed) {
+            if (isFirstChoice(members, executor)) {
+                all.add(executor);
+                update(executor);
+            } else {
+                all.remove(executor);
+                withRoom.remove(executor);
+                withResources.remove(executor);
+            }
+        }
+        if (all.isEmpty()) {
+            choose(members);
+        }
+    }
+
+    private boolean isFirstChoice(Membership members, ExecutorState executor) {
+        return members.isTrusted(executor)
+                && executor.suits(requirements.kind(), requirements.needs())
+                && !requirements.constraint().avoided().contains(executor);
+    }
+
+    /** Chooses them from all executors. */
     void choose(Membership members) {
         Needs needs = requirements.needs();
         Constraint constraint = requirements.constraint();
@@ -31,6 +61,7 @@ final class Candidates {
         if (constraint.twin() || !constraint.avoided().containsAll(chosen)) {
             chosen.removeAll(constraint.avoided());
         }
+        areFirstChoices = !chosen.isEmpty() && isFirstChoice(members, chosen.get(0));
         long capacity = 0;
         for (ExecutorState executor : chosen) {
             capacity += executor.slots().capacity(needs);

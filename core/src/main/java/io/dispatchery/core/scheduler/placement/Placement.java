@@ -199,19 +199,20 @@ public final class Placement {
     }
 
     /**
-     * The stages that have waited since before that time for what no executor has. It takes calls at intervals to find one.
+     * The stages that have waited for longer than the timeout for what no executor has. It takes calls at intervals to find one.
      *
+     * @param countedNanos how much of the time since the last call counts
      * @param isHopeless whether no executor could run a stage, nor any other with the same needs
      */
-    public List<StageWork> hopelessSince(long time, Predicate<StageState> isHopeless) {
+    public List<StageWork> hopelessFor(long timeout, long countedNanos, Predicate<StageState> isHopeless) {
         List<StageWork> found = new ArrayList<>();
         for (WaitQueue queue : queues.all()) {
             if (queue.entries().isEmpty()
                     || !isHopeless.test(queue.entries().first().stages().first().stage())) {
                 queue.notHopeless();
-            } else if (queue.hopelessSince(clock.now()) < time) {
+            } else if (queue.addHopeless(countedNanos) > timeout && countedNanos > 0) {
                 queue.entries().stream()
-                        .filter(entry -> entry.since() < time)
+                        .filter(entry -> clock.now() - entry.since() > timeout)
                         .forEach(entry -> entry.stages().stream()
                                 .filter(work -> waitsIn(entry, work))
                                 .forEach(found::add));

@@ -15,7 +15,7 @@ final class WaitQueue {
     private final Candidates candidates;
     private final NavigableSet<Entry> entries = new TreeSet<>();
     private long blockedSince = NOT_NOW;
-    private long hopelessSince = NOT_NOW;
+    private long hopelessNanos = NOT_NOW;
 
     WaitQueue(long id, Requirements requirements) {
         this.id = id;
@@ -46,14 +46,14 @@ final class WaitQueue {
         blockedSince = NOT_NOW;
     }
 
-    /** Since when the queue has been found, each time, to need what no executor has. */
-    long hopelessSince(long now) {
-        hopelessSince = hopelessSince == NOT_NOW ? now : hopelessSince;
-        return hopelessSince;
+    /** The queue needs what no executor has. Returns for how long it has, with this much since it was last found so. */
+    long addHopeless(long nanos) {
+        hopelessNanos = hopelessNanos == NOT_NOW ? 0 : hopelessNanos + nanos;
+        return hopelessNanos;
     }
 
     void notHopeless() {
-        hopelessSince = NOT_NOW;
+        hopelessNanos = NOT_NOW;
     }
 
     /** One job's place in the queue, with its stages that wait there. Entries of all queues have one order. */

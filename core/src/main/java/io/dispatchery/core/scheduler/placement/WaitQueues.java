@@ -36,7 +36,6 @@ final class WaitQueues {
 
     private final Set<WaitQueue> passedOver = new HashSet<>();
     private final Set<WaitQueue> emptied = new HashSet<>();
-    private long membersVersion;
     private long nextId;
 
     WaitQueues(Membership members) {
@@ -80,13 +79,13 @@ final class WaitQueues {
         if (queue == null) {
             queue = new WaitQueue(nextId++, requirements);
             byRequirements.put(requirements, queue);
-            chooseCandidates(queue);
+            queue.candidates().choose(members);
+            noteCandidates(queue);
         }
         return queue;
     }
 
-    private void chooseCandidates(WaitQueue queue) {
-        queue.candidates().choose(members);
+    private void noteCandidates(WaitQueue queue) {
         if (queue.candidates().all().isEmpty()) {
             queue.notBlocked();
         } else {
@@ -170,14 +169,15 @@ final class WaitQueues {
         }
     }
 
-    /** Chooses each queue's candidates again, if executors have come, gone or been excluded. */
+    /** Brings each queue's candidates up to date, if executors have come, gone or been excluded. */
     void followMembership() {
-        if (membersVersion != members.version()) {
-            membersVersion = members.version();
+        List<ExecutorState> changed = members.takeChanged();
+        if (!changed.isEmpty()) {
             served.clear();
             heads.clear();
             for (WaitQueue queue : byRequirements.values()) {
-                chooseCandidates(queue);
+                queue.candidates().follow(members, changed);
+                noteCandidates(queue);
                 list(queue);
             }
         }

@@ -6,8 +6,8 @@ import io.dispatchery.core.scheduler.cluster.ExecutorState;
 import io.dispatchery.core.scheduler.environment.JobFailure;
 import io.dispatchery.core.scheduler.graph.StageGraph;
 import io.dispatchery.core.scheduler.graph.StageState;
+import io.dispatchery.core.scheduler.job.Job;
 import io.dispatchery.core.scheduler.job.TaskHistory;
-import io.dispatchery.core.scheduler.plan.Planner;
 import io.dispatchery.core.scheduler.plan.StageWork;
 import io.dispatchery.core.scheduler.plan.WorkTable;
 import java.util.ArrayList;
@@ -22,7 +22,6 @@ import java.util.List;
 public final class ExecutorLosses {
     private final StageGraph graph;
     private final WorkTable works;
-    private final Planner planner;
     private final Attempts attempts;
     private final Retries retries;
     private final GangFailures gangs;
@@ -35,20 +34,24 @@ public final class ExecutorLosses {
      */
     record Loss(ExecutorState executor, List<LostTask> tasks, boolean alone, List<LostOutputs.Needed> outputs) {}
 
-    /** With {@code suspect}, the task was one when this death had been counted. */
-    record LostTask(Attempt attempt, StageWork work, TaskHistory history, boolean suspect) {}
+    /**
+     * An attempt that was lost.
+     *
+     * @param owner the job whose budgets its loss comes under
+     * @param suspect whether the task was one when this death had been counted
+     * @param resume lets the task run again, if it waits to hear the cause
+     */
+    record LostTask(Attempt attempt, Job owner, TaskHistory history, boolean suspect, Runnable resume) {}
 
     public ExecutorLosses(
             StageGraph graph,
             WorkTable works,
-            Planner planner,
             Attempts attempts,
             Retries retries,
             GangFailures gangs,
             LostOutputs outputs) {
         this.graph = graph;
         this.works = works;
-        this.planner = planner;
         this.attempts = attempts;
         this.retries = retries;
         this.gangs = gangs;
@@ -84,12 +87,13 @@ public final class ExecutorLosses {
         if (alone || !attempt.launch().isolated()) {
             history.addDeath(attempt.executor());
         }
+        Runnable resume = () -> {};
         if (history.isSuspect() && !attempts.hasLive(work.stage(), partition)) {
-            planner.delay(work, partition);
+            resume = retries.delay(work, partition);
         } else {
             retries.retry(work, partition);
         }
-        return new LostTask(attempt, work, history, history.isSuspect());
+        return new LostTask(attempt, work.owner(), history, history.isSuspect(), resume);
     }
 
     /** The cause of the loss is now known, or never will be. */
@@ -105,12 +109,12 @@ public final class ExecutorLosses {
                 // The suspect answers for these deaths, so they do not use up other jobs' recomputations.
                 task.history.diedOn().forEach(executor -> executor.health().excuse());
             }
-            if (!blameless && task.suspect && loss.alone) {
+            if (!blameless && task.suspect && loss.alone && !task.owner.hasEnded()) {
                 retries.failed(task.attempt, JobFailure.of("its executor died while it ran alone: " + reason));
             } else {
                 task.history.addLostAttempt();
-                retries.resume(task.work, partition);
-                retries.checkLosses(task.attempt.stage(), partition, task.history, reason);
+                task.resume.run();
+                retries.checkLosses(task.attempt.stage(), partition, reason);
             }
         }
         outputs.charge(loss.outputs, loss.executor, reason);

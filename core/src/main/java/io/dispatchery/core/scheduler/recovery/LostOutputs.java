@@ -103,7 +103,7 @@ public final class LostOutputs {
 
     void checkBudgets(List<Needed> outputs, String reason) {
         for (Needed lost : outputs) {
-            retries.checkLosses(lost.output.stage(), lost.output.partition(), lost.history, reason);
+            retries.checkLosses(lost.output.stage(), lost.output.partition(), reason);
         }
     }
 }

@@ -106,9 +106,8 @@ public final class Retries {
         if (first.isZero()) {
             retry(work, partition);
         } else if (!attempts.hasLive(work.stage(), partition)) {
-            planner.delay(work, partition);
             long nanos = doubled(TimeUnit.NANOSECONDS.convert(first), Math.min(failures - 1, MAX_BACKOFF_DOUBLINGS));
-            clock.afterRealTime(nanos, () -> resume(work, partition));
+            clock.afterRealTime(nanos, delay(work, partition));
         }
     }
 
@@ -130,18 +129,27 @@ public final class Retries {
         planner.retry(work, partition, new Constraint(avoided, false, isolation));
     }
 
-    /** Ends the partition's delay, if it is still delayed. */
-    void resume(StageWork work, int partition) {
-        if (work.partitions().isDelayed(partition)) {
-            retry(work, partition);
-        }
+    /** Keeps a needed partition with no live attempt from running. The result ends this delay, and no later one. */
+    Runnable delay(StageWork work, int partition) {
+        planner.delay(work, partition);
+        int attemptsSoFar = work.stage().attemptCounts().of(partition);
+        return () -> {
+            if (work.partitions().isDelayed(partition)
+                    && work.stage().attemptCounts().of(partition) == attemptsSoFar) {
+                retry(work, partition);
+            }
+        };
     }
 
-    /** Fails the jobs that need the partition if its attempts or outputs have been lost too often. */
-    void checkLosses(StageState stage, int partition, TaskHistory history, String reason) {
+    /** Fails the jobs that need the partition if, for the stage's present owner, it has been lost too often. */
+    void checkLosses(StageState stage, int partition, String reason) {
         StageWork work = works.findNeeding(stage, partition);
+        if (work == null) {
+            return;
+        }
+        TaskHistory history = work.owner().history(stage, partition);
         String task = "task " + partition + " of " + stage;
-        if (work != null && history.recomputations() > recomputationBudget) {
+        if (history.recomputations() > recomputationBudget) {
             giveUp(
                     work,
                     partition,
@@ -151,7 +159,7 @@ public final class Retries {
                             + " times (see the setting task.recomputations). If executors keep"
                             + " dying, give them more memory, or keep outputs apart from them with store=shared; the last time: "
                             + reason));
-        } else if (work != null && history.interruptions() >= interruptionBudget) {
+        } else if (history.interruptions() >= interruptionBudget) {
             giveUp(
                     work,
                     partition,
