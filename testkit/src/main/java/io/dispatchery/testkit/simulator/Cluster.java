@@ -3,6 +3,7 @@ package io.dispatchery.testkit.simulator;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.block.BlockId;
 import io.dispatchery.api.job.ExecutorInfo;
+import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.core.code.Code;
 import io.dispatchery.core.scheduler.environment.JobObserver;
@@ -29,6 +30,9 @@ final class Cluster {
     /** Until then, executors cannot reach each other. */
     long isolatedUntil;
 
+    /** While true, executors meet their end as the scenario's {@link Lifespan} says. */
+    boolean mortal = true;
+
     Cluster(World world, Scenario scenario) {
         this.world = world;
         this.scenario = scenario;
@@ -49,9 +53,19 @@ final class Cluster {
     /** Returns the job's id. */
     long submit(JobSpec job) {
         long id = nextJobId++;
-        JobObserver observer = referee.submitted(id, job);
+        JobObserver observer = referee.submitted(id, job, this::countSoon);
         driver.run(scheduler -> scheduler.submit(id, job, Code.SYSTEM, observer));
         return id;
+    }
+
+    /** A host counts an answer's updates when its caller takes the answer: soon, late, or never. */
+    private void countSoon(JobResult result) {
+        if (scenario.judged() && !result.updates().isEmpty() && world.chance(0.8)) {
+            driver.after(world.duration(World.MICROS, World.SECONDS), scheduler -> {
+                referee.answers.count(result.updates());
+                scheduler.acknowledge(result.updates());
+            });
+        }
     }
 
     void awaitJobs(long nanos) {
@@ -86,8 +100,10 @@ final class Cluster {
     /** The report may overtake the end of the connection, and may come twice. */
     void reportExit(String id, ExitCause cause) {
         for (int reports = world.between(1, 2); reports > 0; reports--) {
-            driver.after(
-                    world.duration(World.MICROS, 200 * World.MILLIS), scheduler -> scheduler.executorExited(id, cause));
+            driver.after(world.duration(World.MICROS, 200 * World.MILLIS), scheduler -> {
+                referee.errors.fateOf(id).explained(referee.turn());
+                scheduler.executorExited(id, cause);
+            });
         }
     }
 }

@@ -1,7 +1,6 @@
 package io.dispatchery.testkit.simulator;
 
-import io.dispatchery.api.backend.ExitCause;
-import java.time.Duration;
+import io.dispatchery.api.block.BlockId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -16,9 +15,11 @@ final class Faults {
         this.world = world;
         this.cluster = cluster;
         List<Consumer<SimulatedExecutor>> all = List.of(
-                this::crash,
-                this::preempt,
-                this::drain,
+                SimulatedExecutor::crash,
+                this::crashAgainAndAgain,
+                SimulatedExecutor::preempt,
+                SimulatedExecutor::drain,
+                this::breakDown,
                 this::remove,
                 this::pause,
                 this::pauseDriver,
@@ -40,33 +41,29 @@ final class Faults {
         }
     }
 
-    private void crash(SimulatedExecutor victim) {
-        cluster.referee.harmed();
-        victim.die(ExitCause.failed("it crashed"));
+    /** The executors that the victim's tasks go to next are likely to crash too, which makes suspects of those. */
+    private void crashAgainAndAgain(SimulatedExecutor victim) {
+        victim.crash();
+        world.after(world.duration(50 * World.MILLIS, 300 * World.MILLIS), () -> {
+            List<SimulatedExecutor> busy =
+                    cluster.alive().stream().filter(SimulatedExecutor::isBusy).toList();
+            if (!busy.isEmpty() && world.fault(0.7)) {
+                crashAgainAndAgain(world.pick(busy));
+            }
+        });
     }
 
-    private void preempt(SimulatedExecutor victim) {
-        cluster.referee.takenAway(victim.id);
-        victim.die(ExitCause.preempted("it was pre-empted"));
-    }
-
-    private void drain(SimulatedExecutor victim) {
-        Duration notice = Duration.ofMillis(world.between(1, 1_000));
-        cluster.referee.givenNotice(victim.id);
-        if (world.chance(0.5)) {
-            victim.node.run(() -> victim.control.drain(notice));
-        } else {
-            cluster.driver.run(scheduler -> scheduler.executorDraining(victim.id, notice));
-        }
-        world.after(notice.toNanos(), () -> preempt(victim));
+    private void breakDown(SimulatedExecutor victim) {
+        victim.breakDown(world.duration(10 * World.MILLIS, World.SECONDS));
     }
 
     private void remove(SimulatedExecutor victim) {
+        cluster.referee.harmed(victim.id, Fate.Harm.TAKEN_AWAY);
         cluster.driver.run(scheduler -> scheduler.removeExecutor(victim.id, "the user removed it"));
     }
 
     private void pause(SimulatedExecutor victim) {
-        cluster.referee.harmed();
+        cluster.referee.harmed(victim.id, Fate.Harm.PAUSED);
         victim.node.pause(world.duration(10 * World.MILLIS, 5 * World.SECONDS));
     }
 
@@ -76,26 +73,28 @@ final class Faults {
     }
 
     private void cut(SimulatedExecutor victim) {
-        cluster.referee.harmed();
+        cluster.referee.harmed(victim.id, Fate.Harm.BAD_LINK);
         victim.toDriver.cut(world.chance(0.5));
         victim.fromDriver.cut(world.chance(0.5));
     }
 
     private void delay(SimulatedExecutor victim) {
-        cluster.referee.harmed();
+        cluster.referee.harmed(victim.id, Fate.Harm.BAD_LINK);
         world.pick(List.of(victim.toDriver, victim.fromDriver)).delay(world.duration(World.MILLIS, 3 * World.SECONDS));
     }
 
     /** A damaged block fails its checksum, so to the state machines it is a lost one. */
     private void loseBlock(SimulatedExecutor victim) {
         if (!victim.blocks.isEmpty()) {
-            cluster.referee.harmed();
-            victim.blocks.remove(world.pick(List.copyOf(victim.blocks.keySet())));
+            BlockId block = world.pick(List.copyOf(victim.blocks.keySet()));
+            victim.blocks.remove(block);
+            cluster.executors.values().stream()
+                    .filter(executor -> executor.blocks == victim.blocks && executor.wrote(block))
+                    .forEach(writer -> cluster.referee.harmed(writer.id, Fate.Harm.BAD_BLOCKS));
         }
     }
 
     private void isolateExecutors(SimulatedExecutor unused) {
-        cluster.referee.isolated();
         cluster.isolatedUntil = world.now() + world.duration(World.MILLIS, World.SECONDS);
     }
 }

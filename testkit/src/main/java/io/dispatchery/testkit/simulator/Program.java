@@ -8,21 +8,25 @@ import java.util.stream.IntStream;
  * What the tasks of one simulated stage do.
  *
  * @param deterministic whether the same inputs give the same output
- * @param writes whether it has a block; if not, it can only end a job
- * @param counts whether it adds to an accumulator
+ * @param percentEmpty how many of its outputs have no block
+ * @param percentCounting how many of its outputs add to an accumulator
  * @param cursed the partition that throws or kills its executor
  */
 record Program(
         int number,
         Stage stage,
         boolean deterministic,
-        boolean writes,
-        boolean counts,
+        int percentEmpty,
+        int percentCounting,
         long meanNanos,
         Curse curse,
-        int cursed) {
+        int cursed,
+        Wait awaited) {
     static final String KIND = "simulated";
     static final String GPU = "gpu";
+
+    /** The label that says whether an executor's id is "odd" or "even". */
+    static final String ZONE = "zone";
 
     /** A lasting defect. */
     enum Curse {
@@ -30,6 +34,11 @@ record Program(
         THROWS,
         KILLS_ITS_EXECUTOR,
         NEEDS_WHAT_NO_EXECUTOR_HAS
+    }
+
+    /** A program whose tasks each write a block, add to an accumulator, and succeed. */
+    static Program plain(int number, Stage stage, long meanNanos) {
+        return new Program(number, stage, true, 0, 100, meanNanos, Curse.NONE, 0, Wait.NONE);
     }
 
     /** Executors know its program by the payload, and listeners by the name. */

@@ -1,6 +1,5 @@
 package io.dispatchery.testkit.simulator;
 
-import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Stage;
 import java.time.Duration;
@@ -40,9 +39,7 @@ public final class ScaleSimulation {
         long before = driver.busyNanos;
         // Paused, so that the news arrives as it would at a busy loop: all in one turn.
         driver.pause(500 * World.MICROS);
-        cluster.alive().stream()
-                .limit(executors)
-                .forEach(victim -> victim.die(ExitCause.failed("its rack lost power")));
+        cluster.alive().stream().limit(executors).forEach(SimulatedExecutor::crash);
         world.runFor(World.MILLIS);
         Duration stall = Duration.ofNanos(driver.busyNanos - before);
         awaitSuccess();
@@ -52,7 +49,7 @@ public final class ScaleSimulation {
     private void submit(int tasks) {
         int number = cluster.programs.size();
         Stage stage = Program.stageFor(number, tasks);
-        cluster.programs.add(new Program(number, stage, true, true, true, TASK_NANOS, Program.Curse.NONE, 0));
+        cluster.programs.add(Program.plain(number, stage, TASK_NANOS));
         cluster.submit(JobSpec.of(stage));
     }
 

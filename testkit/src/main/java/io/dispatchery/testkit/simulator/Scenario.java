@@ -12,16 +12,20 @@ import java.util.Map;
  * The cluster and the settings that a seed picks.
  *
  * @param taskFailureRate how likely an attempt is to throw, while faults last
+ * @param listening whether the scheduler makes events
  * @param judged whether events and invariants are checked
  */
 record Scenario(
         Settings settings,
+        int leastCores,
         int mostCores,
         boolean sharedStore,
         boolean fair,
         long latency,
         double taskFailureRate,
         long faultyNanos,
+        Lifespan lifespan,
+        boolean listening,
         boolean judged) {
 
     static Scenario pick(World world) {
@@ -33,6 +37,8 @@ record Scenario(
         chosen.put(StandardSettings.MAX_EXECUTORS.key(), Integer.toString(executors));
         chosen.put(SchedulerSettings.TASK_FAILURES.key(), Integer.toString(world.between(1, 6)));
         chosen.put(SchedulerSettings.RECOMPUTATIONS.key(), Integer.toString(world.between(1, 8)));
+        chosen.put(SchedulerSettings.PREEMPTIONS.key(), Integer.toString(world.between(2, 10)));
+        chosen.put(SchedulerSettings.ISOLATION.key(), world.between(50, 400) + "ms");
         chosen.put(SchedulerSettings.START_FAILURES.key(), "12");
         chosen.put(SchedulerSettings.HEARTBEAT.key(), world.between(100, 500) + "ms");
         chosen.put(SchedulerSettings.EXECUTOR_TIMEOUT.key(), world.between(1_000, 2_000) + "ms");
@@ -45,18 +51,35 @@ record Scenario(
         chosen.put(ExecutorSettings.DRIVER_TIMEOUT.key(), "10s");
         return new Scenario(
                 Settings.of(chosen),
+                1,
                 world.between(1, 4),
                 world.chance(0.2),
                 world.chance(0.5),
                 world.duration(20 * World.MICROS, 5 * World.MILLIS),
                 world.pick(List.of(0.0, 0.0, 0.01, 0.1)),
                 world.duration(50 * World.MILLIS, 3 * World.SECONDS),
+                Lifespan.pick(world),
+                true,
                 true);
     }
 
     /** Default settings and executors of one core, with no checks that would distort a measurement. */
     static Scenario plain(int executors) {
-        Settings settings = Settings.of(Map.of(StandardSettings.EXECUTORS.key(), Integer.toString(executors)));
-        return new Scenario(settings, 1, false, false, 200 * World.MICROS, 0, 0, false);
+        return plain(Map.of(StandardSettings.EXECUTORS.key(), Integer.toString(executors)), 1, false);
+    }
+
+    static Scenario plain(Map<String, String> settings, int cores, boolean listening) {
+        return new Scenario(
+                Settings.of(settings),
+                cores,
+                cores,
+                false,
+                false,
+                200 * World.MICROS,
+                0,
+                0,
+                Lifespan.UNLIMITED,
+                listening,
+                false);
     }
 }

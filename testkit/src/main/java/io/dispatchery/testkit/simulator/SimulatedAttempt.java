@@ -14,7 +14,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One attempt: reads its inputs at some moment, takes its time, and ends as its program and chance decide. */
+/** One attempt: reads its inputs at some moment, waits if it must, takes its time, and ends as its program and chance decide. */
 final class SimulatedAttempt implements RunningAttempt {
     private static final long ACCUMULATOR = 7;
 
@@ -23,6 +23,7 @@ final class SimulatedAttempt implements RunningAttempt {
     private final World world;
     private final Scenario scenario;
     private final Referee referee;
+    private final List<Program> programs;
     private final Program program;
     private final long startedAt;
     private boolean ended;
@@ -34,9 +35,33 @@ final class SimulatedAttempt implements RunningAttempt {
         this.world = world;
         this.scenario = scenario;
         this.referee = cluster.referee;
-        this.program = cluster.programs.get(Program.numberIn(assignment.stage().payload()));
+        this.programs = cluster.programs;
+        this.program = programs.get(Program.numberIn(assignment.stage().payload()));
         this.startedAt = world.now();
+        Referee.check(
+                assignment.argument().length == program.stage().argument(assignment.partition()).length,
+                "an attempt has the wrong argument");
         executor.node.after(world.duration(1, program.meanNanos()), this::read);
+    }
+
+    long runNanos() {
+        return world.now() - startedAt;
+    }
+
+    boolean isInGang() {
+        return program.stage().needs().gang();
+    }
+
+    /** The members of one run of a gang are launched in order, and so have consecutive ids. */
+    boolean isPeerOf(SimulatedAttempt other) {
+        return assignment.stage().stageId() == other.assignment.stage().stageId()
+                && assignment.attemptId() - assignment.partition()
+                        == other.assignment.attemptId() - other.assignment.partition();
+    }
+
+    /** A member of a gang throws when it misses a peer, often before the driver knows of the loss. */
+    void losePeer(String executorId) {
+        executor.node.after(world.duration(1, 10 * World.MILLIS), () -> fail(executorId));
     }
 
     private void read() {
@@ -47,13 +72,31 @@ final class SimulatedAttempt implements RunningAttempt {
                     producers != null && producer < producers.to();
                     producer++) {
                 Locations locations = producers.locations();
-                Output input = executor.read(locations, producer);
+                Output input = locations.holderOf()[producer] == Locations.EMPTY
+                        ? Output.nothing(producerOf(i), locations.first() + producer)
+                        : executor.read(locations, producer);
                 if (input == null) {
                     lose(locations, producer);
                     return;
                 }
                 inputs.add(input);
             }
+        }
+        await(inputs);
+    }
+
+    private Program producerOf(int input) {
+        return programs.get(
+                Program.numberIn(program.stage().inputs().get(input).stage().payload()));
+    }
+
+    private void await(List<Output> inputs) {
+        if (ended) {
+            return;
+        }
+        if (!program.awaited().isOver(assignment.partition())) {
+            executor.node.after(Wait.POLL_NANOS, () -> await(inputs));
+            return;
         }
         long nanos = world.fault(0.02)
                 ? 2 * World.SECONDS
@@ -78,23 +121,32 @@ final class SimulatedAttempt implements RunningAttempt {
             return;
         }
         if (program.has(Program.Curse.KILLS_ITS_EXECUTOR, partition)) {
-            referee.halted(program, partition);
-            executor.die(ExitCause.failed("a task halted it"));
-        } else if (program.has(Program.Curse.THROWS, partition) || world.fault(scenario.taskFailureRate())) {
-            end(new Ending.Failed("it threw", "", new byte[0], false));
+            referee.attempts.halted(assignment.attemptId());
+            executor.die(Fate.Harm.HALTED, ExitCause.failed("a task halted it"));
+        } else if (program.has(Program.Curse.THROWS, partition)
+                || executor.isBroken()
+                || world.fault(scenario.taskFailureRate())) {
+            fail("");
         } else {
             Output output = Output.compute(program, partition, program.deterministic() ? 0 : world.nonce(), inputs);
-            referee.computed(output);
-            if (program.writes()) {
+            referee.answers.computed(output);
+            if (!output.isEmpty()) {
                 executor.store(new BlockId(assignment.stage().stageId(), assignment.attemptId()), output);
             }
             byte[] value =
                     ByteBuffer.allocate(Long.BYTES).putLong(output.value()).array();
             end(new Ending.Succeeded(
                     assignment.reported(value),
-                    program.writes(),
-                    program.writes() ? output.value() : 0,
-                    program.counts() ? List.of(new JobResult.Update(ACCUMULATOR, value)) : List.of()));
+                    !output.isEmpty(),
+                    output.checksum(),
+                    output.counts() ? List.of(new JobResult.Update(ACCUMULATOR, value)) : List.of()));
+        }
+    }
+
+    private void fail(String lostPeer) {
+        if (!ended) {
+            referee.attempts.threw(assignment.attemptId(), lostPeer);
+            end(new Ending.Failed(lostPeer.isEmpty() ? "it threw" : "it lost a peer", "", new byte[0], false));
         }
     }
 

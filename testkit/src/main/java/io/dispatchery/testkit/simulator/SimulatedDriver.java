@@ -18,10 +18,12 @@ final class SimulatedDriver implements Effects {
 
     private final World world;
     private final Cluster cluster;
+    private final boolean judged;
 
     SimulatedDriver(World world, Scenario scenario, Cluster cluster) {
         this.world = world;
         this.cluster = cluster;
+        this.judged = scenario.judged();
         SchedulingPolicy policy = scenario.fair() ? job -> job.attempts() / job.weight() : job -> 0;
         this.scheduler = new Scheduler(
                 new Setup(
@@ -30,12 +32,12 @@ final class SimulatedDriver implements Effects {
                         Map.of(Program.KIND, 1),
                         true,
                         scenario.sharedStore(),
-                        scenario.judged(),
+                        scenario.listening(),
                         1L << 30),
                 this);
         this.node = new Node(world, () -> {
             scheduler.endTurn();
-            if (scenario.judged()) {
+            if (judged) {
                 scheduler.checkInvariants();
             }
         });
@@ -82,7 +84,9 @@ final class SimulatedDriver implements Effects {
 
     @Override
     public void publish(List<Event> events) {
-        cluster.referee.hear(events);
+        if (judged) {
+            cluster.referee.hear(events);
+        }
     }
 
     @Override

@@ -12,11 +12,17 @@ import io.dispatchery.core.control.ExecutorControl;
 import io.dispatchery.core.control.ExecutorEffects;
 import io.dispatchery.core.control.RunningAttempt;
 import io.dispatchery.core.protocol.Message;
+import io.dispatchery.core.protocol.Message.Batch;
 import io.dispatchery.core.protocol.Message.BlocksCopied;
+import io.dispatchery.core.protocol.Message.KillTask;
+import io.dispatchery.core.protocol.Message.LaunchTask;
+import io.dispatchery.core.protocol.Message.Overdue;
 import io.dispatchery.core.protocol.Message.RegisterExecutor;
+import io.dispatchery.core.protocol.Message.StatusUpdate;
 import io.dispatchery.core.protocol.Outcome;
 import io.dispatchery.core.scheduler.environment.Link;
 import io.dispatchery.core.settings.SchedulerSettings;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -40,14 +46,19 @@ final class SimulatedExecutor implements ExecutorEffects {
     private final int cores;
     private final Set<String> gpusInUse = new HashSet<>();
     private final Set<BlockId> written = new HashSet<>();
+    private final Map<Long, SimulatedAttempt> running = new LinkedHashMap<>();
+    private final ArgumentLoad arguments;
     private int coresInUse;
+    private int started;
+    private long brokenUntil;
 
     SimulatedExecutor(String id, World world, Scenario scenario, Cluster cluster) {
         this.id = id;
         this.world = world;
         this.scenario = scenario;
         this.cluster = cluster;
-        this.cores = world.between(1, scenario.mostCores());
+        this.cores = world.between(scenario.leastCores(), scenario.mostCores());
+        this.arguments = new ArgumentLoad(cores);
         this.blocks = scenario.sharedStore() ? cluster.sharedBlocks : new LinkedHashMap<>();
         this.control = new ExecutorControl(cores, scenario.settings(), this);
         this.node = new Node(world, control::endTurn);
@@ -68,10 +79,61 @@ final class SimulatedExecutor implements ExecutorEffects {
                 () -> node.run(() -> control.stop("closed", false)));
         Map<String, List<String>> resources =
                 Map.of(Program.GPU, List.of("0", "1").subList(0, world.between(1, 2)));
-        ExecutorInfo info = new ExecutorInfo(id, id, id, 0, cores, 0, resources, Map.of(), "");
+        Map<String, String> labels = Map.of(Program.ZONE, Long.parseLong(id) % 2 == 0 ? "even" : "odd");
+        ExecutorInfo info = new ExecutorInfo(id, id, id, 0, cores, 0, resources, labels, "");
         node.after(
                 0, () -> control.register(new RegisterExecutor(info, world.nonce(), Map.of(Program.KIND, 1), false)));
         node.repeat(SchedulerSettings.tickNanos(scenario.settings()), control::tick);
+        long limit = scenario.lifespan().nanos();
+        if (limit > 0) {
+            world.after(world.duration(limit, limit + limit / 4), this::endLifespan);
+        }
+    }
+
+    private void endLifespan() {
+        if (cluster.mortal && !node.isDead()) {
+            scenario.lifespan().end().accept(this);
+        }
+    }
+
+    void crash() {
+        die(Fate.Harm.CRASHED, ExitCause.failed("it crashed"));
+    }
+
+    void preempt() {
+        die(Fate.Harm.TAKEN_AWAY, ExitCause.preempted("it was pre-empted"));
+    }
+
+    /** Its host gives notice, to it or to the driver, and then takes it away. */
+    void drain() {
+        Duration notice = Duration.ofMillis(world.between(1, 1_000));
+        cluster.referee.harmed(id, Fate.Harm.GIVEN_NOTICE);
+        if (world.chance(0.5)) {
+            node.run(() -> control.drain(notice));
+        } else {
+            cluster.driver.run(scheduler -> scheduler.executorDraining(id, notice));
+        }
+        world.after(notice.toNanos(), this::preempt);
+    }
+
+    /** For this long, every attempt on it throws. */
+    void breakDown(long nanos) {
+        brokenUntil = world.now() + nanos;
+    }
+
+    boolean isBroken() {
+        return world.now() < brokenUntil;
+    }
+
+    boolean isBusy() {
+        return !running.isEmpty();
+    }
+
+    void die(Fate.Harm harm, ExitCause cause) {
+        if (!node.isDead()) {
+            cluster.referee.harmed(id, harm);
+            die(cause);
+        }
     }
 
     void die(ExitCause cause) {
@@ -79,6 +141,13 @@ final class SimulatedExecutor implements ExecutorEffects {
             node.kill();
             toDriver.close();
             cluster.reportExit(id, cause);
+            running.values().stream().filter(SimulatedAttempt::isInGang).forEach(this::tellPeers);
+        }
+    }
+
+    private void tellPeers(SimulatedAttempt member) {
+        for (SimulatedExecutor other : cluster.alive()) {
+            other.running.values().stream().filter(member::isPeerOf).forEach(peer -> peer.losePeer(id));
         }
     }
 
@@ -98,7 +167,11 @@ final class SimulatedExecutor implements ExecutorEffects {
     @Nullable
     SimulatedExecutor reach(Holder address) {
         SimulatedExecutor holder = requireNonNull(cluster.executors.get(address.executorId()));
-        return holder == this || (!holder.node.isDead() && world.now() >= cluster.isolatedUntil) ? holder : null;
+        if (holder == this || (!holder.node.isDead() && world.now() >= cluster.isolatedUntil)) {
+            return holder;
+        }
+        cluster.referee.harmed(holder.id, holder.node.isDead() ? Fate.Harm.MISSED : Fate.Harm.BAD_BLOCKS);
+        return null;
     }
 
     @Override
@@ -108,10 +181,16 @@ final class SimulatedExecutor implements ExecutorEffects {
         for (String gpu : assignment.resources().getOrDefault(Program.GPU, List.of())) {
             Referee.check(gpusInUse.add(gpu), "two attempts hold one GPU");
         }
-        return new SimulatedAttempt(assignment, this, world, scenario, cluster);
+        if (++started == scenario.lifespan().tasks()) {
+            world.after(world.duration(1, World.MILLIS), this::endLifespan);
+        }
+        SimulatedAttempt attempt = new SimulatedAttempt(assignment, this, world, scenario, cluster);
+        running.put(assignment.attemptId(), attempt);
+        return attempt;
     }
 
     void finished(Assignment assignment, Outcome outcome) {
+        running.remove(assignment.attemptId());
         coresInUse -= assignment.stage().cores();
         assignment.resources().getOrDefault(Program.GPU, List.of()).forEach(gpusInUse::remove);
         control.finished(assignment, outcome);
@@ -134,6 +213,12 @@ final class SimulatedExecutor implements ExecutorEffects {
 
     @Override
     public void send(Message message) {
+        if (message instanceof StatusUpdate update) {
+            arguments.reported(update);
+        } else if (message instanceof Overdue overdue) {
+            long runNanos = requireNonNull(running.get(overdue.attemptId())).runNanos();
+            cluster.referee.attempts.overdue(id, overdue.attemptId(), runNanos, cluster.referee.turn());
+        }
         toDriver.send(message);
     }
 
@@ -151,6 +236,10 @@ final class SimulatedExecutor implements ExecutorEffects {
         blocks.remove(block);
     }
 
+    boolean wrote(BlockId block) {
+        return written.contains(block);
+    }
+
     boolean holdsNothingItWrote() {
         return written.stream().noneMatch(blocks::containsKey);
     }
@@ -158,6 +247,9 @@ final class SimulatedExecutor implements ExecutorEffects {
     void store(BlockId block, Output output) {
         blocks.put(block, output);
         written.add(block);
+        if (scenario.judged()) {
+            cluster.referee.errors.recordOf(output.task()).stored(cluster.referee.errors.fateOf(id));
+        }
     }
 
     @Override
@@ -182,8 +274,12 @@ final class SimulatedExecutor implements ExecutorEffects {
     @Override
     public void releaseLoader(long loaderId) {}
 
+    /** To the driver, an end that it did not order is a crash. */
     @Override
     public void stop(String reason, boolean orderly) {
+        if (!reason.startsWith("the driver stopped")) {
+            cluster.referee.harmed(id, Fate.Harm.CRASHED);
+        }
         die(ExitCause.failed(reason));
     }
 
@@ -193,6 +289,13 @@ final class SimulatedExecutor implements ExecutorEffects {
 
         @Override
         public void send(Message message) {
+            for (Message order : message instanceof Batch batch ? batch.messages() : List.<Message>of()) {
+                if (order instanceof LaunchTask launch) {
+                    arguments.launched(launch);
+                } else if (order instanceof KillTask kill) {
+                    cluster.referee.attempts.killed(kill.attemptId());
+                }
+            }
             fromDriver.send(message);
         }
 

@@ -4,8 +4,8 @@ import java.time.Duration;
 import java.util.Objects;
 
 /**
- * One seeded run. First jobs and faults come together. Then the faults stop and every job must end. Then a fresh job
- * must succeed, and when all is released nothing may be left anywhere.
+ * One seeded run. First jobs and faults come together. Then the faults stop and every job must end, even if executors
+ * go on dying. Then those last, a fresh job must succeed, and when all is released nothing may be left anywhere.
  */
 public final class Simulation {
     private static final long PATIENCE = 600 * World.SECONDS;
@@ -42,6 +42,7 @@ public final class Simulation {
         cluster.isolatedUntil = 0;
         cluster.awaitJobs(PATIENCE);
 
+        cluster.mortal = false;
         workload.submitHealthy();
         cluster.awaitJobs(PATIENCE);
 

@@ -2,8 +2,10 @@ package io.dispatchery.testkit.simulator;
 
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Needs;
+import io.dispatchery.api.job.RetryOptions;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.core.code.Code;
+import io.dispatchery.core.protocol.Pacing;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,37 +30,107 @@ final class Workload {
         if (world.chance(0.2)) {
             world.after(world.duration(nanos / 100, nanos), () -> submitBurst(world.pick(List.of(1, 1, 4, 30))));
         }
+        if (world.chance(0.3)) {
+            world.after(world.duration(nanos / 100, nanos), this::submitWaiting);
+        }
+        if (world.chance(0.2)) {
+            world.after(world.duration(nanos / 100, nanos / 2), () -> submitOnOneStage(nanos / 2));
+        }
+        if (world.chance(0.05)) {
+            world.after(world.duration(nanos / 100, nanos), this::submitEndless);
+        }
     }
 
-    /** Jobs that look alike and come close together. Most are tiny, so the scheduler takes all of them for that. */
+    /** Jobs that have the same code and come close together. Most are tiny, so the scheduler takes all for that. */
     private void submitBurst(int partitions) {
+        long codeId = world.nonce();
+        boolean withArguments = world.chance(0.3);
         for (int jobs = world.between(2, 30); jobs > 0; jobs--) {
             world.after(world.duration(100 * World.MICROS, 30 * World.MILLIS), () -> {
                 long meanNanos =
                         world.duration(World.MICROS, world.chance(0.1) ? 100 * World.MILLIS : 20 * World.MICROS);
-                cluster.submit(JobSpec.of(
-                        define(partitions, List.of(), Needs.ONE_CORE, false, Program.Curse.NONE, meanNanos)));
+                Stage stage = nextStage(partitions).withCodeId(codeId);
+                stage = withArguments && world.chance(0.2) ? addArguments(stage) : stage;
+                cluster.submit(JobSpec.of(define(stage, 100, Program.Curse.NONE, meanNanos, Wait.NONE)));
             });
         }
     }
 
+    /** Tasks that wait for each other or for another job. They take no slot, so nothing excuses a deadlock. */
+    private void submitWaiting() {
+        int partitions = world.between(1, 4);
+        Wait wait = world.chance(0.4) ? Wait.forEachOther(world, partitions) : waitForNewJob();
+        List<Stage.Input> inputs = readable.isEmpty() || world.chance(0.7)
+                ? List.of()
+                : List.of(Stage.Input.allToAll(world.pick(readable)));
+        Stage stage = nextStage(partitions).withInputs(inputs).withNeeds(Needs.ONE_CORE.withCores(0));
+        submitWithOptions(JobSpec.of(define(stage, 100, Program.Curse.NONE, randomNanos(), wait)));
+    }
+
+    /** The job is submitted now, or by the first task that comes to wait for it. */
+    private Wait waitForNewJob() {
+        JobSpec awaited = JobSpec.of(randomLastStage());
+        List<Long> submitted = new ArrayList<>();
+        if (world.chance(0.3)) {
+            submitted.add(submitWithOptions(awaited));
+        }
+        return Wait.forJob(cluster.referee, () -> {
+            if (submitted.isEmpty()) {
+                submitted.add(submitWithOptions(awaited));
+            }
+            return submitted.get(0);
+        });
+    }
+
+    /** Tasks that only their time limit ends. */
+    private void submitEndless() {
+        Stage stage = define(nextStage(world.between(1, 3)), 100, Program.Curse.NONE, randomNanos(), Wait.FOR_EVER);
+        cluster.submit(JobSpec.of(stage).withRetries(randomRetries().withAttemptTimeout(randomTime())));
+    }
+
+    /** Several jobs, within that time, that end with one retained stage. */
+    private void submitOnOneStage(long nanos) {
+        Stage stage = randomLastStage();
+        retain(stage);
+        readable.add(stage);
+        for (int jobs = world.between(2, 5); jobs > 0; jobs--) {
+            world.after(world.duration(nanos / 1_000, nanos), () -> submitSomeOf(stage, 0.4));
+        }
+    }
+
     private void submitRandom() {
+        submitSomeOf(randomLastStage(), 0.15);
+        if (!retained.isEmpty() && world.chance(0.2)) {
+            release(world.pick(retained));
+        }
+    }
+
+    private Stage randomLastStage() {
         List<Stage> pool = new ArrayList<>();
         if (!readable.isEmpty() && world.chance(0.6)) {
             pool.add(world.pick(retained.isEmpty() ? readable : retained));
             pool.add(world.pick(readable));
         }
         for (int stages = world.between(0, 4); stages > 0; stages--) {
-            Stage stage = randomStage(pool, true);
+            Stage stage = randomStage(pool, world.pick(List.of(0, 0, 0, 0, 20, 50, 100)));
             pool.add(stage);
             readable.add(stage);
             if (world.chance(0.25)) {
                 retain(stage);
             }
         }
-        Stage last = !pool.isEmpty() && world.chance(0.15) ? world.pick(pool) : randomStage(pool, false);
-        JobSpec spec = JobSpec.of(last).withWeight(world.between(1, 3));
-        spec = world.chance(0.15) ? spec.firstPartitions(world.between(0, last.partitions())) : spec;
+        return !pool.isEmpty() && world.chance(0.15) ? world.pick(pool) : randomStage(pool, 100);
+    }
+
+    private void submitSomeOf(Stage last, double chanceOfFewer) {
+        JobSpec spec = JobSpec.of(last);
+        submitWithOptions(
+                world.chance(chanceOfFewer) ? spec.firstPartitions(world.between(0, last.partitions())) : spec);
+    }
+
+    /** Returns the job's id. */
+    private long submitWithOptions(JobSpec plain) {
+        JobSpec spec = plain.withWeight(world.between(1, 3)).withRetries(randomRetries());
         spec = world.chance(0.3) ? spec.withSpeculation() : spec;
         spec = world.chance(0.05) ? spec.withDeadline(Duration.ofMillis(world.between(1, 1_000))) : spec;
         long id = cluster.submit(spec);
@@ -68,16 +140,25 @@ final class Workload {
                 scheduler.cancel(id);
             });
         }
-        if (!retained.isEmpty() && world.chance(0.2)) {
-            release(world.pick(retained));
-        }
+        return id;
+    }
+
+    private RetryOptions randomRetries() {
+        RetryOptions options = RetryOptions.DEFAULTS;
+        options = world.chance(0.2) ? options.withTries(world.between(1, 6)) : options;
+        options = world.chance(0.2) ? options.withBackoff(randomTime()) : options;
+        return world.chance(0.15) ? options.withAttemptTimeout(randomTime()) : options;
+    }
+
+    private Duration randomTime() {
+        return Duration.ofNanos(world.duration(10 * World.MILLIS, 500 * World.MILLIS));
     }
 
     /** A plain shuffle, which nothing excuses from succeeding on a healthy cluster. */
     void submitHealthy() {
-        Stage map = define(world.between(1, 6), List.of(), Needs.ONE_CORE, true, Program.Curse.NONE);
-        cluster.submit(
-                JobSpec.of(define(2, List.of(Stage.Input.allToAll(map)), Needs.ONE_CORE, false, Program.Curse.NONE)));
+        Stage map = define(nextStage(world.between(1, 6)), 0, Program.Curse.NONE, randomNanos(), Wait.NONE);
+        Stage reduce = nextStage(2).withInputs(List.of(Stage.Input.allToAll(map)));
+        cluster.submit(JobSpec.of(define(reduce, 100, Program.Curse.NONE, randomNanos(), Wait.NONE)));
     }
 
     void releaseAll() {
@@ -94,7 +175,7 @@ final class Workload {
         cluster.driver.run(scheduler -> scheduler.release(stage));
     }
 
-    private Stage randomStage(List<Stage> earlier, boolean writes) {
+    private Stage randomStage(List<Stage> earlier, int percentEmpty) {
         boolean gang = world.chance(0.06);
         int partitions = world.chance(0.03) ? 0 : world.between(1, gang ? 3 : world.chance(0.1) ? 40 : 6);
         List<Stage.Input> inputs = new ArrayList<>();
@@ -110,33 +191,39 @@ final class Workload {
         Needs needs = gang ? Needs.ONE_CORE.asGang() : Needs.ONE_CORE;
         needs = world.chance(0.08) ? needs.withCores(world.between(0, 2)) : needs;
         needs = world.chance(0.08) ? needs.withResource(Program.GPU, 1) : needs;
+        needs = world.chance(0.03) ? needs.withLabel(Program.ZONE, "odd") : needs;
         Program.Curse curse = world.chance(0.06) ? world.pick(List.of(Program.Curse.values())) : Program.Curse.NONE;
-        needs = curse == Program.Curse.NEEDS_WHAT_NO_EXECUTOR_HAS ? needs.withLabel("zone", "none") : needs;
-        return define(partitions, inputs, needs, writes, curse);
+        needs = curse == Program.Curse.NEEDS_WHAT_NO_EXECUTOR_HAS ? needs.withLabel(Program.ZONE, "none") : needs;
+        Stage stage = nextStage(partitions).withInputs(inputs).withNeeds(needs);
+        stage = needs.cores() > 0 && world.chance(0.03) ? addArguments(stage) : stage;
+        return define(stage, percentEmpty, curse, randomNanos(), Wait.NONE);
     }
 
-    private Stage define(int partitions, List<Stage.Input> inputs, Needs needs, boolean writes, Program.Curse curse) {
-        return define(partitions, inputs, needs, writes, curse, world.duration(10 * World.MICROS, 100 * World.MILLIS));
+    private Stage addArguments(Stage stage) {
+        byte[] argument = new byte[(int) world.duration(Pacing.QUEUE_BYTES / 64, Pacing.QUEUE_BYTES)];
+        return stage.withArguments(partition -> argument);
     }
 
-    private Stage define(
-            int partitions,
-            List<Stage.Input> inputs,
-            Needs needs,
-            boolean writes,
-            Program.Curse curse,
-            long meanNanos) {
-        int number = cluster.programs.size();
-        Stage stage = Program.stageFor(number, partitions).withInputs(inputs).withNeeds(needs);
+    private long randomNanos() {
+        return world.duration(10 * World.MICROS, 100 * World.MILLIS);
+    }
+
+    /** A stage that {@link #define} must be given before any other. */
+    private Stage nextStage(int partitions) {
+        return Program.stageFor(cluster.programs.size(), partitions);
+    }
+
+    private Stage define(Stage stage, int percentEmpty, Program.Curse curse, long meanNanos, Wait wait) {
         cluster.programs.add(new Program(
-                number,
+                Program.numberIn(stage.payload()),
                 stage,
                 world.chance(0.6),
-                writes,
-                world.chance(0.5),
+                percentEmpty,
+                world.pick(List.of(0, 0, 50, 100)),
                 meanNanos,
                 curse,
-                world.between(0, Math.max(0, partitions - 1))));
+                world.between(0, Math.max(0, stage.partitions() - 1)),
+                wait));
         return stage;
     }
 }

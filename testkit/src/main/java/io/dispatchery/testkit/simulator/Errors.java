@@ -1,0 +1,144 @@
+package io.dispatchery.testkit.simulator;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.dispatchery.api.job.ExecutorInfo;
+import io.dispatchery.api.job.Needs;
+import io.dispatchery.api.job.Stage;
+import io.dispatchery.api.settings.Settings;
+import io.dispatchery.api.settings.StandardSettings;
+import io.dispatchery.core.scheduler.environment.JobFailure;
+import io.dispatchery.core.settings.SchedulerSettings;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Keeps what was done to each executor and task, and checks that a job's error is justified by it. */
+final class Errors {
+    private static final Pattern BLAMED = Pattern.compile("(?:the output of )?task (\\d+) of stage \"(\\d+)\" (\\w+)");
+
+    private final Settings settings;
+    private final List<Program> programs;
+    private final Map<String, Fate> fates = new HashMap<>();
+    private final Map<Task, TaskRecord> records = new HashMap<>();
+
+    Errors(Settings settings, List<Program> programs) {
+        this.settings = settings;
+        this.programs = programs;
+    }
+
+    Fate fateOf(String executorId) {
+        return fates.computeIfAbsent(executorId, absent -> new Fate());
+    }
+
+    TaskRecord recordOf(Task task) {
+        return records.computeIfAbsent(task, absent -> new TaskRecord());
+    }
+
+    /** How many executors the job's tasks could outlast, if each loss were charged to just one of them. */
+    long mostLosses(Submission job) {
+        long budgets = (long) tries(job)
+                + settings.get(SchedulerSettings.PREEMPTIONS)
+                + settings.get(SchedulerSettings.RECOMPUTATIONS);
+        return budgets * job.lineage().stream().mapToLong(Stage::partitions).sum();
+    }
+
+    int tries(Submission job) {
+        return requireNonNullElse(job.spec().retries().tries(), settings.get(SchedulerSettings.TASK_FAILURES));
+    }
+
+    /**
+     * The moment of a job's failure.
+     *
+     * @param serving the executors that were registered and had no notice
+     * @param jobs those that had not ended before this turn, since any of them may own a stage and its budgets
+     */
+    record Moment(int turn, long nanos, List<ExecutorInfo> serving, Collection<Submission> jobs) {}
+
+    boolean isJustified(Submission job, JobFailure failure, Moment now) {
+        String reason = failure.reason();
+        Matcher blamed = BLAMED.matcher(reason);
+        if (blamed.lookingAt()) {
+            Task task = new Task(Integer.parseInt(blamed.group(2)), Integer.parseInt(blamed.group(1)));
+            return hasSpentBudget(job, task, blamed.group(3), failure, now);
+        }
+        if (reason.contains("deadline")) {
+            Duration deadline = job.spec().deadline();
+            return deadline != null && now.nanos - job.nanos() >= deadline.toNanos();
+        }
+        return reason.contains("placement.timeout")
+                && job.lineage().stream().anyMatch(stage -> isDemanding(stage.needs()) && !fits(stage, now.serving));
+    }
+
+    /** The verb is the word that follows the task in the error, and tells which budget that is about. */
+    private boolean hasSpentBudget(Submission job, Task task, String verb, JobFailure failure, Moment now) {
+        Stage stage = programs.get(task.program()).stage();
+        if (!reads(job, stage, task.partition())) {
+            return false;
+        }
+        int since = now.jobs.stream()
+                .filter(owner -> owner.lineage().contains(stage))
+                .mapToInt(Submission::turn)
+                .min()
+                .orElseThrow();
+        TaskRecord record = recordOf(task);
+        return switch (verb) {
+            case "failed" ->
+                record.failuresSince(since) >= tries(job)
+                        && failure.timedOut() == failure.reason().contains("attemptTimeout")
+                        && (!failure.timedOut() || job.spec().retries().attemptTimeout() != null);
+            case "was" ->
+                record.blocksSince(since, holder -> holder.mayCostRecomputations(now.turn))
+                        > settings.get(SchedulerSettings.RECOMPUTATIONS);
+            case "had" ->
+                record.lostAttemptsSince(since) + record.blocksSince(since, holder -> mayBeExcused(holder, now.turn))
+                        >= settings.get(SchedulerSettings.PREEMPTIONS);
+            default -> false;
+        };
+    }
+
+    /** A job that takes the first partitions of its last stage has no use for the others, unless they are a gang. */
+    private static boolean reads(Submission job, Stage stage, int partition) {
+        return stage == job.spec().last()
+                ? partition < job.spec().partitions() || stage.needs().gang()
+                : job.lineage().contains(stage);
+    }
+
+    /** Whether the executor has left, and the driver may rightly take that for its host's doing or a suspect's. */
+    private boolean mayBeExcused(Fate executor, int turn) {
+        // Nothing outside shows when the driver begins to release an idle executor.
+        boolean elastic = settings.get(StandardSettings.EXECUTORS) < settings.get(StandardSettings.MAX_EXECUTORS);
+        return executor.hadLeftBefore(turn + 1)
+                && (elastic
+                        || executor.has(Fate.Harm.TAKEN_AWAY)
+                        || executor.has(Fate.Harm.GIVEN_NOTICE)
+                        || executor.lostTasks().stream()
+                                .anyMatch(task -> recordOf(task).losses().size() >= 2));
+    }
+
+    /** Any other stage fits every executor, and the driver must wait for one. */
+    private static boolean isDemanding(Needs needs) {
+        return needs.cores() > 1 || needs.gang() || !needs.labels().isEmpty();
+    }
+
+    /** Whether these executors, if idle, could start a task of the stage, or all of a gang. */
+    private static boolean fits(Stage stage, List<ExecutorInfo> executors) {
+        Needs needs = stage.needs();
+        long room = 0;
+        for (ExecutorInfo executor : executors) {
+            if (executor.labels().entrySet().containsAll(needs.labels().entrySet())) {
+                int count = needs.cores() == 0 ? Integer.MAX_VALUE : executor.cores() / needs.cores();
+                for (Map.Entry<String, Integer> need : needs.resources().entrySet()) {
+                    List<String> addresses = executor.resources().getOrDefault(need.getKey(), List.of());
+                    count = Math.min(count, addresses.size() / need.getValue());
+                }
+                room += count;
+            }
+        }
+        return room >= (needs.gang() ? stage.partitions() : Math.min(1, stage.partitions()));
+    }
+}
