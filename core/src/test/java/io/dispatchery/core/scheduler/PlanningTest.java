@@ -24,6 +24,28 @@ class PlanningTest {
     }
 
     @Test
+    void stageThatWasDroppedWhileItWaitedRunsWhenItIsNeededAgain() {
+        Script cluster = new Script(Map.of("executors", "2"));
+        Script.Executor narrow = cluster.register(1);
+        Script.Executor wide = cluster.register(2);
+        Stage source = stage(1).withNeeds(Needs.ONE_CORE.withCores(2));
+        Stage middle = stage(1).withInputs(List.of(Stage.Input.allToAll(source)));
+        Script.Job job = cluster.submit(
+                stage(1).withInputs(List.of(Stage.Input.allToAll(middle))).withNeeds(Needs.ONE_CORE.withCores(3)));
+        wide.write(wide.launches());
+        wide.preempt();
+        narrow.write(List.of(narrow.launch()));
+        narrow.preempt();
+
+        Script.Executor widest = cluster.register(3);
+        for (int stages = 0; stages < 3; stages++) {
+            widest.write(List.of(widest.launch()));
+        }
+
+        assertThat(job.result).isNotNull();
+    }
+
+    @Test
     void partitionRunsAsSoonAsItsOwnInputIsThere() {
         Stage cache = stage(2);
         script.retain(cache);

@@ -3,7 +3,9 @@ package io.dispatchery.core.scheduler;
 import static io.dispatchery.core.scheduler.Script.stage;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Needs;
+import io.dispatchery.api.job.RetryOptions;
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -43,6 +45,20 @@ class SuspectsTest {
         script.tick();
 
         assertThat(executor.launches()).hasSize(15);
+    }
+
+    @Test
+    void isolationStopsGrowingAtSixtyFourTimesItsSetting() {
+        script.submit(JobSpec.of(stage(1)).withRetries(RetryOptions.DEFAULTS.withTries(100)));
+        Script.Executor executor = afterDeaths(20);
+        executor.launch();
+        script.submit(stage(1));
+
+        script.pass(ISOLATION.multipliedBy(64));
+        assertThat(executor.launches()).isEmpty();
+
+        script.tick();
+        assertThat(executor.launches()).hasSize(1);
     }
 
     @Test

@@ -62,6 +62,8 @@ final class WaitQueues {
         }
         for (int i = 0; i < entries.size(); i++) {
             if (entries.get(i).queue() == queue) {
+                // The entry may still hold the stage's earlier work, which was freed and sorts as this one does.
+                entries.get(i).stages().remove(work);
                 entries.get(i).stages().add(work);
                 return;
             }

@@ -27,8 +27,9 @@ import java.util.function.Predicate;
 
 /** Has tasks run again, and fails their jobs once a budget is spent. */
 public final class Retries {
-    private static final int MAX_BACKOFF_DOUBLINGS = 6;
-    private static final int MAX_ISOLATION_DOUBLINGS = 16;
+    /** A back-off, and the time for which a suspect holds others up, grow to 64 times their first length. */
+    private static final int MAX_DOUBLINGS = 6;
+
     private static final long EXCLUSION_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     private final Membership members;
@@ -106,13 +107,14 @@ public final class Retries {
         if (first.isZero()) {
             retry(work, partition);
         } else if (!attempts.hasLive(work.stage(), partition)) {
-            long nanos = doubled(TimeUnit.NANOSECONDS.convert(first), Math.min(failures - 1, MAX_BACKOFF_DOUBLINGS));
+            long nanos = doubled(TimeUnit.NANOSECONDS.convert(first), failures - 1);
             clock.afterRealTime(nanos, delay(work, partition));
         }
     }
 
     private static long doubled(long nanos, int times) {
-        return nanos > Long.MAX_VALUE >> times ? Long.MAX_VALUE : nanos << times;
+        int shift = Math.min(times, MAX_DOUBLINGS);
+        return nanos > Long.MAX_VALUE >> shift ? Long.MAX_VALUE : nanos << shift;
     }
 
     /** Has a needed partition run again at once, where its history allows, unless a twin still runs. */
@@ -123,9 +125,8 @@ public final class Retries {
         TaskHistory history = work.owner().history(work.stage(), partition);
         Set<ExecutorState> avoided =
                 work.stage().isGang() ? Set.of() : Set.copyOf(history.failedOn().keySet());
-        long isolation = history.isSuspect()
-                ? doubled(isolationNanos, Math.min(history.diedOn().size() - 2, MAX_ISOLATION_DOUBLINGS))
-                : 0;
+        long isolation =
+                history.isSuspect() ? doubled(isolationNanos, history.diedOn().size() - 2) : 0;
         planner.retry(work, partition, new Constraint(avoided, false, isolation));
     }
 
