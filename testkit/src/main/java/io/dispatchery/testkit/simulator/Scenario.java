@@ -36,9 +36,11 @@ record Scenario(
                 StandardSettings.EXECUTORS.key(), Integer.toString(elastic ? world.between(0, executors) : executors));
         chosen.put(StandardSettings.MAX_EXECUTORS.key(), Integer.toString(executors));
         chosen.put(SchedulerSettings.TASK_FAILURES.key(), Integer.toString(world.between(1, 6)));
-        chosen.put(SchedulerSettings.RECOMPUTATIONS.key(), Integer.toString(world.between(1, 8)));
-        chosen.put(SchedulerSettings.PREEMPTIONS.key(), Integer.toString(world.between(2, 10)));
-        chosen.put(SchedulerSettings.ISOLATION.key(), world.between(50, 400) + "ms");
+        // Large budgets let recovery go on for long enough to reach its rarer states. Each loss may cost an isolation.
+        int generosity = world.chance(0.2) ? 5 : 1;
+        chosen.put(SchedulerSettings.RECOMPUTATIONS.key(), Integer.toString(generosity * world.between(1, 8)));
+        chosen.put(SchedulerSettings.PREEMPTIONS.key(), Integer.toString(generosity * world.between(2, 10)));
+        chosen.put(SchedulerSettings.ISOLATION.key(), world.between(50, 400) / generosity + "ms");
         chosen.put(SchedulerSettings.START_FAILURES.key(), "12");
         chosen.put(SchedulerSettings.HEARTBEAT.key(), world.between(100, 500) + "ms");
         chosen.put(SchedulerSettings.EXECUTOR_TIMEOUT.key(), world.between(1_000, 2_000) + "ms");

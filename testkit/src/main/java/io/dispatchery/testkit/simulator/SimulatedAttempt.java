@@ -52,6 +52,11 @@ final class SimulatedAttempt implements RunningAttempt {
         return program.stage().needs().gang();
     }
 
+    /** Such attempts are few, and losing them is what matters most, so faults seek them out. */
+    boolean dependsOnOthers() {
+        return isInGang() || !program.awaited().equals(Wait.NONE);
+    }
+
     /** The members of one run of a gang are launched in order, and so have consecutive ids. */
     boolean isPeerOf(SimulatedAttempt other) {
         return assignment.stage().stageId() == other.assignment.stage().stageId()

@@ -185,6 +185,10 @@ final class SimulatedExecutor implements ExecutorEffects {
             world.after(world.duration(1, World.MILLIS), this::endLifespan);
         }
         SimulatedAttempt attempt = new SimulatedAttempt(assignment, this, world, scenario, cluster);
+        if (attempt.dependsOnOthers() && world.fault(0.15)) {
+            world.after(
+                    world.duration(World.MICROS, 50 * World.MILLIS), world.chance(0.7) ? this::crash : this::preempt);
+        }
         running.put(assignment.attemptId(), attempt);
         return attempt;
     }

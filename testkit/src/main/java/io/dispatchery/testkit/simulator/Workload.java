@@ -36,6 +36,9 @@ final class Workload {
         if (world.chance(0.2)) {
             world.after(world.duration(nanos / 100, nanos / 2), () -> submitOnOneStage(nanos / 2));
         }
+        if (world.chance(0.15)) {
+            world.after(world.duration(nanos / 100, nanos), this::submitGang);
+        }
         if (world.chance(0.05)) {
             world.after(world.duration(nanos / 100, nanos), this::submitEndless);
         }
@@ -80,6 +83,14 @@ final class Workload {
             }
             return submitted.get(0);
         });
+    }
+
+    /** Its members wait for each other, and it has few tries to spare. */
+    private void submitGang() {
+        int members = world.between(2, 4);
+        Stage stage = nextStage(members).withNeeds(Needs.ONE_CORE.asGang());
+        define(stage, 100, Program.Curse.NONE, randomNanos(), Wait.forEachOther(world, members));
+        cluster.submit(JobSpec.of(stage).withRetries(randomRetries().withTries(world.between(1, 2))));
     }
 
     /** Tasks that only their time limit ends. */

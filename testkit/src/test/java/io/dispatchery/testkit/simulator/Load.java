@@ -26,7 +26,7 @@ public enum Load implements IntFunction<Runnable> {
     JOBS_THAT_TAKE_THE_START_OF_ONE_CACHE(size -> jobsOnOneCache(size, false)),
     JOBS_THAT_READ_ALL_OF_ONE_CACHE(Load::jobsOnOneSmallCache),
     UNION_OF_ONE_TO_ONE_INPUTS(Load::unionOfOneToOneInputs),
-    UNION_OF_ALL_TO_ALL_INPUTS(Load::unionOfAllToAllInputs),
+    UNION_OF_ALL_TO_ALL_INPUTS(size -> unionOfAllToAllInputs(size / 3)),
     LOOP_WITH_A_CACHE_AND_NEW_UPDATES_IN_EACH_ROUND(Load::loop),
     CHAIN_OF_JOBS_ONE_BY_ONE(size -> chain(size, true)),
     CHAIN_OF_JOBS_ALL_AT_ONCE(size -> chain(size, false)),
