@@ -62,15 +62,19 @@ public final class Placement {
     public void place() {
         queues.followMembership();
         for (WaitQueue.Entry entry = next(); entry != null; entry = next()) {
-            StageWork work = entry.stages().first();
-            if (waitsIn(entry, work) && !tryToPlace(entry.queue(), work)) {
-                queues.passOver(entry.queue());
-            } else if (!waitsIn(entry, work)) {
-                queues.remove(entry, work);
-            }
+            giveTurn(entry);
         }
         queues.endTurn();
         reservations.endTurn();
+    }
+
+    private void giveTurn(WaitQueue.Entry entry) {
+        StageWork work = entry.stages().first();
+        if (waitsIn(entry, work) && !tryToPlace(entry.queue(), work)) {
+            queues.passOver(entry.queue());
+        } else if (!waitsIn(entry, work)) {
+            queues.remove(entry, work);
+        }
     }
 
     /** Brings the queues up to date with the jobs and stages that have changed, and returns the first entry. */

@@ -65,7 +65,9 @@ public final class Jobs {
                             .map(work -> work.stage().describe())
                             .toList());
         }
-        endThoseThatAreOver(works.get(job.last()));
+        if (job.wantedPartitions() == 0 || job.last().ledger().presentCount() > 0) {
+ endThoseThatAreOver(works.get(job.last()));
+ }
         return job;
     }
 

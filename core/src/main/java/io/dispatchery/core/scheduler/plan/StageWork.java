@@ -20,6 +20,7 @@ public final class StageWork implements Comparable<StageWork> {
     private int incompleteBarriers;
     private boolean holdsInputs;
     private boolean started;
+ private boolean changed;
 
     StageWork(StageState stage) {
         this.stage = stage;
@@ -85,6 +86,13 @@ public final class StageWork implements Comparable<StageWork> {
                         ? isActive() && partitions.ready() == stage.partitions()
                         : partitions.ready() > 0
                                 || !partitions.offeredConstraints().isEmpty());
+    }
+
+    /** Sets whether it is listed as changed, and returns whether that is new. */
+    boolean setChanged(boolean now) {
+        boolean before = changed;
+        changed = now;
+        return now != before;
     }
 
     /** Takes or gives up a lease on each of its inputs. Does nothing if that is how it is already. */

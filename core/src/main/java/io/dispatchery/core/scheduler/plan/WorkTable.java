@@ -1,5 +1,7 @@
 package io.dispatchery.core.scheduler.plan;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
 import static java.util.Objects.requireNonNull;
 
 import io.dispatchery.core.scheduler.graph.StageGraph;
@@ -22,7 +24,7 @@ public final class WorkTable {
     /** The stages that each job owns, other than its last one. */
     private final Map<Job, NavigableSet<StageWork>> owned = new HashMap<>();
 
-    private final Set<StageWork> changed = new LinkedHashSet<>();
+    private final Deque<StageWork> changed = new ArrayDeque<>();
     private long trackedPartitions;
 
     public WorkTable(StageGraph graph) {
@@ -70,17 +72,18 @@ public final class WorkTable {
 
     /** The stage may have something new to launch. */
     public void noteChange(StageWork work) {
-        changed.add(work);
+        if (work.setChanged(true)) {
+ changed.add(work);
+ }
     }
 
     /** Takes out a stage that may have something new to launch. */
     public @Nullable StageWork pollChanged() {
-        if (changed.isEmpty()) {
-            return null;
-        }
-        StageWork work = changed.iterator().next();
-        changed.remove(work);
-        return work;
+        StageWork work = changed.poll();
+ if (work != null) {
+ work.setChanged(false);
+ }
+ return work;
     }
 
     /** Gives an active stage to a job that ends with it, or else to the owner of a reader. */
