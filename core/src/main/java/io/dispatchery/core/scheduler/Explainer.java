@@ -44,7 +44,7 @@ final class Explainer {
             ready = ready == null && work.isReady() ? stage : ready;
         }
         if (running.length() > 0) {
-            // A stuck attempt that took no slot may still hold the thread that these wait for.
+
             return running + describeStuck();
         }
         return ready == null

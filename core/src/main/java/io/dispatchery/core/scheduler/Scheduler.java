@@ -113,7 +113,7 @@ public final class Scheduler {
         Retries retries = new Retries(members, works, planner, jobs, attempts, clock, log, setup);
         GangFailures gangs = new GangFailures(works, planner, attempts, retries);
         LostOutputs outputs = new LostOutputs(graph, works, planner, attempts, retries, log);
-        ExecutorLosses losses = new ExecutorLosses(graph, works, attempts, retries, gangs, outputs);
+        ExecutorLosses losses = new ExecutorLosses(graph, works, attempts, retries, gangs, outputs, clock);
         departures = new Departures(members, fleet, losses, placement, events, log, effects, clock);
         drains = new Drains(members, fleet, graph, planner, attempts, departures, clock);
         speculation = new Speculation(works, planner, attempts, clock);

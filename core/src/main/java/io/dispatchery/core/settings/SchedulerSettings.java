@@ -22,7 +22,7 @@ public final class SchedulerSettings {
     public static final Setting<Duration> ISOLATION = Setting.duration(
             "task.isolation",
             "5s",
-            "How long a task that was on two executors that died may wait for an executor of its own, and then keep it. Each further death doubles it, up to 64 times itself.");
+            "How long a task that was on two executors that died may wait for an executor of its own, and then keep it. It grows with further deaths.");
     public static final Setting<Duration> KILL_GRACE = Setting.duration(
             "task.kill.grace", "10s", "How long a task may ignore its kill before its executor is replaced.");
     public static final Setting<Duration> HEARTBEAT =

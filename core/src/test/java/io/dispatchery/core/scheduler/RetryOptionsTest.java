@@ -19,11 +19,11 @@ class RetryOptionsTest {
     private final Script.Executor executor = script.register(2);
 
     @Test
-    void backOffDoublesAndLeavesTheSlotToOthers() {
-        RetryOptions options = RetryOptions.DEFAULTS.withTries(3).withBackoff(Duration.ofSeconds(1));
+    void backOffDoublesUpToSixtyFourTimesItself() {
+        RetryOptions options = RetryOptions.DEFAULTS.withTries(9).withBackoff(Duration.ofSeconds(1));
         Script.Job job = script.submit(JobSpec.of(stage(1)).withRetries(options));
 
-        for (int seconds = 1; seconds <= 2; seconds++) {
+        for (int seconds : new int[] {1, 2, 4, 8, 16, 32, 64, 64}) {
             executor.fail(executor.launch());
             script.pass(Duration.ofSeconds(seconds));
             assertThat(executor.launches()).isEmpty();
@@ -32,7 +32,7 @@ class RetryOptionsTest {
         }
         executor.fail(executor.launch());
 
-        assertThat(job.failure).contains("failed 3 times");
+        assertThat(job.failure).contains("failed 9 times");
     }
 
     @Test

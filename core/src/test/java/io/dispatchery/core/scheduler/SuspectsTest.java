@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.RetryOptions;
+import io.dispatchery.core.protocol.Message.LaunchTask;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -48,13 +51,13 @@ class SuspectsTest {
     }
 
     @Test
-    void isolationStopsGrowingAtSixtyFourTimesItsSetting() {
+    void isolationDoesNotGrowWithDeathsThatAreCharged() {
         script.submit(JobSpec.of(stage(1)).withRetries(RetryOptions.DEFAULTS.withTries(100)));
         Script.Executor executor = afterDeaths(20);
         executor.launch();
         script.submit(stage(1));
 
-        script.pass(ISOLATION.multipliedBy(64));
+        script.pass(ISOLATION);
         assertThat(executor.launches()).isEmpty();
 
         script.tick();
@@ -91,6 +94,27 @@ class SuspectsTest {
 
         assertThat(poison.failure).contains("failed 4 times", "while it ran alone");
         assertThat(innocent.result).isNotNull();
+    }
+
+    @Test
+    void poisonThatTakesLongToKillIsFoundOutOnABusyCluster() {
+        Script.Job poison = script.submit(stage(1));
+        script.submit(stage(1_000));
+
+        for (int deaths = 0; poison.failure == null && deaths < 10; deaths++) {
+            Script.Executor executor = script.register(2);
+            List<LaunchTask> others = new ArrayList<>();
+            for (int minute = 0; minute < 10; minute++) {
+                executor.write(others);
+                script.pass(Duration.ofMinutes(1));
+                others = executor.launches().stream()
+                        .filter(launch -> launch.stageId() != 0)
+                        .toList();
+            }
+            executor.crash();
+        }
+
+        assertThat(poison.failure).contains("failed 4 times", "while it ran alone");
     }
 
     @Test

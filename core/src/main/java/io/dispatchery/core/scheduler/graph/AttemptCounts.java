@@ -8,6 +8,7 @@ public final class AttemptCounts {
 
     private final int partitions;
     private int[] counts = NONE;
+    private int launchedBelow;
 
     AttemptCounts(int partitions) {
         this.partitions = partitions;
@@ -19,6 +20,9 @@ public final class AttemptCounts {
 
     /** The first partition after {@code from} whose count differs from that one's, or else {@code to}. */
     public int endOfSame(int from, int to) {
+        if (from >= launchedBelow) {
+            return to;
+        }
         int count = of(from);
         int end = from + 1;
         while (end < to && of(end) == count) {
@@ -33,5 +37,6 @@ public final class AttemptCounts {
             counts = Arrays.copyOf(counts, Math.min(partitions, 2 * to));
         }
         Arrays.fill(counts, from, to, count);
+        launchedBelow = Math.max(launchedBelow, to);
     }
 }

@@ -18,6 +18,8 @@ public final class TaskHistory {
     /** The executors that an output was lost with. Which budget each comes under may be known only later. */
     private final List<ExecutorState> lostHolders = new ArrayList<>(0);
 
+    private long nanosToDeath;
+    private boolean outlivedIsolation;
     private int failures;
     private int lostAttempts;
     private int damagedOutputs;
@@ -48,8 +50,26 @@ public final class TaskHistory {
         return diedOn.size() >= 2;
     }
 
-    public void addDeath(ExecutorState executor) {
+    /**
+     * The executor died this long after the attempt's launch.
+     *
+     * @param outlived whether the attempt had run alone for as long as it may, and the death came only in company
+     */
+    public void addDeath(ExecutorState executor, long afterNanos, boolean outlived) {
+        if (!isSuspect()) {
+            nanosToDeath = diedOn.isEmpty() ? afterNanos : Math.max(nanosToDeath, afterNanos);
+        }
         diedOn.add(executor);
+        outlivedIsolation = outlived;
+    }
+
+    /** The longer of the two runs that made it a suspect. Later ones say nothing, as they may wait for work that they hold up. */
+    public long nanosToDeath() {
+        return nanosToDeath;
+    }
+
+    public boolean outlivedIsolation() {
+        return outlivedIsolation;
     }
 
     /** The executor's death has turned out to be no task's doing. */

@@ -95,12 +95,16 @@ final class WaitQueue {
             rank = newRank;
         }
 
-        /** Suspects go first, so that they get new executors while those are idle. A job's retries go before its rest. */
+        /**
+         * Suspects go first, so that they get new executors while those are idle, and the likelier ones before the others.
+         * A job's retries go before its other work.
+         */
         @Override
         public int compareTo(Entry other) {
             Constraint ours = requirements.constraint();
             Constraint theirs = other.queue().requirements.constraint();
-            int order = Long.compare(theirs.isolationNanos(), ours.isolationNanos());
+            int order = Boolean.compare(ours.isolationNanos() == 0, theirs.isolationNanos() == 0);
+            order = order != 0 ? order : Boolean.compare(ours.outlivedIsolation(), theirs.outlivedIsolation());
             order = order != 0 ? order : Double.compare(rank, other.rank);
             order = order != 0 ? order : Long.compare(job.id(), other.job.id());
             order = order != 0 ? order : Boolean.compare(ours.isNone(), theirs.isNone());

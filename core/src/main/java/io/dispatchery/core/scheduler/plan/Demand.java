@@ -56,6 +56,10 @@ final class Demand {
         return wholeCount > 0 || (partition < counts.length && counts[partition] > 0);
     }
 
+    boolean wantsAll() {
+        return wholeCount > 0;
+    }
+
     NavigableSet<Job> jobs() {
         return jobs;
     }

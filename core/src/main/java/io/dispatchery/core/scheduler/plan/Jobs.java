@@ -66,8 +66,8 @@ public final class Jobs {
                             .toList());
         }
         if (job.wantedPartitions() == 0 || job.last().ledger().presentCount() > 0) {
- endThoseThatAreOver(works.get(job.last()));
- }
+            endThoseThatAreOver(works.get(job.last()));
+        }
         return job;
     }
 

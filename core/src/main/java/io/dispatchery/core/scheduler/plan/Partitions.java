@@ -44,7 +44,7 @@ public final class Partitions {
     /** The array reaches only as far as partitions have been wanted. */
     private State[] states = NO_STATES;
 
-    /** How many one-to-one inputs each needed partition lacks. Empty if the stage has no inputs. */
+    /** How many one-to-one inputs each needed partition lacks. Empty if the stage has none. */
     private int[] missingInputs = NO_COUNTS;
 
     private @Nullable Constraints constraints;
@@ -99,17 +99,20 @@ public final class Partitions {
         int before = states.length;
         states = Arrays.copyOf(states, Math.min(stage.partitions(), Math.max(least, 2 * before)));
         Arrays.fill(states, before, states.length, State.IDLE);
-        if (!stage.inputs().isEmpty()) {
+        if (stage.hasOneToOneInputs()) {
             missingInputs = Arrays.copyOf(missingInputs, states.length);
         }
     }
 
     /** These idle partitions are wanted, and absent. */
     void need(int from, int to) {
+        if (!stage.hasOneToOneInputs()) {
+            move(from, to, State.READY);
+            readyRanges.add(from, to, null, false);
+            return;
+        }
         for (int partition = from; partition < to; partition++) {
-            if (missingInputs.length > 0) {
-                missingInputs[partition] = countMissingInputs(partition);
-            }
+            missingInputs[partition] = countMissingInputs(partition);
             enqueue(partition, false);
         }
     }
@@ -124,11 +127,9 @@ public final class Partitions {
 
     /** These needed partitions are done, or no longer wanted. */
     void dismiss(int from, int to) {
-        for (int partition = from; partition < to; partition++) {
-            move(partition, State.IDLE);
-            if (constraints != null) {
-                constraints.clear(partition);
-            }
+        move(from, to, State.IDLE);
+        for (int partition = from; constraints != null && partition < to; partition++) {
+            constraints.clear(partition);
         }
     }
 
@@ -155,9 +156,7 @@ public final class Partitions {
 
     /** These partitions have a new attempt each. */
     public void launched(int from, int to) {
-        for (int partition = from; partition < to; partition++) {
-            move(partition, State.RUNNING);
-        }
+        move(from, to, State.RUNNING);
     }
 
     /** Those of these partitions that were running have no live attempt any more, through no fault of theirs. */
@@ -195,7 +194,7 @@ public final class Partitions {
         }
         move(partition, State.READY);
         if (constraints == null || !constraints.offerIfConstrained(partition)) {
-            readyRanges.add(partition, preferred(partition), atFront);
+            readyRanges.add(partition, partition + 1, preferred(partition), atFront);
         }
     }
 
@@ -204,12 +203,27 @@ public final class Partitions {
     }
 
     private void move(int partition, State next) {
-        count(states[partition], -1);
-        count(next, 1);
-        states[partition] = next;
-        if (constraints != null) {
+        move(partition, partition + 1, next);
+    }
+
+    private void move(int from, int to, State next) {
+        for (int start = from, end; start < to; start = end) {
+            end = endOfSameState(start, to);
+            count(states[start], start - end);
+        }
+        count(next, to - from);
+        Arrays.fill(states, from, to, next);
+        for (int partition = from; constraints != null && partition < to; partition++) {
             constraints.withdraw(partition);
         }
+    }
+
+    private int endOfSameState(int from, int limit) {
+        int end = from + 1;
+        while (end < limit && states[end] == states[from]) {
+            end++;
+        }
+        return end;
     }
 
     private void count(State state, int change) {
@@ -261,7 +275,7 @@ public final class Partitions {
         ReadyRanges.Range range = nextRange(executor);
         int from = range.from();
         int limit = Math.min(from + Math.min(most, range.to() - from), stage.endOfSameInputs(from));
-        int end = from + 1;
+        int end = constraints == null ? endOfSameState(from, limit) : from + 1;
         while (end < limit && isUnconstrained(end)) {
             end++;
         }
@@ -271,10 +285,12 @@ public final class Partitions {
     private ReadyRanges.Range nextRange(ExecutorState executor) {
         while (true) {
             ReadyRanges.Range range = requireNonNull(readyRanges.first(executor), "no partition is ready");
-            for (; range.from() < range.to(); range.dropFirst()) {
-                if (isUnconstrained(range.from())) {
+            while (range.from() < range.to()) {
+                int first = range.from();
+                if (isUnconstrained(first)) {
                     return range;
                 }
+                range.dropBelow(states[first] == State.READY ? first + 1 : endOfSameState(first, range.to()));
             }
         }
     }

@@ -171,7 +171,7 @@ public final class Planner {
 
     /** Offers a second attempt at a running partition. */
     public void speculate(StageWork work, int partition, ExecutorState original) {
-        work.partitions().offerTwin(partition, new Constraint(Set.of(original), true, 0));
+        work.partitions().offerTwin(partition, new Constraint(Set.of(original), true, 0, false));
         works.noteChange(work);
     }
 
@@ -188,6 +188,12 @@ public final class Planner {
 
     private void review(StageWork work, int from, int to) {
         if (!work.isActive() && work.stage().ledger().isComplete()) {
+            return;
+        }
+        if (!work.isActive()
+                && work.stage().ledger().presentCount() == 0
+                && work.demand().wantsAll()) {
+            need(work, 0, work.stage().partitions());
             return;
         }
         for (int start = from, end = from; start < to; start = end) {

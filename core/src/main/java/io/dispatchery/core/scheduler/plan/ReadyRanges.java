@@ -20,9 +20,9 @@ final class ReadyRanges {
         private int to;
         private @Nullable Range next;
 
-        private Range(int partition) {
-            this.from = partition;
-            this.to = partition + 1;
+        private Range(int from, int to) {
+            this.from = from;
+            this.to = to;
         }
 
         int from() {
@@ -33,18 +33,18 @@ final class ReadyRanges {
             return to;
         }
 
-        void dropFirst() {
-            from++;
+        void dropBelow(int partition) {
+            from = partition;
         }
     }
 
-    void add(int partition, @Nullable ExecutorState holder, boolean atFront) {
+    void add(int from, int to, @Nullable ExecutorState holder, boolean atFront) {
         Line line = anywhere;
         if (holder != null) {
             byHolder = byHolder == null ? new LinkedHashMap<>() : byHolder;
             line = byHolder.computeIfAbsent(holder, absent -> new Line());
         }
-        line.add(partition, atFront);
+        line.add(from, to, atFront);
     }
 
     /** A range that prefers this executor, or else one that prefers none, or else any. */
@@ -68,13 +68,13 @@ final class ReadyRanges {
         private @Nullable Range head;
         private @Nullable Range tail;
 
-        void add(int partition, boolean atFront) {
+        void add(int from, int to, boolean atFront) {
             Range end = atFront ? head : tail;
-            if (end != null && end.to == partition) {
-                end.to++;
+            if (end != null && end.to == from) {
+                end.to = to;
                 return;
             }
-            Range range = new Range(partition);
+            Range range = new Range(from, to);
             if (end == null) {
                 head = range;
                 tail = range;

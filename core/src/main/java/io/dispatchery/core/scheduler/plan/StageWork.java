@@ -20,7 +20,7 @@ public final class StageWork implements Comparable<StageWork> {
     private int incompleteBarriers;
     private boolean holdsInputs;
     private boolean started;
- private boolean changed;
+    private boolean changed;
 
     StageWork(StageState stage) {
         this.stage = stage;

@@ -1,15 +1,14 @@
 package io.dispatchery.core.scheduler.plan;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
 import static java.util.Objects.requireNonNull;
 
 import io.dispatchery.core.scheduler.graph.StageGraph;
 import io.dispatchery.core.scheduler.graph.StageState;
 import io.dispatchery.core.scheduler.job.Job;
+import java.util.ArrayDeque;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
@@ -73,17 +72,17 @@ public final class WorkTable {
     /** The stage may have something new to launch. */
     public void noteChange(StageWork work) {
         if (work.setChanged(true)) {
- changed.add(work);
- }
+            changed.add(work);
+        }
     }
 
     /** Takes out a stage that may have something new to launch. */
     public @Nullable StageWork pollChanged() {
         StageWork work = changed.poll();
- if (work != null) {
- work.setChanged(false);
- }
- return work;
+        if (work != null) {
+            work.setChanged(false);
+        }
+        return work;
     }
 
     /** Gives an active stage to a job that ends with it, or else to the owner of a reader. */

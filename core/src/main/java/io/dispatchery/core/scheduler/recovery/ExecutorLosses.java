@@ -3,6 +3,7 @@ package io.dispatchery.core.scheduler.recovery;
 import io.dispatchery.core.scheduler.attempt.Attempt;
 import io.dispatchery.core.scheduler.attempt.Attempts;
 import io.dispatchery.core.scheduler.cluster.ExecutorState;
+import io.dispatchery.core.scheduler.environment.Clock;
 import io.dispatchery.core.scheduler.environment.JobFailure;
 import io.dispatchery.core.scheduler.graph.StageGraph;
 import io.dispatchery.core.scheduler.graph.StageState;
@@ -26,6 +27,7 @@ public final class ExecutorLosses {
     private final Retries retries;
     private final GangFailures gangs;
     private final LostOutputs outputs;
+    private final Clock clock;
 
     /**
      * What was lost with one executor, and is yet to be charged.
@@ -49,13 +51,15 @@ public final class ExecutorLosses {
             Attempts attempts,
             Retries retries,
             GangFailures gangs,
-            LostOutputs outputs) {
+            LostOutputs outputs,
+            Clock clock) {
         this.graph = graph;
         this.works = works;
         this.attempts = attempts;
         this.retries = retries;
         this.gangs = gangs;
         this.outputs = outputs;
+        this.clock = clock;
     }
 
     /** Ends the attempts of an executor that has left, and drops its outputs. {@link #charge} must follow. */
@@ -83,10 +87,10 @@ public final class ExecutorLosses {
     private LostTask runAgain(Attempt attempt, StageWork work, boolean alone) {
         int partition = attempt.partition();
         TaskHistory history = work.owner().history(work.stage(), partition);
-        // An attempt that outlived its isolation has shown that others are the likelier cause.
-        if (alone || !attempt.launch().isolated()) {
-            history.addDeath(attempt.executor());
-        }
+        history.addDeath(
+                attempt.executor(),
+                clock.now() - attempt.launchedAt(),
+                !alone && attempt.launch().isolated());
         Runnable resume = () -> {};
         if (history.isSuspect() && !attempts.hasLive(work.stage(), partition)) {
             resume = retries.delay(work, partition);

@@ -125,9 +125,24 @@ public final class Retries {
         TaskHistory history = work.owner().history(work.stage(), partition);
         Set<ExecutorState> avoided =
                 work.stage().isGang() ? Set.of() : Set.copyOf(history.failedOn().keySet());
-        long isolation =
-                history.isSuspect() ? doubled(isolationNanos, history.diedOn().size() - 2) : 0;
-        planner.retry(work, partition, new Constraint(avoided, false, isolation));
+        boolean suspect = history.isSuspect();
+        long isolation = suspect ? isolationOf(history) : 0;
+        planner.retry(
+                work, partition, new Constraint(avoided, false, isolation, suspect && history.outlivedIsolation()));
+    }
+
+    /**
+     * The setting, doubled for each further death that cleared nothing up. From the third death on it is also more than twice
+     * the runs that made the task a suspect, or a task that takes long to kill its executor would never do so alone. Suspects
+     * share few values, and so few queues.
+     */
+    private long isolationOf(TaskHistory suspect) {
+        int further = suspect.diedOn().size() - 2;
+        long nanos = doubled(isolationNanos, Math.max(0, further - suspect.failures()));
+        while (further > 0 && nanos > 0 && nanos / 2 <= suspect.nanosToDeath()) {
+            nanos *= 2;
+        }
+        return nanos;
     }
 
     /** Keeps a needed partition with no live attempt from running. The result ends this delay, and no later one. */
