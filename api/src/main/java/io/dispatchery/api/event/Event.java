@@ -29,7 +29,10 @@ public sealed interface Event {
     record ExecutorReported(Instant time, String executorId, long usedMemoryBytes, Map<Long, Measurements> attempts)
             implements Event {}
 
-    /** The stages are those that it has to run and their direct inputs, each after its own inputs. */
+    /**
+     * The stages are those that it has to run and their direct inputs, each after its own inputs. A stage that another job
+     * is running already is listed without its inputs.
+     */
     record JobStarted(Instant time, long jobId, String name, List<StageInfo> stages) implements Event {}
 
     /** The job has no attempt on any executor. Comes again if the reason changes. */

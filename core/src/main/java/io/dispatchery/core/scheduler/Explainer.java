@@ -6,6 +6,7 @@ import io.dispatchery.core.scheduler.cluster.ExecutorState;
 import io.dispatchery.core.scheduler.cluster.Fleet;
 import io.dispatchery.core.scheduler.cluster.Membership;
 import io.dispatchery.core.scheduler.graph.StageState;
+import io.dispatchery.core.scheduler.job.Job;
 import io.dispatchery.core.scheduler.plan.StageWork;
 import java.util.Collection;
 import java.util.List;
@@ -28,10 +29,11 @@ final class Explainer {
         this.attempts = attempts;
     }
 
-    /** Takes the {@linkplain Lineage#stagesOf stages of a job}. */
-    String explain(Collection<StageWork> stages) {
+    /** Takes the job with {@linkplain Lineage#stagesOf its stages}. */
+    String explain(Job job, Collection<StageWork> stages) {
         StringJoiner running = new StringJoiner("; ");
         StageState ready = null;
+        StageWork shared = null;
         for (StageWork work : stages) {
             StageState stage = work.stage();
             if (work.isReady() && !fits(stage)) {
@@ -42,14 +44,19 @@ final class Explainer {
                         + " tasks done, " + work.partitions().running() + " on executors");
             }
             ready = ready == null && work.isReady() ? stage : ready;
+            shared = work.isActive() && !work.isOwnedBy(job) ? work : shared;
         }
         if (running.length() > 0) {
 
             return running + describeStuck();
         }
-        return ready == null
-                ? "waiting to try a task again, after its back-off or once it is known why its executor died"
-                : "needs " + describe(ready) + "; waiting for other work to end (" + describeCluster() + ")";
+        if (ready != null) {
+            return "needs " + describe(ready) + "; waiting for other work to end (" + describeCluster() + ")";
+        }
+        return shared != null
+                ? "waiting for " + shared.stage() + ", which runs for job "
+                        + shared.owner().id()
+                : "waiting to try a task again, after its back-off or once it is known why its executor died";
     }
 
     /** Whether the executors that there are could run the stage if they were idle. */

@@ -350,7 +350,7 @@ public final class Scheduler {
 
     public String explain(long jobId) {
         Job job = table.find(jobId);
-        return job == null ? "the job has ended" : explainer.explain(lineage.stagesOf(job));
+        return job == null ? "the job has ended" : explainer.explain(job, lineage.stagesOf(job));
     }
 
     public ClusterState cluster() {

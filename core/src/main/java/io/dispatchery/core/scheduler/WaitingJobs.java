@@ -85,7 +85,7 @@ final class WaitingJobs {
         for (int left = table.all().size(); left > 0 && stages < STAGES_PER_TICK; left--) {
             Job job = table.nextInRotation();
             Collection<StageWork> waiting = job.attempts() == 0 ? lineage.stagesOf(job) : List.of();
-            String reason = waiting.isEmpty() ? "" : explainer.explain(waiting);
+            String reason = waiting.isEmpty() ? "" : explainer.explain(job, waiting);
             if (job.waitsFor(reason) && !reason.isEmpty()) {
                 events.add(new JobWaiting(events.time(), job.id(), reason));
             }

@@ -60,6 +60,17 @@ class PlanningTest {
     }
 
     @Test
+    void jobThatWaitsForAnothersStageNamesThatJob() {
+        Stage shared = reading(stage(1));
+        Script.Job owner = script.submit(shared);
+
+        Script.Job later = script.submit(reading(shared));
+
+        assertThat(script.scheduler.explain(later.id)).endsWith("which runs for job " + owner.id);
+        assertThat(script.scheduler.explain(owner.id)).startsWith("running");
+    }
+
+    @Test
     void launchCarriesOnlyTheInputsOfItsOwnPartitions() {
         List<Stage.Input> inputs = IntStream.range(0, 4)
                 .mapToObj(offset -> Stage.Input.oneToOne(stage(1), offset))

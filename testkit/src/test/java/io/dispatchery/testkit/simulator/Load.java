@@ -131,12 +131,9 @@ public enum Load implements IntFunction<Runnable> {
         };
     }
 
-    /**
-     * Each job reads the retained stage of the one before. Nobody listens to a chain that is submitted at once, since the
-     * event of a job's start lists every stage that the job waits for.
-     */
+    /** Each job reads the retained stage of the one before. */
     private static Runnable chain(int size, boolean oneByOne) {
-        Host host = new Host(Map.of("executors", "2"), oneByOne);
+        Host host = new Host(Map.of("executors", "2"), true);
         return () -> {
             Stage last = host.retain(host.stage(1));
             for (int job = 0; job < size; job++) {

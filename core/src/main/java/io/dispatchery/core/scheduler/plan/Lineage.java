@@ -23,7 +23,7 @@ public final class Lineage {
         this.works = works;
     }
 
-    /** The stages that the job has yet to run, and their direct inputs, producers first. */
+    /** The stages that have yet to run for the job, and their direct inputs, producers first. Another job may own those. */
     public Collection<StageWork> stagesOf(Job job) {
         StageWork last = works.get(job.last());
         if (job.last().inputs().isEmpty()) {
@@ -32,7 +32,7 @@ public final class Lineage {
         NavigableSet<StageWork> found = new TreeSet<>();
         Deque<StageWork> todo = new ArrayDeque<>();
         for (StageWork work = last; work != null; work = todo.poll()) {
-            if (found.add(work) && work.isActive()) {
+            if (found.add(work) && work.isActive() && work.isOwnedBy(job)) {
                 work.stage().inputs().forEach(edge -> todo.add(works.get(edge.producer())));
             }
         }

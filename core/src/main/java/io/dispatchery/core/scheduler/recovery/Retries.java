@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Has tasks run again, and fails their jobs once a budget is spent. */
 public final class Retries {
@@ -164,28 +165,25 @@ public final class Retries {
             return;
         }
         TaskHistory history = work.owner().history(stage, partition);
-        String task = "task " + partition + " of " + stage;
-        if (history.recomputations() > recomputationBudget) {
-            giveUp(
-                    work,
-                    partition,
-                    job -> true,
-                    JobFailure.of("the output of " + task + " was lost "
-                            + history.recomputations()
-                            + " times (see the setting task.recomputations). If executors keep"
-                            + " dying, give them more memory, or keep outputs apart from them with store=shared; the last time: "
-                            + reason));
-        } else if (history.interruptions() >= interruptionBudget) {
-            giveUp(
-                    work,
-                    partition,
-                    job -> true,
-                    JobFailure.of(task + " had its executor taken away "
-                            + history.interruptions()
-                            + " times (see the setting task.preemptions). If executors do not last as"
-                            + " long as the stage takes, give them more time, use more of them, or keep outputs apart from them"
-                            + " with store=shared; the last time: " + reason));
+        String spent = spentBudget(history, "task " + partition + " of " + stage);
+        if (spent != null) {
+            giveUp(work, partition, job -> true, JobFailure.of(spent + "; the last time: " + reason));
         }
+    }
+
+    /** Says which budget for losses the task has spent and what to change, or returns null. */
+    private @Nullable String spentBudget(TaskHistory history, String task) {
+        if (history.recomputations() > recomputationBudget) {
+            return "the output of " + task + " was lost " + history.recomputations()
+                    + " times (see the setting task.recomputations). If executors keep dying, give them more memory,"
+                    + " or keep outputs apart from them with store=shared";
+        }
+        if (history.interruptions() >= interruptionBudget) {
+            return task + " had its executor taken away " + history.interruptions()
+                    + " times (see the setting task.preemptions). If executors do not last as long as the stage takes,"
+                    + " give them more time, use more of them, or keep outputs apart from them with store=shared";
+        }
+        return null;
     }
 
     private void giveUp(StageWork work, int partition, Predicate<Job> spent, JobFailure failure) {
