@@ -3,6 +3,7 @@ package io.dispatchery.client;
 import static java.util.Objects.requireNonNull;
 
 import io.dispatchery.api.job.JobSpec;
+import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.serializer.NotSerializable;
 import io.dispatchery.client.function.IndexedFunction;
@@ -46,9 +47,20 @@ public sealed class Dataset<T> permits PairDataset {
         return node.partitions();
     }
 
-    /** The same records, with options for the jobs of this dataset and of those made from it. */
+    /**
+     * The same records, with options for the jobs of this dataset and of those made from it. They replace earlier options,
+     * but their needs are added to the earlier needs, and hold for every stage. {@link #needing} gives needs to one step.
+     */
     public Dataset<T> with(JobOptions newOptions) {
-        return new Dataset<>(session, node, requireNonNull(newOptions));
+        return new Dataset<>(session, node, newOptions.keeping(options));
+    }
+
+    /**
+     * The same records, whose last step runs only with these needs, as in {@code images.map(model).needing(gpu)}. The steps
+     * that share a stage with it get them too, and those beyond a shuffle or a cache do not. Call it before {@link #cache}.
+     */
+    public Dataset<T> needing(Needs needs) {
+        return derive(node.needing(requireNonNull(needs)));
     }
 
     public <R> Dataset<R> map(SerializableFunction<? super T, ? extends R> function) {
@@ -85,9 +97,9 @@ public sealed class Dataset<T> permits PairDataset {
         return derive(node.then("mapPartitions", function, source -> new Operators.Whole<T, R>(source, function)));
     }
 
-    /** The partitions of this dataset, and then those of the other. Duplicates stay. */
+    /** The partitions of this dataset, and then those of the other. Duplicates stay. Its jobs have the needs of both. */
     public Dataset<T> union(Dataset<T> other) {
-        return derive(Union.of(node, nodeOf(other)));
+        return new Dataset<>(session, Union.of(node, nodeOf(other)), options.keeping(other.options));
     }
 
     public Dataset<T> distinct() {

@@ -6,6 +6,7 @@ import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.RetryOptions;
 import io.dispatchery.api.job.Stage;
+import io.dispatchery.client.plan.CombinedNeeds;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -124,6 +125,16 @@ public final class JobOptions {
 
     Needs needs() {
         return needs;
+    }
+
+    /** These options, with the needs of the others added. The one core that a task has by default is no need. */
+    JobOptions keeping(JobOptions others) {
+        Needs kept = others.needs;
+        if (kept.equals(needs) || kept.equals(Needs.ONE_CORE)) {
+            return this;
+        }
+        return needs(
+                CombinedNeeds.of(kept.cores() == 1 ? kept.withCores(0) : kept, needs, name == null ? "one job" : name));
     }
 
     JobSpec spec(Stage last, ClassLoader found) {

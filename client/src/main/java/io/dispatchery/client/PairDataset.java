@@ -2,6 +2,7 @@ package io.dispatchery.client;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dispatchery.api.job.Needs;
 import io.dispatchery.client.function.SerializableBiFunction;
 import io.dispatchery.client.function.SerializableComparator;
 import io.dispatchery.client.function.SerializableFunction;
@@ -49,6 +50,11 @@ public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
     }
 
     @Override
+    public PairDataset<K, V> needing(Needs needs) {
+        return asPairs(super.needing(needs));
+    }
+
+    @Override
     public PairDataset<K, V> cache() {
         super.cache();
         return this;
@@ -67,7 +73,8 @@ public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
 
     @Override
     public PairDataset<K, V> union(Dataset<Pair<K, V>> other) {
-        return new PairDataset<>(session, super.union(other).node, options, strategyWith(other));
+        Dataset<Pair<K, V>> both = super.union(other);
+        return new PairDataset<>(session, both.node, both.options, strategyWith(other));
     }
 
     /** Keys are compared under the key strategy, if there is one. */
@@ -189,7 +196,11 @@ public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
     /** A record for each two records, one of this dataset and one of the other, whose keys are the same. */
     public <W> PairDataset<K, Pair<V, W>> join(Dataset<Pair<K, W>> other, int partitions) {
         KeyStrategy<? super K> shared = strategyWith(other);
-        return new PairDataset<>(session, Shuffles.join(node, nodeOf(other), shared, partitions), options, shared);
+        return new PairDataset<>(
+                session,
+                Shuffles.join(node, nodeOf(other), shared, partitions),
+                options.keeping(other.options),
+                shared);
     }
 
     /** This dataset's key strategy, or if it has none, the other's. */

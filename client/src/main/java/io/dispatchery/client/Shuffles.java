@@ -66,12 +66,16 @@ final class Shuffles {
 
     /** Shuffles whole records, as the keys of a value that nobody reads. */
     private static <T> Node<T> asKeys(String step, Node<T> parent, Shuffle<T, Integer, Integer> shuffle) {
-        Node<Pair<T, Integer>> pairs = parent.then(
-                "as keys",
-                shuffle,
-                source -> new Operators.Mapped<T, Pair<T, Integer>>(source, key -> new Pair<>(key, 0)));
-        return of(step, pairs, shuffle)
-                .then("keys", shuffle, source -> new Operators.Mapped<Pair<T, Integer>, T>(source, Pair::key));
+        return node(shuffle.partitions(), List.of(parent), planner -> {
+            Fragment<T> records = planner.fragment(parent);
+            Fragment<Pair<T, Integer>> pairs = records.then(
+                            "as keys",
+                            new Operators.Mapped<T, Pair<T, Integer>>(records.operator(), key -> new Pair<>(key, 0)))
+                    .calling(shuffle);
+            Fragment<Pair<T, Integer>> moved = read(step, shuffle, mapStage(planner, pairs, step, shuffle));
+            return moved.then("keys", new Operators.Mapped<Pair<T, Integer>, T>(moved.operator(), Pair::key))
+                    .calling(shuffle);
+        });
     }
 
     private static <K, V> Stage boundsStage(Planner planner, Fragment<Pair<K, V>> records, Sorting<K, V> sorting) {

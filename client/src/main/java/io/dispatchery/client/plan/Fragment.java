@@ -1,6 +1,7 @@
 package io.dispatchery.client.plan;
 
 import io.dispatchery.api.DispatcheryException;
+import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
 import java.util.List;
 
@@ -13,6 +14,7 @@ import java.util.List;
  * @param depth how deeply its operators nest
  * @param width how many branches of unions its operator holds, or one
  * @param codeId stands for the user's functions that it calls
+ * @param needs what its steps need, beyond what the job gives every stage
  */
 public record Fragment<T>(
         String name,
@@ -22,7 +24,8 @@ public record Fragment<T>(
         List<List<Blob>> arguments,
         int depth,
         int width,
-        long codeId) {
+        long codeId,
+        Needs needs) {
     /** Operators are serialized and run by recursion, and this many fit a default stack with room to spare. */
     static final int MAX_DEPTH = 300;
 
@@ -38,25 +41,31 @@ public record Fragment<T>(
 
     /** A fragment whose operator makes its records, or reads them from earlier stages. */
     public static <T> Fragment<T> source(String name, Operator<T> operator, int partitions, List<Stage.Input> inputs) {
-        return new Fragment<>(name, operator, partitions, inputs, List.of(), 1, 1, 0);
+        return new Fragment<>(name, operator, partitions, inputs, List.of(), 1, 1, 0, CombinedNeeds.NONE);
     }
 
     /** A fragment whose operator makes each partition from its argument. */
     public static <T> Fragment<T> ofArguments(String name, Operator<T> operator, List<byte[]> arguments) {
         List<List<Blob>> blobs =
                 arguments.stream().map(bytes -> List.of(new Blob(bytes))).toList();
-        return new Fragment<>(name, operator, blobs.size(), List.of(), blobs, 1, 1, 0);
+        return new Fragment<>(name, operator, blobs.size(), List.of(), blobs, 1, 1, 0, CombinedNeeds.NONE);
     }
 
     /** This fragment and one more step, whose operator wraps this one's. */
     public <R> Fragment<R> then(String step, Operator<R> next) {
         String longer = name.length() < LONGEST_NAME ? name + " > " + step : name.endsWith(MORE) ? name : name + MORE;
-        return new Fragment<>(longer, next, partitions, inputs, arguments, depth + 1, width, codeId);
+        return new Fragment<>(longer, next, partitions, inputs, arguments, depth + 1, width, codeId, needs);
     }
 
     /** This fragment, with the class of one more function in its code id. What the function captures does not count. */
     public Fragment<T> calling(Object function) {
         long id = 31 * codeId + function.getClass().hashCode();
-        return new Fragment<>(name, operator, partitions, inputs, arguments, depth, width, id);
+        return new Fragment<>(name, operator, partitions, inputs, arguments, depth, width, id, needs);
+    }
+
+    /** This fragment, with the needs of one more step. */
+    Fragment<T> needing(Needs more) {
+        Needs all = CombinedNeeds.of(needs, more, name);
+        return new Fragment<>(name, operator, partitions, inputs, arguments, depth, width, codeId, all);
     }
 }

@@ -1,5 +1,7 @@
 package io.dispatchery.client.plan;
 
+import io.dispatchery.api.DispatcheryException;
+import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
 import java.util.List;
 import java.util.Set;
@@ -9,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 /** A dataset as the driver knows it: how to make it from other datasets. It never travels. */
 public final class Node<T> {
     private final int partitions;
+
+    /** What the last step needs, in every stage that it runs in. */
+    final Needs needs;
 
     // Only snapshots change these.
     volatile Recipe<T> recipe;
@@ -35,8 +40,13 @@ public final class Node<T> {
     }
 
     public Node(long partitions, Recipe<T> recipe) {
+        this(partitions, recipe, CombinedNeeds.NONE);
+    }
+
+    private Node(long partitions, Recipe<T> recipe, Needs needs) {
         this.partitions = checkPartitions(partitions, 0);
         this.recipe = recipe;
+        this.needs = needs;
     }
 
     /** Returns the count, if a stage can have that many partitions and they are at least {@code least}. */
@@ -72,6 +82,20 @@ public final class Node<T> {
                 return before.then(step, wrap.apply(before.operator())).calling(function);
             }
         });
+    }
+
+    /** A node that is made as this one is, and whose last step has these needs too. */
+    public Node<T> needing(Needs more) {
+        if (snapshot != null) {
+            throw new DispatcheryException(
+                    "the last step of a cached dataset cannot be given needs, since its cache is planned already; call needing(...) before cache(), or after a later step");
+        }
+        return new Node<>(partitions, recipe, CombinedNeeds.of(needs, more, "one step"));
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A step that was given no needs has this very object.
+    boolean hasNeeds() {
+        return needs != CombinedNeeds.NONE;
     }
 
     public int partitions() {

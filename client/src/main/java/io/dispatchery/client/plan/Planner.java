@@ -23,6 +23,9 @@ public final class Planner {
     private @Nullable ClassLoader otherLoader;
     private Snapshot.@Nullable Parts parts;
 
+    /** The needs of the node that is being planned, which every stage that it finishes has too. */
+    private Needs stepNeeds = CombinedNeeds.NONE;
+
     /**
      * @param serializer the one for that loader
      * @param broadcasts gains the id of each broadcast whose handle is encoded; the next stage takes them out
@@ -69,8 +72,11 @@ public final class Planner {
      * @param bare a stage with no inputs, whose payload runs the fragment's operator
      */
     public Stage stage(Fragment<?> fragment, String step, Stage bare) {
-        Stage stage =
-                bare.named(fragment.name() + " > " + step).withNeeds(needs).withCodeId(codeId(fragment, step));
+        String name = fragment.name() + " > " + step;
+        Needs ofSteps = CombinedNeeds.of(fragment.needs(), stepNeeds, name);
+        Stage stage = bare.named(name)
+                .withNeeds(CombinedNeeds.of(needs, ofSteps, name))
+                .withCodeId(codeId(fragment, step));
         if (!fragment.inputs().isEmpty()) {
             stage = stage.withInputs(fragment.inputs());
         }
@@ -121,7 +127,10 @@ public final class Planner {
                     parts.sources.add(snapshot);
                 }
             } else if (!pushUnplannedParents(recipe, path)) {
-                planned.put(path.pop(), recipe.plan(this));
+                stepNeeds = node.needs;
+                Fragment<?> fragment = recipe.plan(this);
+                stepNeeds = CombinedNeeds.NONE;
+                planned.put(path.pop(), node.hasNeeds() ? fragment.needing(node.needs) : fragment);
             }
         }
     }

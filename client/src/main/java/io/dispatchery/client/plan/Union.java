@@ -1,5 +1,6 @@
 package io.dispatchery.client.plan;
 
+import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.client.plan.Branches.Branch;
 import java.util.ArrayDeque;
@@ -40,6 +41,7 @@ public final class Union<T> implements Node.Recipe<T> {
         int depth = 0;
         int width = 0;
         long codeId = 0;
+        Needs needs = CombinedNeeds.NONE;
         for (Fragment<T> fragment : members) {
             branches.add(new Branch<>(fragment.operator(), offset, inputs.size()));
             for (Stage.Input input : fragment.inputs()) {
@@ -53,13 +55,14 @@ public final class Union<T> implements Node.Recipe<T> {
             depth = Math.max(depth, fragment.depth());
             width += fragment.width();
             codeId = 31 * codeId + fragment.codeId();
+            needs = CombinedNeeds.of(needs, fragment.needs(), "union");
         }
         if (!arguments.isEmpty()) {
             padTo(offset, arguments);
         }
         Operator<T> operator = new Branches<>(List.copyOf(branches), false);
-        Fragment<T> whole =
-                new Fragment<>("union", operator, offset, inputs, arguments, depth + 1, Math.max(1, width), codeId);
+        Fragment<T> whole = new Fragment<>(
+                "union", operator, offset, inputs, arguments, depth + 1, Math.max(1, width), codeId, needs);
         return width <= WIDEST_IN_PAYLOAD
                 ? whole
                 : new WideUnion<>(branches, members, planner.serializer()).spread(whole);
@@ -78,7 +81,7 @@ public final class Union<T> implements Node.Recipe<T> {
             if (node.partitions() == 0) {
                 continue;
             }
-            if (node.recipe instanceof Union<T> union && node.snapshot == null) {
+            if (node.recipe instanceof Union<T> union && node.snapshot == null && !node.hasNeeds()) {
                 rest.push(union.second);
                 rest.push(union.first);
             } else {

@@ -66,7 +66,8 @@ final class WideUnion<T> {
                 arguments,
                 whole.depth(),
                 Math.max(1, width),
-                whole.codeId());
+                whole.codeId(),
+                whole.needs());
     }
 
     /** The smallest groups that together are not much longer than all branches in one. */
