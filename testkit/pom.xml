@@ -31,12 +31,10 @@
     <dependency>
       <groupId>io.dispatchery</groupId>
       <artifactId>dispatchery-transport-netty</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.dispatchery</groupId>
       <artifactId>dispatchery-backend-process</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -12,10 +12,11 @@ import java.util.Optional;
  *
  * <ol>
  *   <li>Its methods are called one at a time, on a thread that may block briefly.
- *   <li>After {@link #start}, the executor runs with the launch's arguments and environment, or the backend reports
- *       that it was refused or has exited. If {@code start} throws, that is a refusal.
- *   <li>When an executor ends, the backend reports {@link Context#exited}, with the host's own reason. Reports may be
- *       late or repeated.
+ *   <li>After {@link #start}, the executor runs with the launch's heap, options, arguments and environment, or the
+ *       backend reports that it was refused or has exited. If {@code start} throws, that is a refusal. The executor
+ *       may print any amount, so its output is read or redirected.
+ *   <li>When an executor's process starts, the backend reports {@link Context#running}. When it ends, the backend
+ *       reports {@link Context#exited}, with the host's own reason. Reports may be late or repeated.
  *   <li>{@link #stop} ends that executor and no other, whether it is queued, running or stuck. It does nothing for one
  *       that is unknown or has ended.
  *   <li>The secret appears on no command line, and users' text stays text.

@@ -14,7 +14,8 @@ import java.util.concurrent.Executor;
  *       called from within {@link Attempt#run}.
  *   <li>As many attempts as {@link #capacity} can run at the same time.
  *   <li>{@link #kill} interrupts that attempt, and no other.
- *   <li>{@link #close} is bounded and idempotent, and ends the threads that the backend made.
+ *   <li>{@link #close} is bounded and idempotent, and ends the threads that the backend made, virtual ones too. After
+ *       it, {@link #launch} throws.
  * </ol>
  */
 public interface ExecutorBackend extends AutoCloseable {

@@ -2,6 +2,7 @@ package io.dispatchery.api.executor;
 
 import io.dispatchery.api.DispatcheryException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,8 @@ record LentThreads(Executor threads) implements ExecutorBackend.Provider {
     @Override
     public ExecutorBackend create(ExecutorBackend.Context context) {
         return new ExecutorBackend() {
+            private volatile boolean closed;
+
             @Override
             public int capacity() {
                 return context.cores();
@@ -22,6 +25,9 @@ record LentThreads(Executor threads) implements ExecutorBackend.Provider {
 
             @Override
             public void launch(Attempt attempt) {
+                if (closed) {
+                    throw new RejectedExecutionException("the executor has stopped");
+                }
                 AtomicReference<@Nullable Thread> launching = new AtomicReference<>(Thread.currentThread());
                 threads.execute(() -> {
                     if (launching.get() == Thread.currentThread()) {
@@ -34,7 +40,9 @@ record LentThreads(Executor threads) implements ExecutorBackend.Provider {
             }
 
             @Override
-            public void close() {}
+            public void close() {
+                closed = true;
+            }
         };
     }
 }

@@ -11,7 +11,8 @@ import io.dispatchery.api.serializer.Serializer;
  *   <li>A task is prepared once for each stage and executor, and then runs many attempts, also at the same time. No
  *       attempt sees what another did.
  *   <li>A partition may run more than once, on any executor. Only one attempt's result, output and accumulator updates
- *       count. Effects elsewhere are named after {@link TaskContext#attemptId}.
+ *       count. Effects elsewhere are named after {@link TaskContext#attemptId}. An attempt needs nothing that the
+ *       driver or another attempt has left in its JVM or on its executor.
  *   <li>An attempt that cannot do its work throws. It is tried again, unless it throws {@link
  *       PermanentFailureException}.
  *   <li>An attempt ends soon after it is killed: it heeds the interrupt, {@link TaskContext#checkKilled} or {@link

@@ -11,7 +11,8 @@ import java.util.function.Consumer;
  * Opens connections that carry frames of bytes. Core adds authentication, checksums and RPC on top.
  *
  * <ol>
- *   <li>Any transport of the same kind can connect to the address that {@link #listen} returns.
+ *   <li>Any transport of the same kind can connect to the address that {@link #listen} returns. If that address has
+ *       a port, it is the one that was asked for.
  *   <li>Frames arrive whole, once, and in the order of the {@code send} calls, in both directions, from empty up to
  *       {@link Connection#MAX_FRAME_BYTES}.
  *   <li>A receiver hears nothing before {@link Connection#start}, and nothing sent before then is lost. Its calls never
@@ -21,10 +22,13 @@ import java.util.function.Consumer;
  *   <li>While one end has paused reading, the other end turns unwritable after a bounded number of bytes. It hears
  *       {@code onWritable} once they have drained.
  *   <li>Each end hears {@code onClosed} exactly once, last, whichever end closed; the end that closes hears it
- *       without waiting for its peer. Frames sent before {@code close} reach a peer that goes on reading.
+ *       without waiting for its peer. Frames sent before {@code close} reach a peer that goes on reading. A
+ *       receiver may close from inside its own call. The death of the peer's process counts as a close.
  *   <li>A frame longer than the receiving end's limit closes the connection, before memory is set aside for it.
+ *       That end hears {@code onClosed} with a cause.
  *   <li>Both ends of a connection give the same {@link Connection#channelId}, and other connections give another.
- *   <li>{@link #connect} never blocks, and fails its future if nothing listens at the address.
+ *       Each end tells its {@link Connection#privacy} and both hosts.
+ *   <li>{@link #connect} never blocks, even if the peer does not answer, and fails its future if nothing listens at the address.
  *   <li>{@link #close} is bounded and idempotent. It closes every connection as in rule 6, stops listening and leaves
  *       no thread.
  * </ol>

@@ -13,17 +13,15 @@ import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.rpc.RpcEnv;
 import io.dispatchery.api.settings.Setting;
-import io.dispatchery.api.task.Task;
 import io.dispatchery.core.driver.DriverRuntime;
 import java.io.IOException;
-import java.net.URL;
 import java.net.URLClassLoader;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -36,16 +34,14 @@ import org.jspecify.annotations.Nullable;
 final class BackendRig implements AutoCloseable {
     final BlockingQueue<ExecutorLaunch> launches = new LinkedBlockingQueue<>();
     final Map<String, ExitCause> exits = new ConcurrentHashMap<>();
+    final Set<String> running = ConcurrentHashMap.newKeySet();
 
     private final URLClassLoader loader;
     private final DriverRuntime driver;
     private @Nullable SchedulerBackend backend;
 
     BackendRig(SchedulerBackend.Provider provider, Map<String, String> settings, Path directory) throws IOException {
-        Path services = Files.createDirectories(directory.resolve("META-INF/services"));
-        Files.writeString(services.resolve(Task.Provider.class.getName()), ExecutorProbe.class.getName());
-        loader = new URLClassLoader(
-                new URL[] {directory.toUri().toURL()}, Thread.currentThread().getContextClassLoader());
+        loader = TaskKinds.loaderOf(List.of(ExecutorProbe.class), directory);
         driver = DriverRuntime.start(settings, List.of(new Interposer(provider)), loader);
     }
 
@@ -144,7 +140,9 @@ final class BackendRig implements AutoCloseable {
         public void queued(String executorId, String reason) {}
 
         @Override
-        public void running(String executorId) {}
+        public void running(String executorId) {
+            running.add(executorId);
+        }
 
         @Override
         public void draining(String executorId, Duration notice) {}

@@ -26,6 +26,8 @@ final class ConnectionProbe implements Connection.Receiver {
     final List<String> callsAfterClose = new CopyOnWriteArrayList<>();
     volatile int limit = Connection.MAX_FRAME_BYTES;
     volatile Consumer<byte[]> reaction = frame -> {};
+    volatile Runnable reactionToClose = () -> {};
+    volatile @Nullable Throwable closeCause;
 
     private final Duration patience;
     private final Set<Thread> callers = ConcurrentHashMap.newKeySet();
@@ -111,6 +113,10 @@ final class ConnectionProbe implements Connection.Receiver {
 
     @Override
     public void onClosed(@Nullable Throwable cause) {
-        hear("onClosed", closed::countDown);
+        hear("onClosed", () -> {
+            closeCause = cause;
+            reactionToClose.run();
+            closed.countDown();
+        });
     }
 }

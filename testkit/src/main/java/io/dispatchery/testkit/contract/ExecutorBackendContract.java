@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotSame;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -18,7 +19,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -51,7 +55,9 @@ public abstract class ExecutorBackendContract extends Contract {
 
     /** Whether a thread may outlive the backend, because the JVM or the host keeps it. */
     protected boolean mayOutlive(Thread thread) {
-        return Waits.isKeptByTheJvm(thread);
+        boolean ofAPrivatePool = thread instanceof ForkJoinWorkerThread worker
+                && !ForkJoinPool.commonPool().equals(worker.getPool());
+        return Waits.isKeptByTheJvm(thread) && !(ofAPrivatePool && runners().anyMatch(thread::equals));
     }
 
     @BeforeEach
@@ -95,20 +101,6 @@ public abstract class ExecutorBackendContract extends Contract {
         });
         get(running.get(0).ended, "launch and kill returned");
         get(next.ended, "the killed attempt ran");
-    }
-
-    @Test
-    @Rule(1)
-    final void attemptLaunchedAfterCloseIsRefusedOrRun() throws Exception {
-        close();
-        AttemptProbe late = attempt().letEnd();
-        try {
-            backend().launch(late);
-        } catch (RuntimeException refused) {
-            assertEquals(0, late.runs.get(), "runs of a refused attempt");
-            return;
-        }
-        get(late.ended, "the attempt ran");
     }
 
     @Test
@@ -175,6 +167,25 @@ public abstract class ExecutorBackendContract extends Contract {
         close();
         close();
         Waits.awaitNoThreadSince(earlierThreads, this::mayOutlive, patience());
+        // The JVM lists no virtual thread, but the attempts have seen theirs.
+        Waits.await(
+                "no thread that ran an attempt is left",
+                patience(),
+                List.of(),
+                () -> runners()
+                        .filter(thread -> thread.isAlive() && !mayOutlive(thread))
+                        .toList());
+    }
+
+    /** A pool that keeps no idle thread shows in no other way that it was never shut down. */
+    @Test
+    @Rule(5)
+    final void attemptLaunchedAfterCloseIsRefused() throws Exception {
+        get(start().letEnd().ended, "the attempt ended");
+        close();
+        AttemptProbe late = attempt().letEnd();
+        assertThrows(RuntimeException.class, () -> backend().launch(late), "launch throws after close");
+        assertEquals(0, late.runs.get(), "runs of a refused attempt");
     }
 
     @Test
@@ -186,6 +197,10 @@ public abstract class ExecutorBackendContract extends Contract {
 
     private ExecutorBackend backend() {
         return requireNonNull(backend);
+    }
+
+    private Stream<Thread> runners() {
+        return attempts.stream().filter(attempt -> attempt.started.isDone()).map(attempt -> attempt.started.join());
     }
 
     private void close() {

@@ -3,6 +3,8 @@ package io.dispatchery.testkit.contract;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dispatchery.api.task.Task;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,10 +16,15 @@ public final class ExecutorProbe implements Task.Provider {
     static final String VARIABLE = "CONTRACT_TEXT";
     static final String PROPERTY = "contract.text";
 
+    /** Four times what a pipe holds on Linux. */
+    private static final int PRINTED_BYTES = 256 << 10;
+
     enum Action {
         READ_VARIABLE,
         READ_PROPERTY,
         READ_COMMAND_LINES,
+        READ_HEAP,
+        PRINT,
         CRASH,
         FREEZE
     }
@@ -41,6 +48,15 @@ public final class ExecutorProbe implements Task.Provider {
             case READ_VARIABLE -> System.getenv(VARIABLE);
             case READ_PROPERTY -> System.getProperty(PROPERTY);
             case READ_COMMAND_LINES -> commandLines(Stream.concat(Stream.of(self), self.parent().stream()));
+            case READ_HEAP -> Long.toString(Runtime.getRuntime().maxMemory());
+            case PRINT -> {
+                byte[] lines =
+                        (".".repeat(127) + "\n").repeat(PRINTED_BYTES / 128).getBytes(UTF_8);
+                // These stay open, as they are the process's own.
+                new FileOutputStream(FileDescriptor.out).write(lines);
+                new FileOutputStream(FileDescriptor.err).write(lines);
+                yield "";
+            }
             case CRASH -> {
                 Runtime.getRuntime().halt(37);
                 yield "";

@@ -15,6 +15,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.dispatchery.api.backend.ExecutorLaunch;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.backend.SchedulerBackend;
+import io.dispatchery.api.job.JobHandle;
 import io.dispatchery.testkit.contract.ExecutorProbe.Action;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -90,7 +91,7 @@ public abstract class SchedulerBackendContract extends Contract {
 
     @Test
     @Rule(2)
-    final void executorGetsItsOptionsAndEnvironmentFilledIn() throws Exception {
+    final void executorGetsItsHeapAndItsOptionsAndEnvironmentFilledIn() throws Exception {
         assumeOwnProcess();
         open(withText("{{APP_ID}}/{{EXECUTOR_ID}}/{{CORES}}/{{HOSTNAME}}/{{WORKER_URL}}"));
         ExecutorLaunch launch = startAndAwait();
@@ -99,6 +100,22 @@ public abstract class SchedulerBackendContract extends Contract {
             String expected = launch.applicationId() + "/" + launch.executorId() + "/1/[^/{]+/[^{]*";
             assertTrue(seen.matches(expected), read + " gave " + seen);
         }
+        // Some collectors do not count a space that they keep empty.
+        long heap = Long.parseLong(probe(Action.READ_HEAP));
+        assertEquals((double) launch.memoryBytes(), (double) heap, launch.memoryBytes() * 0.15, "the heap's size");
+    }
+
+    @Test
+    @Rule(2)
+    final void executorMayPrintMoreThanAPipeHolds() throws Exception {
+        assumeOwnProcess();
+        open(Map.of());
+        startAndAwait();
+        // With the probe's classes loaded, only the printing can take long.
+        probe(Action.READ_PROPERTY);
+        JobHandle printing = rig().probe(Action.PRINT);
+        await("the executor's output was taken", patience(), true, printing::isDone);
+        printing.get();
     }
 
     @Test
@@ -109,6 +126,15 @@ public abstract class SchedulerBackendContract extends Contract {
         ExecutorLaunch launch = nextLaunch();
         rig().backend().start(launch);
         assertFalse(awaitExit(launch, startPatience()).blameless(), "a failed start was reported as blameless");
+    }
+
+    @Test
+    @Rule(3)
+    final void startIsReported() throws Exception {
+        assumeOwnProcess();
+        open(Map.of());
+        String id = startAndAwait().executorId();
+        await("running was reported", patience(), true, () -> rig().running.contains(id));
     }
 
     @Test

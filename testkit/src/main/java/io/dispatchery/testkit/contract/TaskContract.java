@@ -18,6 +18,7 @@ import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.task.Task;
 import io.dispatchery.testkit.contract.TaskRig.Mode;
 import java.io.IOException;
+import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -37,8 +38,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * The rules of {@link Task}, checked with a real driver and an executor of two cores in this JVM. The author supplies
- * three stages of the kind: one that works, one that fails and one that never ends.
+ * The rules of {@link Task}, checked with a real driver and an executor of two cores in this JVM, and once with
+ * several executors. The author supplies three stages of the kind: one that works, one that fails and one that never
+ * ends.
  */
 public abstract class TaskContract extends Contract {
     private final Set<Thread> earlierThreads = Thread.getAllStackTraces().keySet();
@@ -77,6 +79,16 @@ public abstract class TaskContract extends Contract {
         return Map.of();
     }
 
+    /**
+     * Whether the kind is also tried on executor processes, which build its provider themselves. By default it is if they
+     * can: if the provider has a public class, and a public constructor with no parameters.
+     */
+    protected boolean crossesProcesses() {
+        Class<?> type = provider().getClass();
+        return Modifier.isPublic(type.getModifiers())
+                && Stream.of(type.getConstructors()).anyMatch(constructor -> constructor.getParameterCount() == 0);
+    }
+
     /** How long a job may take, and a killed attempt to end. */
     protected Duration patience() {
         return Duration.ofSeconds(30);
@@ -94,11 +106,8 @@ public abstract class TaskContract extends Contract {
 
     @BeforeEach
     final void startDriver(@TempDir Path directory) {
-        // The release of a task may wait for a heartbeat.
-        Map<String, String> all = new HashMap<>(Map.of("executor.cores", "2", "heartbeat.interval", "50ms"));
-        all.putAll(settings());
         scratch = directory;
-        rig = new TaskRig(provider(), all, directory);
+        rig = new TaskRig(provider(), allSettings(), directory);
     }
 
     @AfterEach
@@ -118,6 +127,18 @@ public abstract class TaskContract extends Contract {
     @Rule(2)
     final void partitionThatRunsTwiceGivesWhatItGivesOnce() throws Exception {
         assertEquals(outcome(Mode.SHARED), outcome(Mode.TWICE));
+    }
+
+    @Test
+    @Rule(2)
+    final void partitionsOnSeveralExecutorsGiveWhatTheyGiveOnOne() throws Exception {
+        List<String> onOne = outcome(Mode.SHARED);
+        Stage model = working(rig().driver);
+        try (SpreadRig several =
+                new SpreadRig(provider(), crossesProcesses(), model, allSettings(), scratch.resolve("classes"))) {
+            Stage stage = several.spread(working(several.driver));
+            assertEquals(onOne, outcome(several.driver, stage), "the results and outputs on several executors");
+        }
     }
 
     @Test
@@ -178,22 +199,37 @@ public abstract class TaskContract extends Contract {
         return requireNonNull(rig);
     }
 
+    private Map<String, String> allSettings() {
+        // The release of a task may wait for a heartbeat.
+        Map<String, String> all = new HashMap<>(Map.of("executor.cores", "2", "heartbeat.interval", "50ms"));
+        all.putAll(settings());
+        return all;
+    }
+
     private JobResult run(Stage stage) throws Exception {
-        return rig().driver.submit(JobSpec.of(stage)).get(patience().toMillis(), MILLISECONDS);
+        return run(rig().driver, stage);
+    }
+
+    private JobResult run(Driver driver, Stage stage) throws Exception {
+        return driver.submit(JobSpec.of(stage)).get(patience().toMillis(), MILLISECONDS);
     }
 
     private void assertFails(Stage stage) {
         assertThrows(ExecutionException.class, () -> run(stage), "the job fails");
     }
 
-    /** The results of a working stage, and then the digests of its output. */
     private List<String> outcome(Mode mode) throws Exception {
         Stage stage = working(rig().driver);
         assertTrue(stage.partitions() >= 2, "the working stage has two or more partitions");
         rig().mode = mode;
-        try (Lease kept = rig().driver.retain(stage)) {
-            List<byte[]> parts = new ArrayList<>(run(stage).results());
-            parts.addAll(run(TaskRig.digestOf(stage)).results());
+        return outcome(rig().driver, stage);
+    }
+
+    /** The results of a stage, and then the digests of its output. */
+    private List<String> outcome(Driver driver, Stage stage) throws Exception {
+        try (Lease kept = driver.retain(stage)) {
+            List<byte[]> parts = new ArrayList<>(run(driver, stage).results());
+            parts.addAll(run(driver, OutputDigests.of(stage)).results());
             return parts.stream().map(HexFormat.of()::formatHex).toList();
         }
     }

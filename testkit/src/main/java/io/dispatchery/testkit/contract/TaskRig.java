@@ -3,7 +3,6 @@ package io.dispatchery.testkit.contract;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.api.settings.Setting;
 import io.dispatchery.api.settings.Settings;
@@ -11,10 +10,7 @@ import io.dispatchery.api.task.AsyncTask;
 import io.dispatchery.api.task.Task;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.core.driver.DriverRuntime;
-import java.io.OutputStream;
 import java.nio.file.Path;
-import java.security.DigestOutputStream;
-import java.security.MessageDigest;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
@@ -50,43 +46,13 @@ final class TaskRig implements AutoCloseable {
     TaskRig(Task.Provider kind, Map<String, String> settings, Path scratch) {
         driver = DriverRuntime.start(
                 settings,
-                List.of(new Watcher(kind, scratch), new Digests()),
+                List.of(new Watcher(kind, scratch), new OutputDigests()),
                 Thread.currentThread().getContextClassLoader());
-    }
-
-    /** A stage whose results are digests of what the given one's partitions wrote as their output. */
-    static Stage digestOf(Stage producer) {
-        return Stage.of(Digests.KIND, new byte[0], producer.partitions())
-                .withInputs(List.of(Stage.Input.oneToOne(producer, 0)));
     }
 
     @Override
     public void close() {
         driver.close();
-    }
-
-    private static final class Digests implements Task.Provider {
-        static final String KIND = "output-digest";
-        static final int SEGMENTS = 64;
-
-        @Override
-        public String name() {
-            return KIND;
-        }
-
-        @Override
-        public Task prepare(byte[] payload, Task.Context host) {
-            return context -> {
-                MessageDigest digest = MessageDigest.getInstance("SHA-256");
-                for (int segment = 0; segment < SEGMENTS; segment++) {
-                    digest.update((byte) segment);
-                    context.input(0)
-                            .read(segment)
-                            .transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
-                }
-                return digest.digest();
-            };
-        }
     }
 
     private final class Watcher implements Task.Provider {

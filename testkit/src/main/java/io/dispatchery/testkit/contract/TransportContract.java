@@ -1,18 +1,23 @@
 package io.dispatchery.testkit.contract;
 
 import static io.dispatchery.api.transport.Connection.MAX_FRAME_BYTES;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.dispatchery.api.transport.Connection;
 import io.dispatchery.api.transport.Transport;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -32,6 +37,8 @@ import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Checks a {@link Transport} against its rules. Extend it and supply the provider. All traffic stays on loopback. */
@@ -41,6 +48,9 @@ public abstract class TransportContract extends Contract {
 
     /** More than any sensible buffers hold together. */
     private static final int MAX_BUFFERED_CHUNKS = 2048;
+
+    /** How long a JVM may take to start. */
+    private static final Duration PEER_START = Duration.ofSeconds(30);
 
     private final List<Transport> transports = new ArrayList<>();
     private final BlockingQueue<Connection> accepted = new LinkedBlockingQueue<>();
@@ -66,6 +76,19 @@ public abstract class TransportContract extends Contract {
         return Duration.ofSeconds(30);
     }
 
+    /** How long a call that never blocks may take. */
+    protected Duration promptness() {
+        return Duration.ofSeconds(3);
+    }
+
+    /**
+     * False for a transport that works in one JVM only. Otherwise the suite starts a peer in another, which has this
+     * one's class path and finds the provider in {@code META-INF/services}.
+     */
+    protected boolean crossesProcesses() {
+        return true;
+    }
+
     @BeforeEach
     final void listen(@TempDir Path scratch) throws IOException {
         earlierThreads = Thread.getAllStackTraces().keySet();
@@ -89,6 +112,17 @@ public abstract class TransportContract extends Contract {
             ends.near.send(numbered(7, 4));
             assertEquals(7, number(ends.far.nextFrame()));
         }
+    }
+
+    @Test
+    @Rule(1)
+    final void addressHasThePortThatWasAskedFor() throws Exception {
+        assumeTrue(address.getPort() >= 0, "its addresses have no port");
+        int port = listenOnAChosenPort();
+        assertEquals(port, address.getPort(), "the port in " + address);
+        Ends ends = open();
+        ends.near.send(numbered(0, 4));
+        expectNumbers(ends.far, 1);
     }
 
     @Test
@@ -239,6 +273,41 @@ public abstract class TransportContract extends Contract {
     }
 
     @Test
+    @Rule(6)
+    final void receiverMayCloseFromInsideItsCalls() throws Exception {
+        Ends ends = open();
+        ends.far.reaction = frame -> {
+            ends.far.send(numbered(1, 4));
+            ends.far.close();
+        };
+        ends.far.reactionToClose = ends.far::close;
+        ends.near.reactionToClose = ends.near::close;
+        // The receiver may run on the sender's thread.
+        assertTimeoutPreemptively(patience(), () -> ends.near.send(numbered(0, 4)), "close inside onFrame returns");
+        assertEquals(1, number(ends.near.nextFrame()));
+        for (ConnectionProbe end : List.of(ends.far, ends.near)) {
+            end.awaitClosed();
+            assertEquals(List.of(), end.nestedCalls);
+        }
+    }
+
+    @Test
+    @Rule(6)
+    final void deathOfThePeerIsReportedToWhoeverConnectedOrAccepted() throws Exception {
+        ConnectionProbe incoming;
+        ConnectionProbe outgoing;
+        try (PeerProcess peer = startPeer()) {
+            incoming = acceptFrom(peer);
+            Future<Connection> attempt = transport().connect(addressFrom(incoming));
+            outgoing = new ConnectionProbe(attempt.get(patience().toNanos(), NANOSECONDS), patience());
+            outgoing.start();
+            outgoing.nextFrame();
+        }
+        incoming.awaitClosed();
+        outgoing.awaitClosed();
+    }
+
+    @Test
     @Rule(7)
     final void limitIsAskedForEachFrameAndEnforced() throws Exception {
         Ends ends = connect();
@@ -253,6 +322,7 @@ public abstract class TransportContract extends Contract {
         ends.far.awaitClosed();
         ends.near.awaitClosed();
         assertEquals(0, ends.far.frames.size(), "frames over the limit that were delivered");
+        assertNotNull(ends.far.closeCause, "the cause of the close");
     }
 
     @Test
@@ -265,6 +335,50 @@ public abstract class TransportContract extends Contract {
         assertFalse(
                 Arrays.equals(one.near.connection.channelId(), other.near.connection.channelId()),
                 "two connections have the same id");
+    }
+
+    @Test
+    @Rule(8)
+    final void eachEndTellsItsPrivacyAndHosts() throws Exception {
+        Ends ends = connect();
+        for (Connection end : List.of(ends.near.connection, ends.far.connection)) {
+            assertNotNull(end.privacy(), "privacy()");
+            assertNotNull(end.localHost(), "localHost()");
+            assertNotNull(end.remoteHost(), "remoteHost()");
+        }
+    }
+
+    @Test
+    @Rule(9)
+    final void connectDoesNotWaitForAListener() throws Exception {
+        assertConnectReturns(address);
+    }
+
+    @Test
+    @Rule(9)
+    final void connectDoesNotWaitForAHostThatIsDown() throws Exception {
+        assumeTrue(address.getPort() >= 0, "its addresses have no port");
+        try (DeafPort deaf = new DeafPort()) {
+            assertConnectReturns(new URI(
+                    address.getScheme(),
+                    address.getUserInfo(),
+                    address.getHost(),
+                    deaf.number(),
+                    address.getPath(),
+                    address.getQuery(),
+                    address.getFragment()));
+        }
+    }
+
+    @Test
+    @Rule(9)
+    @DisabledOnOs(value = OS.WINDOWS, disabledReason = "it has no signal that freezes a process")
+    final void connectDoesNotWaitForAFrozenPeer() throws Exception {
+        try (PeerProcess peer = startPeer()) {
+            URI frozen = addressFrom(acceptFrom(peer));
+            peer.freeze();
+            assertConnectReturns(frozen);
+        }
     }
 
     @Test
@@ -314,6 +428,50 @@ public abstract class TransportContract extends Contract {
         Transport transport = provider.create(TestContext.of(scratch, settings()));
         transports.add(transport);
         return transport;
+    }
+
+    /** Another program may take a port between its choice and its use, so a few are tried. */
+    private int listenOnAChosenPort() throws IOException {
+        for (int tries = 1; ; tries++) {
+            int port;
+            try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+                port = free.getLocalPort();
+            }
+            try {
+                address = transport().listen("127.0.0.1", port, accepted::add);
+                return port;
+            } catch (IOException e) {
+                if (tries == 5) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private void assertConnectReturns(URI target) throws Exception {
+        Transport caller = transport();
+        // The first connection loads classes and starts threads, which may take long.
+        assertTimeoutPreemptively(patience(), () -> caller.connect(address).get(), "a first connection opens");
+        var unused = assertTimeoutPreemptively(promptness(), () -> caller.connect(target), "connect returns at once");
+    }
+
+    private PeerProcess startPeer() throws IOException {
+        assumeTrue(crossesProcesses(), "it works in one JVM only");
+        return new PeerProcess(address, settings(), Files.createDirectory(directory.resolve("p")));
+    }
+
+    private ConnectionProbe acceptFrom(PeerProcess peer) throws Exception {
+        Waits.await("the peer's process connected", PEER_START.plus(patience()), false, () -> {
+            peer.assertAlive();
+            return accepted.isEmpty();
+        });
+        ConnectionProbe end = new ConnectionProbe(accepted.remove(), patience());
+        end.start();
+        return end;
+    }
+
+    private static URI addressFrom(ConnectionProbe peer) throws InterruptedException {
+        return URI.create(new String(peer.nextFrame(), UTF_8));
     }
 
     private Ends connect() throws Exception {

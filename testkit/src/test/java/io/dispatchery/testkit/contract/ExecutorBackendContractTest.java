@@ -11,9 +11,13 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -26,7 +30,7 @@ class ExecutorBackendContractTest {
         NONE(""),
         RUNS_TWICE("eachAttemptRunsOnceThoughHalfAreKilledAtOnce"),
         DROPS_THE_KILLED("attemptKilledWhileItWaitsForAThreadStillRuns"),
-        DROPS_AFTER_CLOSE("attemptLaunchedAfterCloseIsRefusedOrRun"),
+        DROPS_AFTER_CLOSE("attemptLaunchedAfterCloseIsRefused"),
         RUNS_ON_THE_CALLER("attemptDoesNotRunOnTheCallingThread"),
         LAUNCH_WAITS_FOR_A_THREAD("attemptMayLaunchItsSuccessorWhileEveryThreadIsBusy"),
         KILL_WAITS("killDoesNotWaitForTheAttempt"),
@@ -35,6 +39,9 @@ class ExecutorBackendContractTest {
         KILLS_ALL("killInterruptsItsAttemptAlone"),
         INTERRUPTS_THE_THREAD("lateKillSparesTheNextAttemptOnItsThread"),
         KEEPS_ITS_THREADS("closeEndsItsThreadsAndMayBeRepeated"),
+        KEEPS_UNLISTED_THREADS("closeEndsItsThreadsAndMayBeRepeated"),
+        KEEPS_A_FORK_JOIN_POOL("closeEndsItsThreadsAndMayBeRepeated"),
+        KEEPS_A_POOL_WITH_NO_IDLE_THREAD("attemptLaunchedAfterCloseIsRefused"),
         CLOSE_WAITS("closeDoesNotWaitForEverForAnAttempt");
 
         final String test;
@@ -92,7 +99,7 @@ class ExecutorBackendContractTest {
         private static final int THREADS = 2;
 
         private final Flaw flaw;
-        private final ExecutorService pool = Executors.newFixedThreadPool(THREADS);
+        private final ExecutorService pool;
         private final Semaphore free = new Semaphore(THREADS);
         private final Map<Attempt, Future<?>> launched = new ConcurrentHashMap<>();
         private final Map<Attempt, Thread> threads = new ConcurrentHashMap<>();
@@ -100,6 +107,29 @@ class ExecutorBackendContractTest {
 
         Flawed(Flaw flaw) {
             this.flaw = flaw;
+            this.pool = switch (flaw) {
+                case KEEPS_UNLISTED_THREADS -> poolOfUnlistedThreads();
+                case KEEPS_A_FORK_JOIN_POOL -> new ForkJoinPool(THREADS);
+                case KEEPS_A_POOL_WITH_NO_IDLE_THREAD ->
+                    new ThreadPoolExecutor(0, Integer.MAX_VALUE, 0, TimeUnit.SECONDS, new SynchronousQueue<>());
+                default -> Executors.newFixedThreadPool(THREADS);
+            };
+        }
+
+        /** Its threads are virtual. Before Java 21 they are older than the suite, which hides them as well. */
+        private static ExecutorService poolOfUnlistedThreads() {
+            if (Runtime.version().feature() < 21) {
+                ThreadPoolExecutor early = (ThreadPoolExecutor) Executors.newFixedThreadPool(THREADS);
+                early.prestartAllCoreThreads();
+                return early;
+            }
+            try {
+                Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
+                Method factory = Class.forName("java.lang.Thread$Builder").getMethod("factory");
+                return Executors.newFixedThreadPool(THREADS, (ThreadFactory) factory.invoke(builder));
+            } catch (ReflectiveOperationException e) {
+                throw new IllegalStateException(e);
+            }
         }
 
         private boolean has(Flaw wanted) {
@@ -162,7 +192,7 @@ class ExecutorBackendContractTest {
 
         @Override
         public void close() {
-            if (!has(Flaw.KEEPS_ITS_THREADS)) {
+            if (mended || !flaw.name().startsWith("KEEPS")) {
                 pool.shutdown();
             }
             try {

@@ -9,6 +9,7 @@ import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.backend.process.ProcessBackend;
 import io.dispatchery.core.host.Teardown;
 import io.dispatchery.transport.local.LocalBackendProvider;
+import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +30,10 @@ class SchedulerBackendContractTest {
 
     enum Flaw {
         NEVER_STARTS("stopEndsThatExecutorAndNoOther", "registered"),
-        DROPS_THE_ENVIRONMENT("executorGetsItsOptionsAndEnvironmentFilledIn", "READ_VARIABLE gave null"),
+        DROPS_THE_ENVIRONMENT("executorGetsItsHeapAndItsOptionsAndEnvironmentFilledIn", "READ_VARIABLE gave null"),
+        DROPS_THE_HEAP("executorGetsItsHeapAndItsOptionsAndEnvironmentFilledIn", "the heap's size"),
+        NEVER_READS_THE_OUTPUT("executorMayPrintMoreThanAPipeHolds", "the executor's output was taken"),
+        NEVER_REPORTS_RUNNING("startIsReported", "running was reported"),
         HIDES_A_FAILED_START("executorThatCannotStartIsReported", "the exit was reported"),
         EXCUSES_A_CRASH("crashIsReportedWithAReason", "a crash was reported as blameless"),
         IGNORES_STOP("stopEndsThatExecutorAndNoOther", "only the other is left"),
@@ -50,7 +54,15 @@ class SchedulerBackendContractTest {
         }
 
         boolean needsProcesses() {
-            return Set.of(DROPS_THE_ENVIRONMENT, HIDES_A_FAILED_START, EXCUSES_A_CRASH, EXPANDS_TEXT, SHOWS_THE_SECRET)
+            return Set.of(
+                            DROPS_THE_ENVIRONMENT,
+                            DROPS_THE_HEAP,
+                            NEVER_READS_THE_OUTPUT,
+                            NEVER_REPORTS_RUNNING,
+                            HIDES_A_FAILED_START,
+                            EXCUSES_A_CRASH,
+                            EXPANDS_TEXT,
+                            SHOWS_THE_SECRET)
                     .contains(this);
         }
     }
@@ -78,7 +90,7 @@ class SchedulerBackendContractTest {
             /** Short, unless the flaw shows without a wait. */
             @Override
             protected Duration patience() {
-                return flaw.needsProcesses()
+                return flaw.needsProcesses() && !flaw.name().startsWith("NEVER")
                         ? super.patience()
                         : Duration.ofMillis(flaw.name().startsWith("LEAVES") ? 1_000 : 200);
             }
@@ -128,6 +140,9 @@ class SchedulerBackendContractTest {
                     getClass().getClassLoader(),
                     new Class<?>[] {SchedulerBackend.Context.class},
                     (proxy, method, arguments) -> {
+                        if (method.getName().equals("running") && flaw == Flaw.NEVER_REPORTS_RUNNING) {
+                            return null;
+                        }
                         boolean exit = method.getName().equals("exited");
                         if (exit && flaw == Flaw.EXCUSES_A_CRASH) {
                             arguments[1] = ExitCause.preempted("it happens");
@@ -156,6 +171,11 @@ class SchedulerBackendContractTest {
                 case NEVER_STARTS -> {
                     return;
                 }
+                case NEVER_READS_THE_OUTPUT -> {
+                    startOnPipes(launch.fill("localhost", ""));
+                    return;
+                }
+                case DROPS_THE_HEAP -> options.removeIf(option -> option.startsWith("-Xmx"));
                 case DROPS_THE_ENVIRONMENT -> environment.clear();
                 case EXPANDS_TEXT -> environment.replaceAll((name, value) -> value.replace("$HOME", "/home"));
                 case SHOWS_THE_SECRET ->
@@ -181,6 +201,18 @@ class SchedulerBackendContractTest {
                     launch.arguments(),
                     environment,
                     launch.credentials()));
+        }
+
+        private void startOnPipes(ExecutorLaunch launch) throws IOException {
+            ProcessBuilder builder = new ProcessBuilder(
+                    launch.withHome(context.scratchDirectory().resolve("home").toString())
+                            .command(
+                                    Path.of(System.getProperty("java.home"), "bin", "java")
+                                            .toString(),
+                                    System.getProperty("java.class.path")));
+            builder.environment().putAll(launch.credentials());
+            Process child = builder.start();
+            teardown.then(() -> child.destroyForcibly().onExit().join());
         }
 
         @Override

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dispatchery.api.job.Driver;
 import io.dispatchery.api.job.Stage;
+import io.dispatchery.api.task.PermanentFailureException;
 import io.dispatchery.api.task.Task;
 import io.dispatchery.api.task.TaskContext;
 import java.io.IOException;
@@ -13,7 +14,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -29,6 +32,8 @@ class TaskContractTest {
         STATE_IN_THE_RESULT("attemptsThatShareATaskGiveWhatEachGivesAlone", "expected"),
         STATE_IN_THE_OUTPUT("attemptsThatShareATaskGiveWhatEachGivesAlone", "expected"),
         EFFECT_NAMED_AFTER_THE_PARTITION("partitionThatRunsTwiceGivesWhatItGivesOnce", "FileAlreadyExists"),
+        NEEDS_ONE_EXECUTOR("partitionsOnSeveralExecutorsGiveWhatTheyGiveOnOne", "is on another executor"),
+        NEEDS_ONE_JVM("partitionsOnSeveralExecutorsGiveWhatTheyGiveOnOne", "outputs on several executors"),
         HIDES_FAILURE("workThatCannotBeDoneFailsTheJob", "nothing was thrown"),
         IGNORES_KILLS("attemptEndsWhenKilledUnderWay", "no killed attempt runs"),
         LEAVES_A_THREAD("successLeavesNothing", "no thread is left"),
@@ -59,7 +64,9 @@ class TaskContractTest {
         Method test = TaskContract.class.getDeclaredMethod(flaw.test);
         Throwable failure = null;
         // On a busy machine, a wait may run out before the one that the flaw makes endless.
-        for (long millis = 250; millis < 30_000 && !String.valueOf(failure).contains(flaw.complaint); millis *= 2) {
+        for (long millis = flaw == Flaw.NEEDS_ONE_JVM ? 20_000 : 250;
+                millis < 30_000 && !String.valueOf(failure).contains(flaw.complaint);
+                millis *= 2) {
             failure = failure(flaw, test, Duration.ofMillis(millis));
         }
         assertThat(failure).hasMessageContaining(flaw.complaint);
@@ -89,12 +96,28 @@ class TaskContractTest {
         }
     }
 
+    /** Its attempts read a static field that only the driver's JVM has set. */
+    public static final class StaticTable implements Task.Provider {
+        static volatile byte entry;
+
+        @Override
+        public String name() {
+            return "flawed";
+        }
+
+        @Override
+        public Task prepare(byte[] payload, Task.Context host) {
+            return context -> new byte[] {entry};
+        }
+    }
+
     private static final class Suite extends TaskContract {
         private final Flaw flaw;
         private final Duration patience;
         private final Path effects;
         private final CompletableFuture<Boolean> over = new CompletableFuture<>();
         private final List<ProcessHandle> orphans = new CopyOnWriteArrayList<>();
+        private final Map<String, String> firstExecutors = new ConcurrentHashMap<>();
         private volatile boolean waiting;
 
         Suite(Flaw flaw, Duration patience, Path effects) {
@@ -105,6 +128,10 @@ class TaskContractTest {
 
         @Override
         protected Task.Provider provider() {
+            if (flaw == Flaw.NEEDS_ONE_JVM) {
+                StaticTable.entry = 7;
+                return new StaticTable();
+            }
             return new Task.Provider() {
                 @Override
                 public String name() {
@@ -123,15 +150,20 @@ class TaskContractTest {
                     return context -> switch (payload.length == 1 ? payload[0] : WORK) {
                         case FAIL -> fail(host);
                         case WAIT -> waitForTheKill(context);
-                        default -> work(context, runs.getAndIncrement());
+                        default -> work(host, context, runs.getAndIncrement());
                     };
                 }
             };
         }
 
-        private byte[] work(TaskContext context, int earlierRuns) throws IOException {
+        private byte[] work(Task.Context host, TaskContext context, int earlierRuns) throws IOException {
+            String stage = host.applicationId() + "-" + context.stageId();
+            String first = firstExecutors.computeIfAbsent(stage, key -> context.executorId());
+            if (flaw == Flaw.NEEDS_ONE_EXECUTOR && !first.equals(context.executorId())) {
+                throw new PermanentFailureException("the stage's table is on another executor");
+            }
             long name = flaw == Flaw.EFFECT_NAMED_AFTER_THE_PARTITION ? context.partition() : context.attemptId();
-            Files.createFile(effects.resolve(context.stageId() + "-" + name));
+            Files.createFile(effects.resolve(stage + "-" + name));
             if (flaw == Flaw.LEAVES_A_THREAD) {
                 new Thread(over::join).start();
             }

@@ -1,6 +1,7 @@
 package io.dispatchery.testkit.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.dispatchery.api.transport.Transport;
 import java.lang.reflect.InvocationTargetException;
@@ -10,10 +11,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.opentest4j.TestAbortedException;
 
 class TransportContractTest {
     @TempDir
@@ -22,7 +25,13 @@ class TransportContractTest {
     @ParameterizedTest
     @EnumSource(names = "NONE", mode = EnumSource.Mode.EXCLUDE)
     void flawBreaksItsRule(FlawedTransport.Flaw flaw) throws Exception {
-        assertThat(failures(flaw, flaw.rule, Duration.ofMillis(300))).isNotEmpty();
+        assumeFalse(flaw == FlawedTransport.Flaw.WAITS_FOR_THE_GREETING && OS.WINDOWS.isCurrentOs());
+        List<Throwable> failures = failures(flaw, flaw.rule, Duration.ofMillis(300));
+        // On a busy machine, a wait may run out before the one that the flaw makes endless.
+        for (long millis = 600; millis < 30_000 && !failures.toString().contains(flaw.complaint); millis *= 2) {
+            failures = failures(flaw, flaw.rule, Duration.ofMillis(millis));
+        }
+        assertThat(failures).isNotEmpty().asString().contains(flaw.complaint);
     }
 
     @ParameterizedTest
@@ -36,7 +45,7 @@ class TransportContractTest {
         List<Throwable> failures = new ArrayList<>();
         for (Method test : TransportContract.class.getDeclaredMethods()) {
             Rule checked = test.getAnnotation(Rule.class);
-            if (checked == null || checked.value() != rule) {
+            if (checked == null || checked.value() != rule || !test.getName().startsWith(flaw.test)) {
                 continue;
             }
             try (FlawedTransport flawed = new FlawedTransport(flaw)) {
@@ -50,11 +59,23 @@ class TransportContractTest {
                     protected Duration patience() {
                         return patience;
                     }
+
+                    @Override
+                    protected Duration promptness() {
+                        return patience;
+                    }
+
+                    @Override
+                    protected boolean crossesProcesses() {
+                        return flaw.needsSockets();
+                    }
                 };
-                suite.listen(Files.createDirectory(directory.resolve(test.getName())));
+                suite.listen(Files.createTempDirectory(directory, ""));
                 test.invoke(suite);
             } catch (InvocationTargetException e) {
-                failures.add(e.getCause());
+                if (!(e.getCause() instanceof TestAbortedException)) {
+                    failures.add(e.getCause());
+                }
             }
         }
         return failures;

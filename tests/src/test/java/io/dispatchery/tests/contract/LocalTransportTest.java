@@ -9,4 +9,9 @@ class LocalTransportTest extends TransportContract {
     protected Transport.Provider provider() {
         return new LocalTransportProvider();
     }
+
+    @Override
+    protected boolean crossesProcesses() {
+        return false;
+    }
 }
