@@ -27,6 +27,10 @@ import org.junit.jupiter.api.function.Executable;
 public final class EndpointHarness implements AutoCloseable {
     private static final int PATIENCE_SECONDS = 30;
 
+    // All harnesses are on one network, so that each has its own address and their endpoints can reach each other.
+    private static final LocalTransportProvider TRANSPORTS = new LocalTransportProvider();
+    private static final Secret SECRET = Secret.random();
+
     private final RpcNode host;
     private final RpcNode callers;
     private final URI address;
@@ -35,10 +39,8 @@ public final class EndpointHarness implements AutoCloseable {
     private volatile boolean stopped;
 
     private EndpointHarness(PluginContext context) {
-        LocalTransportProvider transports = new LocalTransportProvider();
-        Secret secret = Secret.random();
-        host = new RpcNode(transports.create(context), secret, context.settings());
-        callers = new RpcNode(transports.create(context), secret, context.settings());
+        host = new RpcNode(TRANSPORTS.create(context), SECRET, context.settings());
+        callers = new RpcNode(TRANSPORTS.create(context), SECRET, context.settings());
         address = host.listen("localhost", 0);
     }
 
@@ -48,6 +50,11 @@ public final class EndpointHarness implements AutoCloseable {
         RpcEndpoint<?> endpoint = provider.create(new Host(context, harness.host));
         harness.host.register(provider.name(), harness.new Watched<>(endpoint));
         return harness;
+    }
+
+    /** Where the endpoint's node listens. The endpoint of another harness can connect to it. */
+    public URI address() {
+        return address;
     }
 
     /** Opens a new connection to the endpoint's node, as one more executor would. */

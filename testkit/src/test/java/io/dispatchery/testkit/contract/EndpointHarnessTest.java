@@ -8,6 +8,7 @@ import io.dispatchery.api.bytes.ByteSink;
 import io.dispatchery.api.rpc.MessageCodec;
 import io.dispatchery.api.rpc.RpcCall;
 import io.dispatchery.api.rpc.RpcEndpoint;
+import io.dispatchery.api.rpc.RpcEnv;
 import io.dispatchery.api.rpc.RpcPeer;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -48,6 +49,21 @@ class EndpointHarnessTest {
                 .containsIgnoringCase(complaint);
     }
 
+    @Test
+    void endpointThatDialsAnotherHarnessReachesThatOne() throws Exception {
+        TestContext context = TestContext.of(directory, Map.of());
+        Flawed dialler = new Flawed("none");
+        Flawed dialled = new Flawed("none");
+        dialled.answer = "from the other";
+        try (EndpointHarness first = EndpointHarness.start(dialler, context);
+                EndpointHarness second = EndpointHarness.start(dialled, context)) {
+            RpcPeer peer = dialler.rpc.connect(second.address()).get(30, SECONDS);
+            assertThat(peer.endpoint("flawed", MessageCodec.text()).ask("ping", Duration.ofSeconds(30)).get(30, SECONDS))
+                    .isEqualTo("from the other");
+            assertThat(first.address()).isNotEqualTo(second.address());
+        }
+    }
+
     private void exercise(String flaw) throws Exception {
         try (EndpointHarness harness = EndpointHarness.start(new Flawed(flaw), TestContext.of(directory, Map.of()))) {
             RpcPeer peer = harness.connect();
@@ -61,6 +77,8 @@ class EndpointHarnessTest {
 
     private final class Flawed implements RpcEndpoint.Provider, RpcEndpoint<String> {
         private final String flaw;
+        private String answer = "pong";
+        private RpcEnv rpc;
 
         Flawed(String flaw) {
             this.flaw = flaw;
@@ -85,6 +103,7 @@ class EndpointHarnessTest {
 
         @Override
         public RpcEndpoint<?> create(Context context) {
+            rpc = context.rpc();
             return this;
         }
 
@@ -107,7 +126,7 @@ class EndpointHarnessTest {
 
         @Override
         public void receiveAndReply(String message, RpcCall<String> call) {
-            call.reply("pong");
+            call.reply(answer);
         }
 
         @Override
