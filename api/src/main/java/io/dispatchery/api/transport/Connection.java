@@ -16,9 +16,6 @@ public interface Connection {
     /** False while much is queued. Frames are still accepted, but core holds back until {@code onWritable}. */
     boolean isWritable();
 
-    /** Stops or resumes taking frames from the peer. Frames already read may still be delivered. */
-    void pauseReading(boolean paused);
-
     Privacy privacy();
 
     /**

@@ -19,8 +19,8 @@ import java.util.function.Consumer;
  *       overlap, and never come from inside a call on its own connection.
  *   <li>{@code send} is thread-safe, never blocks and never throws, also on a closed connection or an interrupted
  *       thread.
- *   <li>While one end has paused reading, the other end turns unwritable after a bounded number of bytes. It hears
- *       {@code onWritable} once they have drained.
+ *   <li>While one end takes no frames, as before its start, the other end turns unwritable after a bounded number of
+ *       bytes. It hears {@code onWritable} once they have drained.
  *   <li>Each end hears {@code onClosed} exactly once, last, whichever end closed; the end that closes hears it
  *       without waiting for its peer. Frames sent before {@code close} reach a peer that goes on reading. A
  *       receiver may close from inside its own call. The death of the peer's process counts as a close.

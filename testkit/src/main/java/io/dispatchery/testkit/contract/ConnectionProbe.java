@@ -47,10 +47,6 @@ final class ConnectionProbe implements Connection.Receiver {
         call(() -> connection.send(frame));
     }
 
-    void pause(boolean paused) {
-        call(() -> connection.pauseReading(paused));
-    }
-
     void close() {
         call(connection::close);
     }

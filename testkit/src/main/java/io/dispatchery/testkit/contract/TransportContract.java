@@ -171,10 +171,6 @@ public abstract class TransportContract extends Contract {
         for (int i = 0; i < 400; i++) {
             ends.near.nextFrame();
         }
-        ends.near.pause(true);
-        ends.near.send(numbered(0, 4));
-        ends.near.pause(false);
-        ends.near.nextFrame();
         ends.near.close();
         for (ConnectionProbe end : List.of(ends.near, ends.far)) {
             end.awaitClosed();
@@ -216,18 +212,18 @@ public abstract class TransportContract extends Contract {
     @Test
     @Rule(4)
     final void sendDoesNotWaitForThePeer() throws Exception {
-        Ends ends = open();
-        ends.far.pause(true);
+        Ends ends = connect();
+        ends.near.start();
         assertTimeoutPreemptively(patience(), () -> sendChunks(ends.near, 256));
-        ends.far.pause(false);
+        ends.far.start();
         expectNumbers(ends.far, 256);
     }
 
     @Test
     @Rule(5)
-    final void pausedReaderMakesTheSenderUnwritable() throws Exception {
-        Ends ends = open();
-        ends.far.pause(true);
+    final void endThatTakesNoFramesMakesTheSenderUnwritable() throws Exception {
+        Ends ends = connect();
+        ends.near.start();
         int sent = 0;
         do {
             ends.near.writableSignals.drainPermits();
@@ -236,7 +232,7 @@ public abstract class TransportContract extends Contract {
                 ends.near.send(numbered(sent++, CHUNK));
             }
         } while (ends.near.writableSignals.tryAcquire(100, MILLISECONDS));
-        ends.far.pause(false);
+        ends.far.start();
         assertTrue(ends.near.writableSignals.tryAcquire(patience().toNanos(), NANOSECONDS), "onWritable did not come");
         expectNumbers(ends.far, sent);
     }
@@ -261,13 +257,13 @@ public abstract class TransportContract extends Contract {
     @Test
     @Rule(6)
     final void closeWaitsForNoPeerAndLosesNothing() throws Exception {
-        Ends ends = open();
-        ends.far.pause(true);
+        Ends ends = connect();
+        ends.near.start();
         ends.far.reaction = frame -> ends.far.send(numbered(0, 100));
         sendChunks(ends.near, 128);
         ends.near.close();
         ends.near.awaitClosed();
-        ends.far.pause(false);
+        ends.far.start();
         expectNumbers(ends.far, 128);
         ends.far.awaitClosed();
     }

@@ -10,6 +10,7 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -30,7 +31,7 @@ final class FlawedTransport implements Transport.Provider, AutoCloseable {
         THROWS_WHEN_CLOSED(4),
         CLEARS_THE_INTERRUPT(4),
         ALWAYS_WRITABLE(5),
-        IGNORES_THE_PAUSE(5),
+        READS_BEFORE_THE_START(5, "endThatTakesNoFramesMakesTheSenderUnwritable", "still writable"),
         NEVER_SAYS_WRITABLE(5),
         REPORTS_THE_CLOSE_TWICE(6),
         NEVER_REPORTS_THE_CLOSE(6),
@@ -149,13 +150,19 @@ final class FlawedTransport implements Transport.Provider, AutoCloseable {
 
         End(Connection real) {
             this.real = real;
+            if (flaw == Flaw.READS_BEFORE_THE_START) {
+                receiver = new ConnectionProbe(real, Duration.ZERO);
+                real.start(this);
+            }
         }
 
         @Override
         public void start(Receiver receiver) {
             this.receiver = receiver;
             firstLimit = receiver.frameLimit();
-            real.start(this);
+            if (flaw != Flaw.READS_BEFORE_THE_START) {
+                real.start(this);
+            }
         }
 
         @Override
@@ -176,11 +183,6 @@ final class FlawedTransport implements Transport.Provider, AutoCloseable {
         @Override
         public boolean isWritable() {
             return flaw == Flaw.ALWAYS_WRITABLE || real.isWritable();
-        }
-
-        @Override
-        public void pauseReading(boolean paused) {
-            real.pauseReading(paused && flaw != Flaw.IGNORES_THE_PAUSE);
         }
 
         @Override

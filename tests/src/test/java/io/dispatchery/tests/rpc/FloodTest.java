@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.common.util.concurrent.MoreExecutors;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.dispatchery.api.rpc.RpcException;
 import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.core.rpc.RpcNode;
@@ -92,18 +93,26 @@ class FloodTest extends OnEveryWire {
         Tap tap = network.tap();
         RpcNode deaf = network.node(tap, SECRET, Map.of());
         deaf.register("control", new Recorder(), MoreExecutors.newSequentialExecutor(Runnable::run));
-        RpcNode sender = network.node(Map.of("rpc.queue.size", "2m"));
+        Tap sending = network.tap();
+        RpcNode sender = network.node(sending, SECRET, Map.of("rpc.queue.size", "2m"));
         Recorder watcher = new Recorder();
         sender.register("watcher", watcher);
         RpcPeer peer = connect(sender, deaf);
         assertThat(ask(peer, "control", "x".repeat(3 << 20)).length()).isEqualTo(3 << 20);
 
-        tap.latest.pauseReading(true);
+        CountDownLatch stuck = new CountDownLatch(1);
+        tap.incoming = frame -> {
+            stuck.countDown();
+            Uninterruptibles.awaitUninterruptibly(gate);
+            return List.of();
+        };
+        // The local wire delivers on the sender's thread, so the frame that gets stuck has a thread of its own.
+        new Thread(() -> sending.latest.send(new byte[0])).start();
+        stuck.await();
         for (int i = 0; i < 400 && peer.isConnected(); i++) {
             text(peer, "control").send(LOAD);
         }
         assertThat(watcher.next()).contains("disconnected", "rpc.queue.size");
-        tap.latest.pauseReading(false);
     }
 
     /** Sends until it is refused, and returns how many messages were accepted. */

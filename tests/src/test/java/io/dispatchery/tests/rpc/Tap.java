@@ -10,10 +10,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** A real transport whose outgoing frames, privacy and channel identity a test can change. */
+/** A real transport whose frames, privacy and channel identity a test can change. */
 public final class Tap implements Transport {
     private final Transport real;
     public volatile Function<byte[], List<byte[]>> outgoing = List::of;
+    volatile Function<byte[], List<byte[]>> incoming = List::of;
     volatile Connection.Privacy privacy;
     volatile byte[] channelId;
     volatile Connection latest;
@@ -41,6 +42,31 @@ public final class Tap implements Transport {
         Tapped(Connection connection) {
             super(connection);
             latest = connection;
+        }
+
+        @Override
+        public void start(Receiver receiver) {
+            super.start(new Receiver() {
+                @Override
+                public int frameLimit() {
+                    return receiver.frameLimit();
+                }
+
+                @Override
+                public void onFrame(byte[] frame) {
+                    incoming.apply(frame).forEach(receiver::onFrame);
+                }
+
+                @Override
+                public void onWritable() {
+                    receiver.onWritable();
+                }
+
+                @Override
+                public void onClosed(Throwable cause) {
+                    receiver.onClosed(cause);
+                }
+            });
         }
 
         @Override

@@ -26,11 +26,6 @@ public abstract class ForwardingConnection implements Connection {
     }
 
     @Override
-    public void pauseReading(boolean paused) {
-        real.pauseReading(paused);
-    }
-
-    @Override
     public Privacy privacy() {
         return real.privacy();
     }

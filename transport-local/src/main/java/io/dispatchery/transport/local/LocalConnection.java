@@ -28,7 +28,6 @@ final class LocalConnection implements Connection {
     private final AtomicInteger wakeUps = new AtomicInteger();
     private final AtomicBoolean awaitsWritable = new AtomicBoolean();
     private volatile @Nullable Receiver receiver;
-    private volatile boolean paused;
     private volatile boolean closed;
 
     // Only the thread that delivers changes these.
@@ -74,14 +73,6 @@ final class LocalConnection implements Connection {
     @Override
     public boolean isWritable() {
         return !awaitsWritable.get();
-    }
-
-    @Override
-    public void pauseReading(boolean paused) {
-        this.paused = paused;
-        if (!paused) {
-            wake(false);
-        }
     }
 
     @Override
@@ -160,7 +151,7 @@ final class LocalConnection implements Connection {
                 to.onWritable();
                 return true;
             }
-            byte[] frame = paused ? null : incoming.poll();
+            byte[] frame = incoming.poll();
             if (frame == null) {
                 return false;
             }

@@ -5,13 +5,12 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts what arrives into frames, and makes every call on the receiver. All but {@link #pause} runs on the loop. */
+/** Cuts what arrives into frames, and makes every call on the receiver. It runs on the loop. */
 final class FrameReader {
     private final Socket socket;
-    private volatile boolean paused;
     private @Nullable Receiver receiver;
 
-    /** What arrived before the start, or during a pause. The socket is not read while there is any. */
+    /** What arrived before the start. The socket is not read while there is any. */
     private @Nullable ByteBuffer unread;
 
     private int length;
@@ -29,10 +28,6 @@ final class FrameReader {
     void start(Receiver receiver) {
         this.receiver = receiver;
         advance();
-    }
-
-    void pause(boolean paused) {
-        this.paused = paused;
     }
 
     void writable() {
@@ -65,7 +60,7 @@ final class FrameReader {
     }
 
     /** Delivers as much as may be delivered now. */
-    void advance() {
+    private void advance() {
         ByteBuffer waiting = unread;
         if (waiting != null) {
             deliver(waiting);
@@ -84,7 +79,7 @@ final class FrameReader {
     private void deliver(ByteBuffer bytes) {
         Receiver to = receiver;
         try {
-            while (to != null && !paused && !stopped && bytes.hasRemaining()) {
+            while (to != null && !stopped && bytes.hasRemaining()) {
                 read(bytes, to);
             }
         } catch (Throwable e) {

@@ -68,12 +68,6 @@ final class NettyConnection implements Connection, Socket.Handler {
     }
 
     @Override
-    public void pauseReading(boolean paused) {
-        reader.pause(paused);
-        socket.loop.execute(reader::advance);
-    }
-
-    @Override
     public Privacy privacy() {
         return privacy;
     }

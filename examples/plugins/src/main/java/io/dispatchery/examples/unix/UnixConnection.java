@@ -25,8 +25,7 @@ final class UnixConnection implements Connection {
     private final Object calls = new Object();
 
     private Receiver receiver; // Guarded by calls. Null before the start and after the end.
-    private boolean paused; // Guarded by this.
-    private boolean closed; // Guarded by this.
+    private volatile boolean closed; // Set while holding this.
 
     UnixConnection(SocketChannel socket, byte[] channelId, Executor threads) {
         this.socket = socket;
@@ -56,12 +55,6 @@ final class UnixConnection implements Connection {
     }
 
     @Override
-    public synchronized void pauseReading(boolean paused) {
-        this.paused = paused;
-        notifyAll();
-    }
-
-    @Override
     public Privacy privacy() {
         return Privacy.MACHINE_LOCAL;
     }
@@ -77,7 +70,6 @@ final class UnixConnection implements Connection {
         if (!closed) {
             closed = true;
             outgoing.add(END);
-            notifyAll();
             try {
                 socket.shutdownInput();
             } catch (IOException e) {
@@ -118,7 +110,7 @@ final class UnixConnection implements Connection {
     private void readUntilClosed(Receiver receiver) {
         Throwable cause = null;
         try {
-            while (awaitTurn()) {
+            while (!closed) {
                 int length = read(socket, Integer.BYTES).getInt(0);
                 if (length < 0 || length > receiver.frameLimit()) {
                     throw new IOException("a frame of " + length + " bytes is over the limit");
@@ -128,7 +120,7 @@ final class UnixConnection implements Connection {
                     receiver.onFrame(frame);
                 }
             }
-        } catch (IOException | InterruptedException | RuntimeException e) {
+        } catch (IOException | RuntimeException e) {
             cause = e instanceof EOFException ? null : e;
         }
         close();
@@ -136,14 +128,6 @@ final class UnixConnection implements Connection {
             this.receiver = null;
             receiver.onClosed(cause);
         }
-    }
-
-    /** Waits while paused. False once closed. */
-    private synchronized boolean awaitTurn() throws InterruptedException {
-        while (paused && !closed) {
-            wait();
-        }
-        return !closed;
     }
 
     static ByteBuffer read(SocketChannel socket, int length) throws IOException {
