@@ -58,7 +58,9 @@ class EndpointHarnessTest {
         try (EndpointHarness first = EndpointHarness.start(dialler, context);
                 EndpointHarness second = EndpointHarness.start(dialled, context)) {
             RpcPeer peer = dialler.rpc.connect(second.address()).get(30, SECONDS);
-            assertThat(peer.endpoint("flawed", MessageCodec.text()).ask("ping", Duration.ofSeconds(30)).get(30, SECONDS))
+            assertThat(peer.endpoint("flawed", MessageCodec.text())
+                            .ask("ping", Duration.ofSeconds(30))
+                            .get(30, SECONDS))
                     .isEqualTo("from the other");
             assertThat(first.address()).isNotEqualTo(second.address());
         }

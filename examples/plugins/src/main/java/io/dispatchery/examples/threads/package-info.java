@@ -1,0 +1,2 @@
+/** An executor backend that gives each attempt a new thread. */
+package io.dispatchery.examples.threads;
