@@ -152,6 +152,14 @@ public final class Dispatchery implements AutoCloseable {
         driver.awaitExecutors(count, timeout);
     }
 
+    /**
+     * Keeps this many executors from now on, and returns at once. Surplus ones hand their blocks to the others before they
+     * go. {@link Driver#resize} takes a range.
+     */
+    public void resize(int executors) {
+        driver.resize(executors, executors);
+    }
+
     /** Runs stage graphs of any task kind, and describes the cluster. */
     public Driver driver() {
         return driver;

@@ -2,6 +2,7 @@ package io.dispatchery.client;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dispatchery.api.job.JobGroup;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.RetryOptions;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** How to run a job. Immutable: each method returns a copy, as in {@code JobOptions.defaults().name("nightly")}. */
 public final class JobOptions {
     private static final JobOptions DEFAULTS =
-            new JobOptions(null, null, false, 1, Needs.ONE_CORE, null, RetryOptions.DEFAULTS);
+            new JobOptions(null, null, false, 1, Needs.ONE_CORE, null, RetryOptions.DEFAULTS, 0, JobGroup.DEFAULT);
 
     private final @Nullable String name;
     private final @Nullable Duration deadline;
@@ -22,6 +23,8 @@ public final class JobOptions {
     private final Needs needs;
     private final @Nullable ClassLoader loader;
     private final RetryOptions retries;
+    private final int priority;
+    private final JobGroup group;
 
     private JobOptions(
             @Nullable String name,
@@ -30,7 +33,9 @@ public final class JobOptions {
             double weight,
             Needs needs,
             @Nullable ClassLoader loader,
-            RetryOptions retries) {
+            RetryOptions retries,
+            int priority,
+            JobGroup group) {
         this.name = name;
         this.deadline = deadline;
         this.speculation = speculation;
@@ -38,6 +43,8 @@ public final class JobOptions {
         this.needs = needs;
         this.loader = loader;
         this.retries = retries;
+        this.priority = priority;
+        this.group = group;
     }
 
     /** No deadline, no speculation, a weight of 1, and one core for each task. */
@@ -47,7 +54,8 @@ public final class JobOptions {
 
     /** The name that events, errors and the console show. */
     public JobOptions name(String newName) {
-        return new JobOptions(requireNonNull(newName), deadline, speculation, weight, needs, loader, retries);
+        return new JobOptions(
+                requireNonNull(newName), deadline, speculation, weight, needs, loader, retries, priority, group);
     }
 
     /** The job fails if it has not ended this long after its submission. */
@@ -55,7 +63,7 @@ public final class JobOptions {
         if (limit.isNegative() || limit.isZero()) {
             throw new IllegalArgumentException("a job's deadline must be above zero, not " + limit);
         }
-        return new JobOptions(name, limit, speculation, weight, needs, loader, retries);
+        return new JobOptions(name, limit, speculation, weight, needs, loader, retries, priority, group);
     }
 
     /** How many failures of one task fail the job. By default, the setting {@code task.failures}. */
@@ -77,12 +85,12 @@ public final class JobOptions {
     }
 
     private JobOptions with(RetryOptions newRetries) {
-        return new JobOptions(name, deadline, speculation, weight, needs, loader, newRetries);
+        return new JobOptions(name, deadline, speculation, weight, needs, loader, newRetries, priority, group);
     }
 
     /** Whether a slow attempt gets a twin on another executor. */
     public JobOptions speculation(boolean on) {
-        return new JobOptions(name, deadline, on, weight, needs, loader, retries);
+        return new JobOptions(name, deadline, on, weight, needs, loader, retries, priority, group);
     }
 
     /** The job's share under the policy {@code fair}, against the weights of other jobs. */
@@ -90,7 +98,18 @@ public final class JobOptions {
         if (!(share > 0) || Double.isInfinite(share)) {
             throw new IllegalArgumentException("a job's weight must be above zero, not " + share);
         }
-        return new JobOptions(name, deadline, speculation, share, needs, loader, retries);
+        return new JobOptions(name, deadline, speculation, share, needs, loader, retries, priority, group);
+    }
+
+    /** The job gets free slots before all jobs of a lower priority. The default is 0. */
+    public JobOptions priority(int level) {
+        return new JobOptions(name, deadline, speculation, weight, needs, loader, retries, level, group);
+    }
+
+    /** The job belongs to this group, such as a tenant. Groups share the slots in proportion to their weights. */
+    public JobOptions group(String groupName, double groupWeight) {
+        JobGroup named = new JobGroup(groupName, groupWeight);
+        return new JobOptions(name, deadline, speculation, weight, needs, loader, retries, priority, named);
     }
 
     /** The slots that each task takes. */
@@ -110,12 +129,14 @@ public final class JobOptions {
 
     /** Replaces all that each task needs: cores, resources, labels, and whether a stage starts as a gang. */
     public JobOptions needs(Needs newNeeds) {
-        return new JobOptions(name, deadline, speculation, weight, requireNonNull(newNeeds), loader, retries);
+        return new JobOptions(
+                name, deadline, speculation, weight, requireNonNull(newNeeds), loader, retries, priority, group);
     }
 
     /** Where the job's classes and resources come from. By default, from the loader of the code that starts it. */
     public JobOptions classLoader(ClassLoader newLoader) {
-        return new JobOptions(name, deadline, speculation, weight, needs, requireNonNull(newLoader), retries);
+        return new JobOptions(
+                name, deadline, speculation, weight, needs, requireNonNull(newLoader), retries, priority, group);
     }
 
     @Nullable
@@ -138,14 +159,13 @@ public final class JobOptions {
     }
 
     JobSpec spec(Stage last, ClassLoader found) {
-        return new JobSpec(
-                last,
-                last.partitions(),
-                name == null ? last.name() : name,
-                weight,
-                speculation,
-                deadline,
-                found,
-                retries);
+        JobSpec spec = JobSpec.of(last).withClassLoader(found);
+        if (this == DEFAULTS) {
+            return spec;
+        }
+        spec = spec.withWeight(weight).withPriority(priority).withGroup(group).withRetries(retries);
+        spec = name == null ? spec : spec.named(name);
+        spec = deadline == null ? spec : spec.withDeadline(deadline);
+        return speculation ? spec.withSpeculation() : spec;
     }
 }

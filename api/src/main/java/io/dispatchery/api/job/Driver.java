@@ -74,4 +74,12 @@ public interface Driver extends PluginContext {
 
     /** Stops an executor, at no cost to its tasks. The backend is asked for another. */
     void removeExecutor(String executorId, String reason);
+
+    /**
+     * Replaces the settings {@code executors} and {@code executors.max}, and returns at once. Executors are asked for, or
+     * the least busy are drained. Throws {@link DispatcheryException} if the backend cannot have that many.
+     */
+    default void resize(int least, int most) {
+        throw new DispatcheryException("this driver cannot change the number of its executors");
+    }
 }

@@ -1,73 +1,168 @@
 package io.dispatchery.api.job;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A job: its last stage, which leads to all the others, and how to run it.
- *
- * @param partitions how many partitions of the last stage to run, from the first
- * @param weight its share under fair scheduling, against the weights of other jobs
- * @param speculation whether a slow attempt gets a twin on another executor
- * @param deadline how long it may take from its submission, if there is a limit
- * @param classLoader where its classes come from; if null, {@link Driver#jobClassLoader} of the thread that submits it
- * @param retries how often and for how long its tasks are tried
- */
-public record JobSpec(
-        Stage last,
-        int partitions,
-        String name,
-        double weight,
-        boolean speculation,
-        @Nullable Duration deadline,
-        @Nullable ClassLoader classLoader,
-        RetryOptions retries) {
+/** A job: its last stage, which leads to all the others, and how to run it. Immutable: each change gives a copy. */
+public final class JobSpec {
+    private final Values values;
 
-    public JobSpec {
-        if (partitions < 0 || partitions > last.partitions()) {
-            throw new IllegalArgumentException(last + " has " + last.partitions() + " partitions, not " + partitions);
+    /** Changed only before a spec is made of them. */
+    private static final class Values {
+        private final Stage last;
+        private int partitions;
+        private String name;
+        private double weight = 1;
+        private int priority;
+        private JobGroup group = JobGroup.DEFAULT;
+        private boolean speculation;
+        private @Nullable Duration deadline;
+        private @Nullable ClassLoader classLoader;
+        private RetryOptions retries = RetryOptions.DEFAULTS;
+
+        Values(Stage last) {
+            this.last = last;
+            this.partitions = last.partitions();
+            this.name = last.name();
         }
-        if (!(weight > 0) || Double.isInfinite(weight)) {
-            throw new IllegalArgumentException("a job's weight must be above zero, not " + weight);
+
+        Values copy() {
+            Values copy = new Values(last);
+            copy.partitions = partitions;
+            copy.name = name;
+            copy.weight = weight;
+            copy.priority = priority;
+            copy.group = group;
+            copy.speculation = speculation;
+            copy.deadline = deadline;
+            copy.classLoader = classLoader;
+            copy.retries = retries;
+            return copy;
         }
     }
 
-    /** A job with the classes of its caller. */
-    public JobSpec(
-            Stage last, int partitions, String name, double weight, boolean speculation, @Nullable Duration deadline) {
-        this(last, partitions, name, weight, speculation, deadline, null, RetryOptions.DEFAULTS);
+    private JobSpec(Values values) {
+        if (values.partitions < 0 || values.partitions > values.last.partitions()) {
+            throw new IllegalArgumentException(
+                    values.last + " has " + values.last.partitions() + " partitions, not " + values.partitions);
+        }
+        if (!(values.weight > 0) || Double.isInfinite(values.weight)) {
+            throw new IllegalArgumentException("a job's weight must be above zero, not " + values.weight);
+        }
+        this.values = values;
     }
 
+    /** All partitions of the stage, under its name, with default options and the classes of the caller. */
     public static JobSpec of(Stage last) {
-        return new JobSpec(last, last.partitions(), last.name(), 1, false, null);
+        return new JobSpec(new Values(last));
     }
 
+    /** Runs only this many partitions of the last stage, from the first. */
     public JobSpec firstPartitions(int count) {
-        return new JobSpec(last, count, name, weight, speculation, deadline, classLoader, retries);
+        Values next = values.copy();
+        next.partitions = count;
+        return new JobSpec(next);
     }
 
-    public JobSpec named(String newName) {
-        return new JobSpec(last, partitions, newName, weight, speculation, deadline, classLoader, retries);
+    public JobSpec named(String name) {
+        Values next = values.copy();
+        next.name = requireNonNull(name);
+        return new JobSpec(next);
     }
 
-    public JobSpec withWeight(double newWeight) {
-        return new JobSpec(last, partitions, name, newWeight, speculation, deadline, classLoader, retries);
+    /** Its share under fair scheduling, against the weights of the other jobs of its group. The default is 1. */
+    public JobSpec withWeight(double weight) {
+        Values next = values.copy();
+        next.weight = weight;
+        return new JobSpec(next);
     }
 
+    /** A job gets free slots before all jobs of a lower priority, whatever their groups. The default is 0. */
+    public JobSpec withPriority(int priority) {
+        Values next = values.copy();
+        next.priority = priority;
+        return new JobSpec(next);
+    }
+
+    public JobSpec withGroup(JobGroup group) {
+        Values next = values.copy();
+        next.group = requireNonNull(group);
+        return new JobSpec(next);
+    }
+
+    /** A slow attempt gets a twin on another executor. */
     public JobSpec withSpeculation() {
-        return new JobSpec(last, partitions, name, weight, true, deadline, classLoader, retries);
+        Values next = values.copy();
+        next.speculation = true;
+        return new JobSpec(next);
     }
 
+    /** How long it may take from its submission. */
     public JobSpec withDeadline(Duration limit) {
-        return new JobSpec(last, partitions, name, weight, speculation, limit, classLoader, retries);
+        Values next = values.copy();
+        next.deadline = limit;
+        return new JobSpec(next);
     }
 
     /** Its tasks get this loader's classes. Encode its payloads with {@link Driver#serializer(ClassLoader)}. */
     public JobSpec withClassLoader(ClassLoader loader) {
-        return new JobSpec(last, partitions, name, weight, speculation, deadline, loader, retries);
+        Values next = values.copy();
+        next.classLoader = loader;
+        return new JobSpec(next);
     }
 
+    /** How often and for how long its tasks are tried. */
     public JobSpec withRetries(RetryOptions options) {
-        return new JobSpec(last, partitions, name, weight, speculation, deadline, classLoader, options);
+        Values next = values.copy();
+        next.retries = requireNonNull(options);
+        return new JobSpec(next);
+    }
+
+    public Stage last() {
+        return values.last;
+    }
+
+    public int partitions() {
+        return values.partitions;
+    }
+
+    public String name() {
+        return values.name;
+    }
+
+    public double weight() {
+        return values.weight;
+    }
+
+    public int priority() {
+        return values.priority;
+    }
+
+    public JobGroup group() {
+        return values.group;
+    }
+
+    public boolean speculation() {
+        return values.speculation;
+    }
+
+    public @Nullable Duration deadline() {
+        return values.deadline;
+    }
+
+    /** Null stands for {@link Driver#jobClassLoader} of the thread that submits it. */
+    public @Nullable ClassLoader classLoader() {
+        return values.classLoader;
+    }
+
+    public RetryOptions retries() {
+        return values.retries;
+    }
+
+    @Override
+    public String toString() {
+        return "job \"" + values.name + "\"";
     }
 }

@@ -7,14 +7,27 @@ import io.dispatchery.api.plugin.PluginContext;
  * Orders the jobs that wait for slots. It runs on the scheduler's loop.
  *
  * <ol>
- *   <li>{@link #rank} is quick, does not block, and depends on its argument alone.
- *   <li>The job with the lowest rank gets the next slot. Among equals, the one submitted first does.
- *   <li>If {@code rank} throws, that job fails and the others go on.
+ *   <li>Each method is quick, does not block, and depends on its argument alone.
+ *   <li>Of the jobs with the highest priority, those whose group has the lowest rank go first, and of those the job with
+ *       the lowest rank gets the next slot. Among equals, the one submitted first does.
+ *   <li>If a method throws, the job that it was called for fails and the others go on.
  * </ol>
  */
 @FunctionalInterface
 public interface SchedulingPolicy {
     double rank(Share job);
+
+    /** By default, groups share the slots in proportion to their weights. */
+    default double rankGroup(GroupShare group) {
+        return group.attempts() / group.weight();
+    }
+
+    /**
+     * What a group of jobs has now.
+     *
+     * @param attempts how many attempts of its jobs are on executors
+     */
+    record GroupShare(String name, double weight, int attempts) {}
 
     /**
      * What a job has now.

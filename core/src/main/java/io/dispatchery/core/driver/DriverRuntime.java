@@ -1,6 +1,7 @@
 package io.dispatchery.core.driver;
 
 import com.google.common.base.Suppliers;
+import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.backend.DriverInfo;
@@ -86,7 +87,10 @@ public final class DriverRuntime implements Driver, AutoCloseable {
     private final SchedulerShell scheduler;
     private final BackendHost backend;
     private final Launches launches;
-    private final int expectedCores;
+    private volatile int expectedCores;
+
+    /** How many executors the backend can be asked for. */
+    private final int mostExecutors;
 
     /**
      * Starts a driver. Its executors register in the background.
@@ -112,6 +116,9 @@ public final class DriverRuntime implements Driver, AutoCloseable {
             int executors =
                     Math.max(settings.get(StandardSettings.EXECUTORS), settings.get(StandardSettings.MAX_EXECUTORS));
             expectedCores = executors * settings.get(StandardSettings.CORES);
+            mostExecutors = !choices.backend().startsExecutors()
+                    ? 0
+                    : choices.backend().runsInThisJvm() ? executors : Integer.MAX_VALUE;
             Scratch scratch = teardown.add(Scratch.in(settings));
             scratch.sweep();
             host = new HostContext(applicationId, settings, loader, scratch);
@@ -331,6 +338,23 @@ public final class DriverRuntime implements Driver, AutoCloseable {
     @Override
     public void removeExecutor(String executorId, String reason) {
         scheduler.post("removal of executor " + executorId, state -> state.removeExecutor(executorId, reason));
+    }
+
+    @Override
+    public void resize(int least, int most) {
+        if (least < 0 || most < Math.max(1, least)) {
+            throw new IllegalArgumentException("a cluster cannot have from " + least + " to " + most
+                    + " executors; the least is 0 or more, and the most is 1 or more and no less");
+        }
+        if (most > mostExecutors) {
+            throw new DispatcheryException(
+                    mostExecutors == 0
+                            ? "this backend starts no executors, so it cannot change their number"
+                            : "the heap of this JVM is divided for " + mostExecutors + " executors, not for " + most
+                                    + "; start the cluster with a higher executors.max");
+        }
+        expectedCores = Ints.saturatedCast((long) most * settings().get(StandardSettings.CORES));
+        scheduler.post("resize", state -> state.resize(least, most));
     }
 
     @Override

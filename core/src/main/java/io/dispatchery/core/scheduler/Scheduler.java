@@ -274,6 +274,13 @@ public final class Scheduler {
         departures.exited(executorId, cause);
     }
 
+    /** Keeps between this many executors from now on. The backend must be one that starts them. */
+    public void resize(int least, int most) {
+        if (!stopping) {
+            watchdog.resize(least, most);
+        }
+    }
+
     /** {@code RemoveExecutor}: stops one executor, at no cost to its tasks. */
     public void removeExecutor(String executorId, String reason) {
         ExecutorState executor = members.find(executorId);

@@ -14,9 +14,10 @@ import io.dispatchery.core.scheduler.recovery.Drains;
 import io.dispatchery.core.scheduler.recovery.GangFailures;
 import io.dispatchery.core.settings.SchedulerSettings;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 
-/** Looks after the executors at each tick: those that are silent or idle, and attempts that ignore their kill. */
+/** Ends the executors that have to go: those that are silent, idle or surplus, or whose attempts ignore their kill. */
 final class Watchdog {
     private final Membership members;
     private final Fleet fleet;
@@ -67,6 +68,16 @@ final class Watchdog {
         }
         drains.tick();
         fleet.tick(placement.countReady(fleet.mostToAdd()));
+    }
+
+    /** Sets new bounds for the fleet, and drains the least busy of the executors that exceed them. */
+    void resize(int least, int most) {
+        members.all().stream()
+                .filter(executor -> fleet.isServing(executor.id()))
+                .sorted(Comparator.comparingInt(executor -> executor.slots().attempts()))
+                .limit(fleet.resize(least, most))
+                .toList()
+                .forEach(executor -> drains.drain(executor, "the cluster was made smaller", drainTimeout));
     }
 
     private void watch(ExecutorState executor) {

@@ -26,9 +26,17 @@ final class Errors {
     private final Map<String, Fate> fates = new HashMap<>();
     private final Map<Task, TaskRecord> records = new HashMap<>();
 
+    /** Whether the driver may release executors of its own accord. Nothing outside shows when it begins to. */
+    private boolean elastic;
+
     Errors(Settings settings, List<Program> programs) {
         this.settings = settings;
+        this.elastic = settings.get(StandardSettings.EXECUTORS) < settings.get(StandardSettings.MAX_EXECUTORS);
         this.programs = programs;
+    }
+
+    void resized() {
+        elastic = true;
     }
 
     Fate fateOf(String executorId) {
@@ -110,8 +118,7 @@ final class Errors {
 
     /** Whether the executor has left, and the driver may rightly take that for its host's doing or a suspect's. */
     private boolean mayBeExcused(Fate executor, int turn) {
-        // Nothing outside shows when the driver begins to release an idle executor.
-        boolean elastic = settings.get(StandardSettings.EXECUTORS) < settings.get(StandardSettings.MAX_EXECUTORS);
+
         return executor.hadLeftBefore(turn + 1)
                 && (elastic
                         || executor.has(Fate.Harm.TAKEN_AWAY)

@@ -21,6 +21,7 @@ final class Faults {
                 SimulatedExecutor::drain,
                 this::breakDown,
                 this::remove,
+                this::resize,
                 this::pause,
                 this::pauseDriver,
                 this::cut,
@@ -60,6 +61,14 @@ final class Faults {
     private void remove(SimulatedExecutor victim) {
         cluster.referee.harmed(victim.id, Fate.Harm.TAKEN_AWAY);
         cluster.driver.run(scheduler -> scheduler.removeExecutor(victim.id, "the user removed it"));
+    }
+
+    /** Any executor may be the one that is drained. */
+    private void resize(SimulatedExecutor unused) {
+        int most = world.between(1, 5);
+        int least = world.between(0, most);
+        cluster.referee.resized();
+        cluster.driver.run(scheduler -> scheduler.resize(least, most));
     }
 
     private void pause(SimulatedExecutor victim) {

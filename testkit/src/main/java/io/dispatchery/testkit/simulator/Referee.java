@@ -73,6 +73,10 @@ final class Referee {
         errors.fateOf(executorId).add(harm);
     }
 
+    void resized() {
+        errors.resized();
+    }
+
     void cancelling(long jobId) {
         cancelled.add(jobId);
     }

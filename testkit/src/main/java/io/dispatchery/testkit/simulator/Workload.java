@@ -1,5 +1,6 @@
 package io.dispatchery.testkit.simulator;
 
+import io.dispatchery.api.job.JobGroup;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.RetryOptions;
@@ -142,6 +143,10 @@ final class Workload {
     /** Returns the job's id. */
     private long submitWithOptions(JobSpec plain) {
         JobSpec spec = plain.withWeight(world.between(1, 3)).withRetries(randomRetries());
+        spec = world.chance(0.3) ? spec.withPriority(world.between(-1, 1)) : spec;
+        spec = world.chance(0.4)
+                ? spec.withGroup(new JobGroup("group " + world.between(1, 2), world.between(1, 3)))
+                : spec;
         spec = world.chance(0.3) ? spec.withSpeculation() : spec;
         spec = world.chance(0.05) ? spec.withDeadline(Duration.ofMillis(world.between(1, 1_000))) : spec;
         long id = cluster.submit(spec);

@@ -25,13 +25,13 @@ final class Host implements JobObserver {
     private int cancelled;
 
     Host(int executors) {
-        this(Map.of("executors", Integer.toString(executors)), true);
+        this(Map.of("executors", Integer.toString(executors)));
     }
 
     /** Starts executors of two cores each, and waits for them to register. */
-    Host(Map<String, String> settings, boolean listening) {
+    Host(Map<String, String> settings) {
         world.faulty = false;
-        cluster = new Cluster(world, Scenario.plain(settings, 2, listening));
+        cluster = new Cluster(world, Scenario.plain(settings, 2, true));
         world.runFor(World.SECONDS);
     }
 

@@ -4,6 +4,7 @@ import static io.dispatchery.api.job.Stage.Input.allToAll;
 import static io.dispatchery.api.job.Stage.Input.oneToOne;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dispatchery.api.job.JobGroup;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
@@ -20,6 +21,8 @@ public enum Load implements IntFunction<Runnable> {
     JOBS_THAT_NEED_A_LABEL(size -> jobs(size, Needs.ONE_CORE.withLabel(Program.ZONE, "odd"))),
     JOBS_THAT_NEED_TWO_CORES(size -> jobs(size, Needs.ONE_CORE.withCores(2))),
     GANGS(size -> jobs(size, Needs.ONE_CORE.asGang())),
+    JOBS_OF_TWO_GROUPS(size -> jobsInGroups(size, 2)),
+    JOBS_THAT_EACH_HAVE_A_GROUP(size -> jobsInGroups(size, size)),
     JOBS_THAT_NO_EXECUTOR_CAN_RUN(size -> hopelessJobs(size, job -> "none")),
     JOBS_THAT_EACH_NEED_ANOTHER_MISSING_LABEL(size -> hopelessJobs(size, job -> "none " + job)),
     JOBS_THAT_READ_THE_START_OF_ONE_CACHE(size -> jobsOnOneCache(size, true)),
@@ -62,9 +65,20 @@ public enum Load implements IntFunction<Runnable> {
         };
     }
 
+    private static Runnable jobsInGroups(int size, int groups) {
+        Host host = new Host(2);
+        return () -> {
+            for (int job = 0; job < size; job++) {
+                JobGroup group = new JobGroup("group " + job % groups, 1 + job % 2);
+                host.submit(JobSpec.of(host.stage(1)).withGroup(group).withPriority(job % 3));
+            }
+            host.awaitSuccess();
+        };
+    }
+
     /** As many plain jobs run while those wait. */
     private static Runnable hopelessJobs(int size, IntFunction<String> zone) {
-        Host host = new Host(Map.of("executors", "2", "placement.timeout", 10 * size + "ms"), true);
+        Host host = new Host(Map.of("executors", "2", "placement.timeout", 10 * size + "ms"));
         return () -> {
             for (int job = 0; job < size; job++) {
                 host.submit(host.stage(1, Needs.ONE_CORE.withLabel(Program.ZONE, zone.apply(job)), List.of()));
@@ -133,7 +147,7 @@ public enum Load implements IntFunction<Runnable> {
 
     /** Each job reads the retained stage of the one before. */
     private static Runnable chain(int size, boolean oneByOne) {
-        Host host = new Host(Map.of("executors", "2"), true);
+        Host host = new Host(Map.of("executors", "2"));
         return () -> {
             Stage last = host.retain(host.stage(1));
             for (int job = 0; job < size; job++) {

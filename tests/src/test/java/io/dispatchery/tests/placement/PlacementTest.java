@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dispatchery.api.event.Event;
 import io.dispatchery.api.event.Event.AttemptLaunched;
 import io.dispatchery.api.event.Event.ExecutorRemoved;
 import io.dispatchery.api.executor.ExecutorBackend;
@@ -15,6 +16,7 @@ import io.dispatchery.api.plugin.Plugin;
 import io.dispatchery.api.plugin.PluginContext;
 import io.dispatchery.api.policy.SchedulingPolicy;
 import io.dispatchery.api.task.PermanentFailureException;
+import io.dispatchery.client.Dataset;
 import io.dispatchery.client.Dispatchery;
 import io.dispatchery.client.Job;
 import io.dispatchery.client.JobOptions;
@@ -287,6 +289,63 @@ class PlacementTest {
                 assertThat(single.get().results()).hasSize(1);
             }
         }
+    }
+
+    @Test
+    void hostChangesTheNumberOfExecutorsAndLosesNoCachedPartition() throws Exception {
+        try (Dispatchery cluster =
+                start(Dispatchery.builder().backend("process").cores(1), 1)) {
+            cluster.resize(2);
+            cluster.awaitExecutors(2, Await.PATIENCE);
+            Dataset<Long> cached =
+                    cluster.range(4, 4).map(n -> System.nanoTime()).cache();
+            List<Long> before = cached.collect();
+
+            cluster.resize(1);
+            Await.until(() -> cluster.driver().cluster().executors().size() == 1, "one executor to leave");
+
+            assertThat(cached.collect()).isEqualTo(before);
+        }
+    }
+
+    @Test
+    void localClusterGrowsNoFurtherThanItsHeapWasDividedFor() {
+        try (Dispatchery cluster = start(Dispatchery.builder().set("executors.max", "2"), 1)) {
+            cluster.resize(2);
+            cluster.awaitExecutors(2, Await.PATIENCE);
+
+            assertThatThrownBy(() -> cluster.resize(3)).hasMessageContaining("executors.max");
+            assertThatThrownBy(() -> cluster.resize(0)).isInstanceOf(IllegalArgumentException.class);
+        }
+    }
+
+    @Test
+    void tenantsShareSlotsByWeightAndAnUrgentJobOvertakesBoth() throws Exception {
+        try (Dispatchery cluster = start(Dispatchery.builder().cores(4).plugin(heard.provider()), 1)) {
+            JobOptions first = JobOptions.defaults().priority(2).cores(4);
+            Job<Object> blocker = cluster.submit(PlacementTest::runForEver, first);
+            heard.await(Event.AttemptLaunched.class, launch -> true);
+            Dataset<Object> endless = cluster.range(9, 9).map(n -> runForEver());
+            long small = endless.with(JobOptions.defaults().group("small", 1))
+                    .collectAsync()
+                    .id();
+            long large = endless.with(JobOptions.defaults().group("large", 3))
+                    .collectAsync()
+                    .id();
+            Job<Integer> urgent =
+                    cluster.submit(() -> 1, JobOptions.defaults().priority(1).cores(4));
+
+            blocker.cancel();
+
+            assertThat(heard.await(6, Event.AttemptLaunched.class, launch -> true))
+                    .map(launch -> launch.attempt().jobId())
+                    .containsExactly(blocker.id(), urgent.id(), small, large, large, large);
+        }
+    }
+
+    private static Object runForEver() throws InterruptedException {
+        new CountDownLatch(1).await();
+        return "never";
     }
 
     @Test

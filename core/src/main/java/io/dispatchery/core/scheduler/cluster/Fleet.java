@@ -8,8 +8,10 @@ import io.dispatchery.core.scheduler.environment.Effects;
 import io.dispatchery.core.scheduler.environment.Setup;
 import io.dispatchery.core.scheduler.outbox.Log;
 import io.dispatchery.core.settings.SchedulerSettings;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -23,13 +25,14 @@ public final class Fleet {
     private final Effects effects;
     private final Clock clock;
     private final Log log;
-    private final int min;
-    private final int max;
+
     private final int failureBudget;
     private final long startTimeout;
     private final long backlogTimeout;
     private final Map<String, Request> pending = new LinkedHashMap<>();
     private final Set<String> serving = new HashSet<>();
+    private int min;
+    private int max;
     private int wanted;
     private long nextId = 1;
     private int failuresInARow;
@@ -51,6 +54,23 @@ public final class Fleet {
 
     public void start() {
         wanted = min;
+    }
+
+    /** Sets new bounds, and withdraws the requests that exceed them. Returns how many serving executors still do. */
+    public int resize(int least, int most) {
+        min = least;
+        max = most;
+        wanted = Math.max(least, Math.min(wanted, most));
+        List<String> requests = new ArrayList<>(pending.keySet());
+        for (int i = requests.size() - 1; i >= 0 && pending.size() + serving.size() > wanted; i--) {
+            pending.remove(requests.get(i));
+            effects.stopExecutor(requests.get(i));
+        }
+        return Math.max(0, serving.size() - wanted);
+    }
+
+    public boolean isServing(String id) {
+        return serving.contains(id);
     }
 
     /** Asks for the executors that are lacking. */

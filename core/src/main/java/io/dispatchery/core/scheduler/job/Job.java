@@ -13,6 +13,7 @@ public final class Job {
     private final long id;
     private final JobSpec spec;
     private final StageState last;
+    private final GroupState group;
     private final JobObserver observer;
     private final long submittedAt;
     private int attempts;
@@ -21,10 +22,11 @@ public final class Job {
     private @Nullable Map<StageState, Map<Integer, TaskHistory>> histories;
     private String waitingReason = "";
 
-    Job(long id, JobSpec spec, StageState last, JobObserver observer, long submittedAt) {
+    Job(long id, JobSpec spec, StageState last, GroupState group, JobObserver observer, long submittedAt) {
         this.id = id;
         this.spec = spec;
         this.last = last;
+        this.group = group;
         this.observer = observer;
         this.submittedAt = submittedAt;
     }
@@ -44,6 +46,10 @@ public final class Job {
     /** How many partitions of its last stage it waits for, from the first. A gang is wanted whole or not at all. */
     public int wantedPartitions() {
         return last.isGang() && spec.partitions() > 0 ? last.partitions() : spec.partitions();
+    }
+
+    public GroupState group() {
+        return group;
     }
 
     public long submittedAt() {

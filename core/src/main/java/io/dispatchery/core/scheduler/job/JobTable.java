@@ -13,6 +13,7 @@ import io.dispatchery.core.scheduler.outbox.Events;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,7 @@ public final class JobTable {
     private final Events events;
     private final Clock clock;
     private final Map<Long, Job> active = new LinkedHashMap<>();
+    private final Map<String, GroupState> groups = new HashMap<>();
     private final Deque<Job> changed = new ArrayDeque<>();
     private final Deque<Success> toAnnounce = new ArrayDeque<>();
 
@@ -33,7 +35,13 @@ public final class JobTable {
     }
 
     public Job add(long id, JobSpec spec, StageState last, JobObserver observer) {
-        Job job = new Job(id, spec, last, observer, clock.now());
+        GroupState group = groups.get(spec.group().name());
+        if (group == null) {
+            group = new GroupState(spec.group());
+            groups.put(group.name(), group);
+        }
+        group.addJob(spec.group());
+        Job job = new Job(id, spec, last, group, observer, clock.now());
         active.put(id, job);
         return job;
     }
@@ -57,10 +65,14 @@ public final class JobTable {
     /** The job has this many more attempts on executors, or fewer. */
     public void addAttempts(Job job, int count) {
         job.addAttempts(count);
+        job.group().addAttempts(count);
         noteChange(job);
     }
 
     private void noteChange(Job job) {
+        if (job.group().isEmpty()) {
+            groups.remove(job.group().name());
+        }
         if (!job.equals(changed.peekLast())) {
             changed.add(job);
         }
@@ -89,6 +101,7 @@ public final class JobTable {
 
     private void remove(Job job, JobStatus status, String reason, String stackTrace) {
         job.end();
+        job.group().removeJob();
         active.remove(job.id());
         noteChange(job);
         if (events.isListening()) {

@@ -95,8 +95,9 @@ public final class Placement {
     private void reorder(Job job) {
         if (job.hasEnded()) {
             queues.remove(job);
-        } else if (!queues.of(job).isEmpty()) {
-            queues.rerank(job, rank(job));
+        }
+        if (!queues.isEmpty()) {
+            queues.rerank(job, rank(job, !queues.of(job).isEmpty()));
         }
     }
 
@@ -105,26 +106,31 @@ public final class Placement {
             return;
         }
         Job job = work.owner();
-        List<WaitQueue.Entry> known = queues.of(job);
-        double rank = known.isEmpty() ? rank(job) : known.get(0).rank();
+        Ranks ranks = rank(job, true);
         if (job.hasEnded()) {
             return;
         }
         if (waitsUnder(work, Constraint.NONE)) {
-            queues.add(work, Constraint.NONE, rank, clock.now());
+            queues.add(work, Constraint.NONE, ranks, clock.now());
         }
         for (Constraint constraint : work.partitions().offeredConstraints()) {
-            queues.add(work, constraint, rank, clock.now());
+            queues.add(work, constraint, ranks, clock.now());
         }
     }
 
-    private double rank(Job job) {
+    /** For a job that does not wait, only the rank of its group matters. */
+    private Ranks rank(Job job, boolean waits) {
         try {
             JobSpec spec = job.spec();
-            return policy.rank(new SchedulingPolicy.Share(job.id(), spec.name(), spec.weight(), job.attempts()));
+            return new Ranks(
+                    policy.rankGroup(job.group().share()),
+                    waits
+                            ? policy.rank(
+                                    new SchedulingPolicy.Share(job.id(), spec.name(), spec.weight(), job.attempts()))
+                            : 0);
         } catch (Throwable e) {
             jobs.fail(job, JobFailure.of("the scheduling policy threw " + e));
-            return 0;
+            return new Ranks(0, 0);
         }
     }
 
@@ -187,19 +193,16 @@ public final class Placement {
 
     /** How many partitions are ready, counted no further than this. */
     public long countReady(long most) {
-        long count = 0;
-        for (WaitQueue queue : most == 0 ? List.<WaitQueue>of() : queues.all()) {
-            for (WaitQueue.Entry entry : queue.entries()) {
-                for (StageWork work : entry.stages()) {
-                    count +=
-                            waitsIn(entry, work) ? Math.max(1, work.partitions().ready()) : 0;
-                    if (count >= most) {
-                        return most;
-                    }
-                }
-            }
-        }
-        return count;
+        long[] count = {0};
+        boolean enough = most == 0
+                || queues.all().stream()
+                        .flatMap(WaitQueue::entries)
+                        .anyMatch(entry -> entry.stages().stream()
+                                .filter(work -> waitsIn(entry, work))
+                                .anyMatch(work -> (count[0] +=
+                                                Math.max(1, work.partitions().ready()))
+                                        >= most));
+        return enough ? most : count[0];
     }
 
     /**
@@ -211,11 +214,11 @@ public final class Placement {
     public List<StageWork> hopelessFor(long timeout, long countedNanos, Predicate<StageState> isHopeless) {
         List<StageWork> found = new ArrayList<>();
         for (WaitQueue queue : queues.all()) {
-            if (queue.entries().isEmpty()
-                    || !isHopeless.test(queue.entries().first().stages().first().stage())) {
+            if (queue.isEmpty()
+                    || !isHopeless.test(queue.first().stages().first().stage())) {
                 queue.notHopeless();
             } else if (queue.addHopeless(countedNanos) > timeout && countedNanos > 0) {
-                queue.entries().stream()
+                queue.entries()
                         .filter(entry -> clock.now() - entry.since() > timeout)
                         .forEach(entry -> entry.stages().stream()
                                 .filter(work -> waitsIn(entry, work))

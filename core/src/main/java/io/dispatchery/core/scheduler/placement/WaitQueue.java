@@ -1,21 +1,40 @@
 package io.dispatchery.core.scheduler.placement;
 
+import static java.util.Objects.requireNonNull;
+
+import io.dispatchery.core.scheduler.job.GroupState;
 import io.dispatchery.core.scheduler.job.Job;
 import io.dispatchery.core.scheduler.plan.Constraint;
 import io.dispatchery.core.scheduler.plan.StageWork;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
-/** The jobs that have ready partitions with one set of requirements, in the policy's order. */
+/**
+ * The jobs that have ready partitions with one set of requirements, in the order of their turns. Each group has a line of
+ * its own, so a group's new rank moves one line and not each of its jobs.
+ */
 final class WaitQueue {
     private static final long NOT_NOW = -1;
 
     private final long id;
     private final Requirements requirements;
     private final Candidates candidates;
-    private final NavigableSet<Entry> entries = new TreeSet<>();
+    private final Map<String, Line> lines = new LinkedHashMap<>();
+
+    /** The first entry of each line. */
+    private final NavigableSet<Entry> firsts = new TreeSet<>();
+
     private long blockedSince = NOT_NOW;
     private long hopelessNanos = NOT_NOW;
+
+    /** The entries of one group. */
+    private static final class Line {
+        private final NavigableSet<Entry> entries = new TreeSet<>();
+        private double groupRank;
+    }
 
     WaitQueue(long id, Requirements requirements) {
         this.id = id;
@@ -31,9 +50,72 @@ final class WaitQueue {
         return candidates;
     }
 
-    /** Only {@link WaitQueues} changes them. */
-    NavigableSet<Entry> entries() {
-        return entries;
+    boolean isEmpty() {
+        return firsts.isEmpty();
+    }
+
+    /** The entry whose turn it is. The queue must not be empty. */
+    Entry first() {
+        return firsts.first();
+    }
+
+    Stream<Entry> entries() {
+        return lines.values().stream().flatMap(line -> line.entries.stream());
+    }
+
+    Entry add(Job job, Ranks ranks, long now) {
+        Line line = lines.get(job.group().name());
+        if (line == null) {
+            line = new Line();
+            lines.put(job.group().name(), line);
+        }
+        Entry entry = new Entry(line, job, ranks.job(), now);
+        unlist(line);
+        line.groupRank = ranks.group();
+        line.entries.add(entry);
+        list(line);
+        return entry;
+    }
+
+    void remove(Entry entry) {
+        unlist(entry.line);
+        entry.line.entries.remove(entry);
+        list(entry.line);
+        if (entry.line.entries.isEmpty()) {
+            lines.remove(entry.job.group().name());
+        }
+    }
+
+    void rerank(Entry entry, double rank) {
+        unlist(entry.line);
+        entry.line.entries.remove(entry);
+        entry.rank = rank;
+        entry.line.entries.add(entry);
+        list(entry.line);
+    }
+
+    boolean has(GroupState group) {
+        return lines.containsKey(group.name());
+    }
+
+    /** The queue must {@linkplain #has have} the group. */
+    void rerank(GroupState group, double rank) {
+        Line line = requireNonNull(lines.get(group.name()));
+        unlist(line);
+        line.groupRank = rank;
+        list(line);
+    }
+
+    private void unlist(Line line) {
+        if (!line.entries.isEmpty()) {
+            firsts.remove(line.entries.first());
+        }
+    }
+
+    private void list(Line line) {
+        if (!line.entries.isEmpty()) {
+            firsts.add(line.entries.first());
+        }
     }
 
     /** For how long the queue has waited for busy executors, without ever being empty or out of candidates. */
@@ -58,12 +140,14 @@ final class WaitQueue {
 
     /** One job's place in the queue, with its stages that wait there. Entries of all queues have one order. */
     final class Entry implements Comparable<Entry> {
+        private final Line line;
         private final Job job;
         private final long since;
         private final NavigableSet<StageWork> stages = new TreeSet<>();
         private double rank;
 
-        Entry(Job job, double rank, long since) {
+        private Entry(Line line, Job job, double rank, long since) {
+            this.line = line;
             this.job = job;
             this.rank = rank;
             this.since = since;
@@ -90,21 +174,23 @@ final class WaitQueue {
             return rank;
         }
 
-        /** The entry must be in no sorted set meanwhile. */
-        void setRank(double newRank) {
-            rank = newRank;
-        }
-
         /**
          * Suspects go first, so that they get new executors while those are idle, and the likelier ones before the others.
-         * A job's retries go before its other work.
+         * Then come the job's priority, its group's rank, its own rank and its age. Its retries go before its other work.
          */
         @Override
         public int compareTo(Entry other) {
+            if (this == other) {
+                return 0;
+            }
             Constraint ours = requirements.constraint();
             Constraint theirs = other.queue().requirements.constraint();
             int order = Boolean.compare(ours.isolationNanos() == 0, theirs.isolationNanos() == 0);
             order = order != 0 ? order : Boolean.compare(ours.outlivedIsolation(), theirs.outlivedIsolation());
+            order = order != 0
+                    ? order
+                    : Integer.compare(other.job.spec().priority(), job.spec().priority());
+            order = order != 0 ? order : Double.compare(line.groupRank, other.line.groupRank);
             order = order != 0 ? order : Double.compare(rank, other.rank);
             order = order != 0 ? order : Long.compare(job.id(), other.job.id());
             order = order != 0 ? order : Boolean.compare(ours.isNone(), theirs.isNone());

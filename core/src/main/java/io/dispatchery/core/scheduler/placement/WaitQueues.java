@@ -46,13 +46,12 @@ final class WaitQueues {
         return byRequirements.values();
     }
 
-    /** The job's entries, which all have its rank. */
     List<WaitQueue.Entry> of(Job job) {
         return byJob.getOrDefault(job, List.of());
     }
 
     /** Lines the stage up for its owner, unless it is in that queue already. */
-    void add(StageWork work, Constraint constraint, double rank, long now) {
+    void add(StageWork work, Constraint constraint, Ranks ranks, long now) {
         WaitQueue queue = queueFor(Requirements.of(work.stage(), constraint));
         Job job = work.owner();
         List<WaitQueue.Entry> entries = byJob.get(job);
@@ -68,12 +67,11 @@ final class WaitQueues {
                 return;
             }
         }
-        WaitQueue.Entry entry = queue.new Entry(job, rank, now);
+        unlist(queue);
+        WaitQueue.Entry entry = queue.add(job, ranks, now);
+        list(queue);
         entry.stages().add(work);
         entries.add(entry);
-        unlist(queue);
-        queue.entries().add(entry);
-        list(queue);
     }
 
     private WaitQueue queueFor(Requirements requirements) {
@@ -118,23 +116,29 @@ final class WaitQueues {
     private void leaveQueue(WaitQueue.Entry entry) {
         WaitQueue queue = entry.queue();
         unlist(queue);
-        queue.entries().remove(entry);
+        queue.remove(entry);
         list(queue);
-        if (queue.entries().isEmpty()) {
+        if (queue.isEmpty()) {
             queue.notBlocked();
             emptied.add(queue);
         }
     }
 
-    void rerank(Job job, double rank) {
+    void rerank(Job job, Ranks ranks) {
         List<WaitQueue.Entry> entries = of(job);
-        for (int i = 0; i < entries.size() && entries.get(i).rank() != rank; i++) {
-            WaitQueue.Entry entry = entries.get(i);
-            unlist(entry.queue());
-            entry.queue().entries().remove(entry);
-            entry.setRank(rank);
-            entry.queue().entries().add(entry);
-            list(entry.queue());
+        for (int i = 0; i < entries.size() && entries.get(i).rank() != ranks.job(); i++) {
+            WaitQueue queue = entries.get(i).queue();
+            unlist(queue);
+            queue.rerank(entries.get(i), ranks.job());
+            list(queue);
+        }
+        for (int i = 0; i < served.size(); i++) {
+            WaitQueue queue = served.get(i);
+            if (queue.has(job.group())) {
+                unlist(queue);
+                queue.rerank(job.group(), ranks.group());
+                list(queue);
+            }
         }
     }
 
@@ -160,14 +164,14 @@ final class WaitQueues {
     }
 
     private void unlist(WaitQueue queue) {
-        if (!queue.entries().isEmpty()) {
-            heads.remove(queue.entries().first());
+        if (!queue.isEmpty()) {
+            heads.remove(queue.first());
         }
     }
 
     private void list(WaitQueue queue) {
-        if (!queue.entries().isEmpty() && !queue.candidates().all().isEmpty() && !passedOver.contains(queue)) {
-            heads.add(queue.entries().first());
+        if (!queue.isEmpty() && !queue.candidates().all().isEmpty() && !passedOver.contains(queue)) {
+            heads.add(queue.first());
         }
     }
 
@@ -194,7 +198,7 @@ final class WaitQueues {
 
     /** Drops the queues that are empty. They last until a tick, since the next job is likely to need the same. */
     void tick() {
-        emptied.removeIf(queue -> !queue.entries().isEmpty());
+        emptied.removeIf(queue -> !queue.isEmpty());
         if (!emptied.isEmpty()) {
             emptied.forEach(queue -> byRequirements.remove(queue.requirements()));
             served.removeAll(emptied);

@@ -30,6 +30,8 @@ public final class Planner {
     private final Deque<Span> toReview = new ArrayDeque<>();
     private final Deque<StageWork> toFree = new ArrayDeque<>();
 
+    private int lowestPriority = Integer.MAX_VALUE;
+
     /** Partitions for which the rule may no longer hold. */
     private record Span(StageWork work, int from, int to) {}
 
@@ -49,6 +51,10 @@ public final class Planner {
             removeOutputsWithoutResults(job.last(), 0, job.spec().partitions());
         }
         replan();
+        lowestPriority = Math.min(lowestPriority, job.spec().priority());
+        if (job.spec().priority() > lowestPriority) {
+            works.takeOver(job);
+        }
     }
 
     void withdraw(Job job) {

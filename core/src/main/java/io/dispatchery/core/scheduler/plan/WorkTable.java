@@ -9,6 +9,7 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
@@ -91,6 +92,36 @@ public final class WorkTable {
         Job job = demand.jobs().isEmpty()
                 ? get(requireNonNull(demand.firstReader())).owner()
                 : demand.jobs().first();
+        give(work, job);
+    }
+
+    /** A job takes over the stages that it needs and that run for jobs of a lower priority, so as not to wait for their turn. */
+    void takeOver(Job job) {
+        Set<StageWork> seen = new HashSet<>();
+        Deque<StageWork> todo = new ArrayDeque<>();
+        for (StageWork work = get(job.last()); work != null; work = todo.poll()) {
+            if (!work.isActive() || !seen.add(work)) {
+                continue;
+            }
+            if (work.owner().spec().priority() < job.spec().priority()) {
+                unlistFromOwner(work);
+                give(work, job);
+                noteChange(work);
+            }
+            if (work.isOwnedBy(job)) {
+                work.stage().inputs().forEach(edge -> todo.add(get(edge.producer())));
+            }
+        }
+    }
+
+    private void unlistFromOwner(StageWork work) {
+        Set<StageWork> siblings = work.hasOwner() ? owned.get(work.owner()) : null;
+        if (siblings != null) {
+            siblings.remove(work);
+        }
+    }
+
+    private void give(StageWork work, Job job) {
         work.setOwner(job);
         if (!job.last().equals(work.stage())) {
             owned.computeIfAbsent(job, absent -> new TreeSet<>()).add(work);
@@ -133,10 +164,7 @@ public final class WorkTable {
         work.holdInputs(graph, false);
         if (work.demand().jobs().isEmpty() && byStage.remove(work.stage(), work)) {
             trackedPartitions -= work.partitions().capacity();
-            Set<StageWork> siblings = work.hasOwner() ? owned.get(work.owner()) : null;
-            if (siblings != null) {
-                siblings.remove(work);
-            }
+            unlistFromOwner(work);
         }
     }
 }
