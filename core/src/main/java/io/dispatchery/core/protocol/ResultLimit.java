@@ -6,6 +6,6 @@ public final class ResultLimit {
 
     public static String exceeded(long bytes, long limit) {
         return "a result of at least " + bytes + " bytes is above the limit of " + limit
-                + " bytes, which is the setting result.max or what the heaps allow; raise it, or save the data to files";
+                + " bytes, which is the setting result.max or what the heaps allow; raise it or executor.memory, or save the data to files";
     }
 }

@@ -7,6 +7,7 @@ import io.dispatchery.core.scheduler.cluster.Fleet;
 import io.dispatchery.core.scheduler.cluster.Membership;
 import io.dispatchery.core.scheduler.graph.StageState;
 import io.dispatchery.core.scheduler.job.Job;
+import io.dispatchery.core.scheduler.placement.Placement;
 import io.dispatchery.core.scheduler.plan.StageWork;
 import java.util.Collection;
 import java.util.List;
@@ -22,11 +23,13 @@ final class Explainer {
     private final Membership members;
     private final Fleet fleet;
     private final Attempts attempts;
+    private final Placement placement;
 
-    Explainer(Membership members, Fleet fleet, Attempts attempts) {
+    Explainer(Membership members, Fleet fleet, Attempts attempts, Placement placement) {
         this.members = members;
         this.fleet = fleet;
         this.attempts = attempts;
+        this.placement = placement;
     }
 
     /** Takes the job with {@linkplain Lineage#stagesOf its stages}. */
@@ -145,6 +148,9 @@ final class Explainer {
         resources.forEach(
                 (name, amount) -> text.append(", ").append(name).append('=').append(amount));
         String missing = fleet.describeMissing();
+        if (placement.isIsolating()) {
+            text.append("; a task that may be killing executors runs alone, see the setting task.isolation");
+        }
         return text + describeStuck() + (missing.isEmpty() ? "" : "; " + missing);
     }
 

@@ -77,6 +77,7 @@ public final class Scheduler {
     private final JobTable table;
     private final Attempts attempts;
     private final WorkTable works;
+    private final Planner planner;
     private final Jobs jobs;
     private final Lineage lineage;
     private final Placement placement;
@@ -106,7 +107,7 @@ public final class Scheduler {
         table = new JobTable(events, clock);
         attempts = new Attempts(table, events, clock, setup.resultLimit());
         works = new WorkTable(graph);
-        Planner planner = new Planner(graph, works, attempts, events);
+        planner = new Planner(graph, works, attempts, events);
         jobs = new Jobs(table, graph, works, planner, events, setup);
         lineage = new Lineage(works);
         placement = new Placement(members, table, works, jobs, attempts, setup.policy(), events, clock);
@@ -118,7 +119,7 @@ public final class Scheduler {
         drains = new Drains(members, fleet, graph, planner, attempts, departures, clock);
         speculation = new Speculation(works, planner, attempts, clock);
         outcomes = new Outcomes(graph, works, planner, jobs, attempts, placement, retries, gangs, outputs);
-        explainer = new Explainer(members, fleet, attempts);
+        explainer = new Explainer(members, fleet, attempts, placement);
         watchdog = new Watchdog(members, fleet, attempts, placement, departures, drains, gangs, clock, setup);
         waitingJobs = new WaitingJobs(table, jobs, lineage, placement, fleet, explainer, events, clock, setup);
     }
@@ -386,7 +387,7 @@ public final class Scheduler {
     public void checkInvariants() {
         graph.checkInvariants();
         attempts.checkInvariants();
-        Invariants.check(table, works, attempts);
+        Invariants.check(table, works, planner, attempts);
         placement.checkInvariants();
     }
 

@@ -62,9 +62,9 @@ final class Watchdog {
         for (ExecutorState executor : new ArrayList<>(members.all())) {
             watch(executor);
         }
-        List<Attempt> overdue = attempts.killedBefore(clock.now() - killGrace);
-        if (!overdue.isEmpty()) {
-            enforceKills(overdue);
+        List<Attempt> ignored = attempts.killedBefore(clock.now() - killGrace);
+        if (!ignored.isEmpty()) {
+            enforceKills(ignored);
         }
         drains.tick();
         fleet.tick(placement.countReady(fleet.mostToAdd()));
@@ -81,7 +81,7 @@ final class Watchdog {
     }
 
     private void watch(ExecutorState executor) {
-        if (executor.listen(clock.now()) > executorTimeout && !executor.isEmbedded()) {
+        if (executor.silentNanos(clock.now()) > executorTimeout && !executor.isEmbedded()) {
             String silence = Clock.describe(executorTimeout);
             departures.remove(
                     executor, ExitCause.failed("it was silent for " + silence + " (see the setting executor.timeout)"));
@@ -93,15 +93,15 @@ final class Watchdog {
     }
 
     /** An attempt on an executor that has fallen silent is not stuck, but about to be lost. */
-    private void enforceKills(List<Attempt> overdue) {
-        for (Attempt attempt : overdue) {
+    private void enforceKills(List<Attempt> ignored) {
+        for (Attempt attempt : ignored) {
             ExecutorState executor = attempt.executor();
             if (executor.isEmbedded()
-                    || executor.listen(clock.now()) < Math.max(killGrace / 2, 2 * heartbeatInterval)) {
+                    || executor.silentNanos(clock.now()) < Math.max(killGrace / 2, 2 * heartbeatInterval)) {
                 attempts.markStuck(attempt);
             }
         }
-        for (Attempt attempt : overdue) {
+        for (Attempt attempt : ignored) {
             ExecutorState executor = attempt.executor();
             if (attempt.stage().isGang()) {
                 gangs.memberEnded(attempt.stage());

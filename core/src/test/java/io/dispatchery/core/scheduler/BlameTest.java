@@ -206,6 +206,41 @@ class BlameTest {
         assertThat(script.log.get(101)).startsWith("200 more lines");
     }
 
+    @Test
+    void retryReturnsToWhereItFailedIfNoOtherExecutorComesFreeButNotOnItsLastTry() {
+        Script script = new Script(Map.of("executors", "2", "task.failures", "3"));
+        script.register(1);
+        script.submit(stage(1));
+        Script.Executor idle = script.register(1);
+        script.submit(stage(1));
+
+        idle.fail(idle.launch());
+        script.pass(Duration.ofSeconds(5));
+        assertThat(idle.launches()).isEmpty();
+        script.tick();
+        idle.fail(idle.launch());
+        script.pass(Duration.ofMinutes(1));
+
+        assertThat(idle.launches()).isEmpty();
+    }
+
+    @Test
+    void twinThatFailsBesideItsOriginalCostsNoTryAndIsTheLast() {
+        Script script = new Script(Map.of("executors", "2", "task.failures", "1"));
+        Script.Executor slow = script.register(1);
+        Script.Executor other = script.register(1);
+        Script.Job job = script.submit(JobSpec.of(stage(2)).withSpeculation());
+        other.write(other.launches());
+        script.pass(Duration.ofSeconds(4));
+
+        other.fail(other.launch());
+        script.pass(Duration.ofSeconds(4));
+        slow.write(slow.launches());
+
+        assertThat(other.launches()).isEmpty();
+        assertThat(job.result).isNotNull();
+    }
+
     private static void writeBlock(Script.Executor executor) {
         executor.write(executor.launches());
     }

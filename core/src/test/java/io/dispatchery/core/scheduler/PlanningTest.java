@@ -9,6 +9,7 @@ import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.protocol.Message.LaunchTask;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -114,6 +115,29 @@ class PlanningTest {
         assertThat(whole.failure).contains("20000000 tasks", "fewer partitions", "larger heap");
         assertThat(first.result.results()).hasSize(1);
         assertThat(script.scheduler.isEmpty()).isTrue();
+    }
+
+    @Test
+    void cachesCountAgainstTheHeapUntilTheyAreReleasedAndLeaveRoomForSmallJobs() {
+        Script small = new Script(Map.of("executors", "1"), 400_000);
+        Script.Executor wide = small.register(2_000);
+        Stage cache = stage(2_000);
+        small.retain(cache);
+        small.submit(cache);
+        wide.succeed(wide.launches(), Duration.ofSeconds(1));
+
+        assertThat(small.submit(stage(1_001)).failure).contains("caches have 2000", "uncache");
+        assertThat(small.submit(stage(10)).failure).isNull();
+        small.turn(() -> small.scheduler.release(cache));
+        assertThat(small.submit(stage(1_001)).failure).isNull();
+    }
+
+    @Test
+    void taskThatWouldNotFitItsExecutorsHeapIsRefusedUnsent() {
+        Script.Job job = script.submit(stage(1).withArguments(List.of(new byte[5 << 20])));
+
+        assertThat(job.failure).contains("5 MiB", "12 MiB", "more partitions", "executor.memory");
+        assertThat(executor.launches()).isEmpty();
     }
 
     @Test

@@ -48,6 +48,41 @@ class RetryOptionsTest {
         assertThat(patient.result).isNotNull();
     }
 
+    private static JobSpec limited(Stage stage, Duration timeout, int tries) {
+        return JobSpec.of(stage)
+                .withRetries(RetryOptions.DEFAULTS.withAttemptTimeout(timeout).withTries(tries));
+    }
+
+    @Test
+    void jobDoesNotFailByTheShorterTimeoutOfOneThatSharesItsStage() {
+        Stage shared = stage(1);
+        Script.Job hasty = script.submit(limited(shared, Duration.ofSeconds(1), 1));
+        Script.Job patient = script.submit(limited(shared, Duration.ofHours(1), 1));
+
+        long attempt = executor.launch().firstAttemptId();
+        script.turn(() -> script.scheduler.receive(executor, new Overdue(attempt)));
+
+        assertThat(hasty.timedOut).isTrue();
+        assertThat(patient.failure).isNull();
+        assertThat(executor.launch().timeLimitNanos())
+                .isEqualTo(Duration.ofHours(1).toNanos());
+    }
+
+    @Test
+    void taskThatIsStuckInTheDriversJvmGetsNoSecondSlot() {
+        Script local = new Script(Map.of("executors", "1"));
+        Script.Executor embedded = local.register(4, true);
+        Script.Job job = local.submit(limited(stage(1), Duration.ofSeconds(1), 4));
+
+        long attempt = embedded.launch().firstAttemptId();
+        local.turn(() -> local.scheduler.receive(embedded, new Overdue(attempt)));
+        local.pass(Duration.ofSeconds(11));
+
+        assertThat(embedded.launches()).isEmpty();
+        assertThat(job.failure).contains("ignores its kill", "attemptTimeout of 1 s");
+        assertThat(job.timedOut).isTrue();
+    }
+
     @Test
     void overdueAttemptIsKilledAndCountsAsATry() {
         RetryOptions options = RetryOptions.DEFAULTS.withTries(2).withAttemptTimeout(Duration.ofSeconds(3));

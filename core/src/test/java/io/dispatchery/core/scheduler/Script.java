@@ -44,8 +44,12 @@ final class Script implements Effects {
     private boolean alarmIsSet;
 
     Script(Map<String, String> settings) {
+        this(settings, 1L << 30);
+    }
+
+    Script(Map<String, String> settings, long heapBytes) {
         scheduler = new Scheduler(
-                new Setup(Settings.of(settings), job -> 0, Map.of(KIND, 1), true, false, false, 1L << 30), this);
+                new Setup(Settings.of(settings), job -> 0, Map.of(KIND, 1), true, false, false, heapBytes), this);
         turn(scheduler::start);
     }
 
@@ -61,9 +65,13 @@ final class Script implements Effects {
 
     /** Registers the next executor that the scheduler has asked for. */
     Executor register(int cores) {
+        return register(cores, false);
+    }
+
+    Executor register(int cores, boolean embedded) {
         Executor executor = new Executor(askedFor.remove());
-        ExecutorInfo info = new ExecutorInfo(executor.id, "", executor.id, 0, cores, 0, Map.of(), Map.of(), "");
-        turn(() -> scheduler.receive(executor, new RegisterExecutor(info, 0, Map.of(KIND, 1), false)));
+        ExecutorInfo info = new ExecutorInfo(executor.id, "", executor.id, 0, cores, 12 << 20, Map.of(), Map.of(), "");
+        turn(() -> scheduler.receive(executor, new RegisterExecutor(info, 0, Map.of(KIND, 1), embedded)));
         return executor;
     }
 

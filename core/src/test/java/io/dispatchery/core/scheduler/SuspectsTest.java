@@ -78,6 +78,24 @@ class SuspectsTest {
     }
 
     @Test
+    void slotlessSuspectHoldsOthersUpNoLongerForHavingWaitedLong() {
+        script.submit(stage(2).withNeeds(NO_CORE));
+        for (int death = 0; death < 2; death++) {
+            Script.Executor executor = script.register(16);
+            script.pass(Duration.ofMinutes(10));
+            executor.crash();
+        }
+        Script.Executor executor = afterDeaths(1);
+        Script.Job other = script.submit(stage(1));
+        assertThat(script.scheduler.explain(other.id)).contains("task.isolation");
+
+        script.pass(ISOLATION.multipliedBy(4).plusSeconds(1));
+        executor.write(executor.launches());
+
+        assertThat(other.result).isNotNull();
+    }
+
+    @Test
     void poisonIsFoundOutBesideALongTaskThatIsInnocent() {
         Script.Job innocent = script.submit(stage(1));
         Script.Job poison = script.submit(stage(1));

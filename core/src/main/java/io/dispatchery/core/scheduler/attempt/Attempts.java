@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Launches, kills and retires attempts, and keeps the slots that they hold in step. */
 public final class Attempts {
-    private final JobTable jobs;
+    private final JobTable table;
     private final Events events;
     private final Clock clock;
     private final long resultLimit;
@@ -39,8 +39,8 @@ public final class Attempts {
     private final Set<Attempt> stuck = new LinkedHashSet<>();
     private long nextId;
 
-    public Attempts(JobTable jobs, Events events, Clock clock, long resultLimit) {
-        this.jobs = jobs;
+    public Attempts(JobTable table, Events events, Clock clock, long resultLimit) {
+        this.table = table;
         this.events = events;
         this.clock = clock;
         this.resultLimit = resultLimit;
@@ -70,7 +70,7 @@ public final class Attempts {
         nextId += count;
         ofStage.add(attempt);
         on(executor).add(attempt);
-        jobs.addAttempts(launch.job(), count);
+        table.addAttempts(launch.job(), count);
         ofStage.messages().launch(attempt, contents, canWait && stage.isQueueable());
         if (bytes >= Pacing.QUEUE_BYTES) {
             executor.outbox().flush();
@@ -134,7 +134,7 @@ public final class Attempts {
                         attempt.stage().spec().needs(),
                         attempt.count(),
                         attempt.sent().resources());
-        jobs.addAttempts(attempt.launch().job(), -attempt.count());
+        table.addAttempts(attempt.launch().job(), -attempt.count());
         if (!attempt.isLive()) {
             killed.remove(attempt);
             stuck.remove(attempt);
@@ -196,6 +196,11 @@ public final class Attempts {
         killed.remove(attempt);
         stuck.add(attempt);
         of(attempt).addStuck();
+    }
+
+    /** Whether a killed attempt still has its slot. */
+    public boolean isHeld(Attempt attempt) {
+        return killed.contains(attempt) || stuck.contains(attempt);
     }
 
     public Collection<Attempt> stuck() {

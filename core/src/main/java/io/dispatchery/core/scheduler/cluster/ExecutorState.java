@@ -110,7 +110,7 @@ public final class ExecutorState {
     }
 
     /** Looks for signs of life, and returns for how long there has been none. */
-    public long listen(long now) {
+    public long silentNanos(long now) {
         long bytes = link.bytesReceived();
         if (bytes != bytesHeard) {
             bytesHeard = bytes;

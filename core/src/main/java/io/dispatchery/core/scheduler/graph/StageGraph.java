@@ -32,6 +32,7 @@ public final class StageGraph {
     private final Holdings holdings = new Holdings();
     private final UpdateReports reports = new UpdateReports();
     private long nextId;
+    private long presentPartitions;
 
     public StageGraph(Membership members, boolean sharedStore) {
         this.members = members;
@@ -118,12 +119,14 @@ public final class StageGraph {
             }
         }
         holdings.remove(stage);
+        presentPartitions -= stage.ledger().presentCount();
         stage.ledger().dropAll();
     }
 
     /** Records a success. Returns the partitions where it replaces an output that was different. */
     public List<Integer> publish(StageState stage, Winners winners) {
         List<Integer> changed = stage.ledger().publish(winners);
+        presentPartitions += winners.to() - winners.from();
         if (winners.success().wroteBlock()) {
             holdings.add(winners.executor(), stage, winners.from());
         }
@@ -137,6 +140,7 @@ public final class StageGraph {
         if (holder != null) {
             deleteBlock(holder, stage.ledger().block(partition));
         }
+        presentPartitions -= stage.ledger().isPresent(partition) ? 1 : 0;
         stage.ledger().drop(partition);
     }
 
@@ -201,12 +205,23 @@ public final class StageGraph {
         }
     }
 
+    /** How many outputs all ledgers have. */
+    public long presentPartitions() {
+        return presentPartitions;
+    }
+
     public boolean isEmpty() {
         return states.isEmpty();
     }
 
     /** Throws {@link IllegalStateException} if something is kept for nobody, or is said to be where it cannot be. */
     public void checkInvariants() {
+        checkState(
+                presentPartitions
+                        == states.values().stream()
+                                .mapToLong(stage -> stage.ledger().presentCount())
+                                .sum(),
+                "the outputs are miscounted");
         for (StageState stage : states.values()) {
             checkState(
                     stage.isLeased()

@@ -20,6 +20,7 @@ public final class TaskHistory {
 
     private long nanosToDeath;
     private boolean outlivedIsolation;
+    private boolean twinsForbidden;
     private int failures;
     private int lostAttempts;
     private int damagedOutputs;
@@ -31,6 +32,15 @@ public final class TaskHistory {
 
     public void addFailure() {
         failures++;
+    }
+
+    /** One of two twins has failed. That costs no try, so it must not happen again. */
+    public void forbidTwins() {
+        twinsForbidden = true;
+    }
+
+    public boolean mayHaveTwin() {
+        return !twinsForbidden;
     }
 
     public Map<ExecutorState, Long> failedOn() {
@@ -91,7 +101,7 @@ public final class TaskHistory {
     }
 
     /** How many attempts were lost, and how many outputs with an executor that was {@linkplain Health#isExcused excused}. */
-    public int interruptions() {
+    public int preemptions() {
         return lostAttempts + excusedHolders();
     }
 

@@ -12,6 +12,7 @@ import io.dispatchery.core.scheduler.outbox.Events;
 import io.dispatchery.core.scheduler.plan.StageWork;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Carries out placement's choices: gathers what a launch carries, launches it, and marks its partitions as running. */
 final class Launcher {
@@ -27,9 +28,9 @@ final class Launcher {
         this.events = events;
     }
 
-    /** Launches one partition. With {@code alone}, the caller is about to isolate the executor. */
-    void launchOne(StageWork work, int partition, ExecutorState executor, boolean alone) {
-        launch(work, partition, 1, executor, false, alone);
+    /** Launches one partition. With {@code isolated}, the caller is about to isolate the executor. */
+    void launchOne(StageWork work, int partition, ExecutorState executor, boolean isolated) {
+        launch(work, partition, 1, executor, false, isolated);
     }
 
     /**
@@ -42,7 +43,7 @@ final class Launcher {
         launch(work, work.partitions().next(executor), count, executor, wholeShare && count == most, false);
     }
 
-    private void launch(StageWork work, int from, int most, ExecutorState executor, boolean last, boolean alone) {
+    private void launch(StageWork work, int from, int most, ExecutorState executor, boolean last, boolean isolated) {
         StageState stage = work.stage();
         byte[] payload;
         List<byte[]> arguments;
@@ -55,18 +56,35 @@ final class Launcher {
                     most,
                     Pacing.QUEUE_BYTES - attempts.on(executor).bytes());
         } catch (RuntimeException | OutOfMemoryError e) {
-            throw new UnreadableStageException(stage, e);
+            throw new UnsendableStageException(stage, e);
         }
         int count = arguments.isEmpty() ? most : arguments.size();
+        checkSize(stage, executor, payload, arguments);
         AttemptInfo.Purpose purpose = purpose(work, from);
         work.announceStart(events);
         work.partitions().launched(from, from + count);
         boolean noMore = (last && count == most)
                 || work.partitions().needed() == work.partitions().running();
         attempts.launch(
-                new Launch(work.owner(), stage, executor, from, count, purpose, expectedNanos(work), alone),
+                new Launch(work.owner(), stage, executor, from, count, purpose, expectedNanos(work), isolated),
                 new LaunchContents(payload, arguments, work.isAskedForResults(), noMore));
         queues.update(executor);
+    }
+
+    /** A message is on an executor's heap twice while it is decoded, and one that does not fit would kill it. */
+    private static void checkSize(
+            StageState stage, ExecutorState executor, byte @Nullable [] payload, List<byte[]> arguments) {
+        // Only the last argument of a launch can be large.
+        long argument = arguments.isEmpty() ? 0 : arguments.get(arguments.size() - 1).length;
+        long bytes = argument + (payload == null ? 0 : payload.length);
+        long heap = executor.info().memoryBytes();
+        if (bytes > heap / 3 && heap > 0 && !executor.isEmbedded()) {
+            throw new UnsendableStageException("a task of " + stage + " comes with " + (bytes >> 20)
+                    + " MiB of functions and records, which is more than a third of the heap of " + executor + " ("
+                    + (heap >> 20)
+                    + " MiB); use more partitions, broadcast what its functions hold, or raise the setting"
+                    + " executor.memory");
+        }
     }
 
     /** The arguments of as many of these partitions as it takes to fill the room, and of one at least. */

@@ -61,20 +61,20 @@ final class Offers {
 
     private boolean placeConstrained(WaitQueue queue, StageWork work) {
         Constraint constraint = queue.requirements().constraint();
-        boolean alone = constraint.isolationNanos() > 0;
-        ExecutorState executor = reservations.findRoom(queue, alone);
-        if (executor == null && alone && hasWaitedEnough(queue)) {
-            alone = false;
+        boolean isolated = constraint.isolationNanos() > 0;
+        ExecutorState executor = reservations.findRoom(queue, isolated);
+        if (executor == null && isolated && hasWaitedEnough(queue)) {
+            isolated = false;
             executor = reservations.findRoom(queue, false);
         }
         if (executor == null) {
-            if (alone || (!constraint.twin() && queue.requirements().needs().cores() > 0)) {
+            if (isolated || (!constraint.twin() && queue.requirements().needs().cores() > 0)) {
                 reserveOne(queue);
             }
             return false;
         }
-        launcher.launchOne(work, work.partitions().next(constraint), executor, alone);
-        if (alone) {
+        launcher.launchOne(work, work.partitions().next(constraint), executor, isolated);
+        if (isolated) {
             reservations.isolate(executor, constraint.isolationNanos());
         }
         return true;
@@ -95,10 +95,10 @@ final class Offers {
 
     private boolean placeGang(WaitQueue queue, StageWork gang) {
         long isolationNanos = queue.requirements().constraint().isolationNanos();
-        boolean alone = isolationNanos > 0;
-        List<ExecutorState> hosts = hostsFor(queue, alone);
-        if (hosts.isEmpty() && alone && hasWaitedEnough(queue)) {
-            alone = false;
+        boolean isolated = isolationNanos > 0;
+        List<ExecutorState> hosts = hostsFor(queue, isolated);
+        if (hosts.isEmpty() && isolated && hasWaitedEnough(queue)) {
+            isolated = false;
             hosts = hostsFor(queue, false);
         }
         if (hosts.isEmpty()) {
@@ -109,9 +109,9 @@ final class Offers {
         for (ExecutorState host : hosts) {
             while (partition < gang.stage().partitions()
                     && host.slots().room(queue.requirements().needs()) > 0) {
-                launcher.launchOne(gang, partition++, host, alone);
+                launcher.launchOne(gang, partition++, host, isolated);
             }
-            if (alone) {
+            if (isolated) {
                 reservations.isolate(host, isolationNanos);
             }
         }
@@ -119,13 +119,13 @@ final class Offers {
     }
 
     /** Executors that together have room for the whole gang, or none. */
-    private List<ExecutorState> hostsFor(WaitQueue queue, boolean alone) {
+    private List<ExecutorState> hostsFor(WaitQueue queue, boolean isolated) {
         Needs needs = queue.requirements().needs();
         List<ExecutorState> hosts = new ArrayList<>();
         long lacking = queue.requirements().gangSize();
         for (ExecutorState executor : queue.candidates().withRoom()) {
             if (reservations.isOpen(executor, needs)
-                    && (!alone || executor.slots().isIdle())) {
+                    && (!isolated || executor.slots().isIdle())) {
                 hosts.add(executor);
                 lacking -= executor.slots().room(needs);
                 if (lacking <= 0) {

@@ -156,7 +156,7 @@ public final class Placement {
         try {
             guesses.guess(work);
             return offers.place(queue, work);
-        } catch (UnreadableStageException e) {
+        } catch (UnsendableStageException e) {
             JobFailure failure = JobFailure.of(String.valueOf(e.getMessage()));
             jobs.failThoseThatWant(work, 0, work.stage().partitions(), job -> true, failure);
             return true;
@@ -170,6 +170,11 @@ public final class Placement {
         }
         executorQueues.reported(executor, gaveBack);
         queues.update(executor);
+    }
+
+    /** Whether some executor is kept for a suspect. */
+    public boolean isIsolating() {
+        return reservations.isAnyIsolated();
     }
 
     public void departed(ExecutorState executor) {

@@ -51,6 +51,10 @@ final class Reservations {
         isolated.put(executor, clock.after(nanos, () -> isolated.remove(executor)));
     }
 
+    boolean isAnyIsolated() {
+        return !isolated.isEmpty();
+    }
+
     void endIsolation(ExecutorState executor) {
         Clock.Timer timer = isolated.remove(executor);
         if (timer != null) {
@@ -67,10 +71,10 @@ final class Reservations {
 
     /** The first of the queue's candidates that can start one of its attempts now, if need be on its own. */
     @Nullable
-    ExecutorState findRoom(WaitQueue queue, boolean alone) {
+    ExecutorState findRoom(WaitQueue queue, boolean onlyIdle) {
         for (ExecutorState executor : queue.candidates().withRoom()) {
             if (isOpen(executor, queue.requirements().needs())
-                    && (!alone || executor.slots().isIdle())) {
+                    && (!onlyIdle || executor.slots().isIdle())) {
                 return executor;
             }
         }

@@ -54,7 +54,7 @@ final class RunTimeGuesses {
             try {
                 payload = spec.payload();
             } catch (RuntimeException | OutOfMemoryError e) {
-                throw new UnreadableStageException(stage, e);
+                throw new UnsendableStageException(stage, e);
             }
             if (payload.length > MAX_HASHED_BYTES) {
                 return 0;

@@ -14,6 +14,10 @@ import java.util.Set;
 public record Constraint(Set<ExecutorState> avoided, boolean twin, long isolationNanos, boolean outlivedIsolation) {
     public static final Constraint NONE = new Constraint(Set.of(), false, 0, false);
 
+    public Constraint avoidingNone() {
+        return new Constraint(Set.of(), twin, isolationNanos, outlivedIsolation);
+    }
+
     public boolean isNone() {
         return !twin && isolationNanos == 0 && avoided.isEmpty();
     }

@@ -16,9 +16,9 @@ public final class Invariants {
     private Invariants() {}
 
     /** Throws {@link IllegalStateException} if the plan is not what the jobs and the ledgers imply. */
-    public static void check(JobTable jobs, WorkTable works, Attempts attempts) {
+    public static void check(JobTable table, WorkTable works, Planner planner, Attempts attempts) {
         NavigableMap<StageState, BitSet> wanted = new TreeMap<>();
-        for (Job job : jobs.all()) {
+        for (Job job : table.all()) {
             checkState(!job.last().ledger().hasFirst(job.wantedPartitions()), "job %s should have ended", job.id());
             wanted.computeIfAbsent(job.last(), absent -> new BitSet()).set(0, job.wantedPartitions());
         }
@@ -39,11 +39,11 @@ public final class Invariants {
         }
         checkState(stages == works.all().size(), "a stage is planned for nobody");
         checkState(
-                works.trackedPartitions()
+                planner.neededPartitions()
                         == works.all().stream()
-                                .mapToLong(work -> work.partitions().capacity())
+                                .mapToLong(work -> work.partitions().needed())
                                 .sum(),
-                "the tracked partitions are miscounted");
+                "the needed partitions are miscounted");
     }
 
     private static void check(StageWork work, BitSet needed, Attempts attempts) {

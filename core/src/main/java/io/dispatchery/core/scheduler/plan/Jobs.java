@@ -24,8 +24,11 @@ import java.util.function.Predicate;
 
 /** Starts jobs and ends them: when the ledger has what they want, when they fail, and when they are cancelled. */
 public final class Jobs {
-    /** About what the driver keeps for a partition while a job wants it, apart from its result. */
+    /** About what the driver keeps for a partition that is needed or present, apart from its result. */
     private static final int BYTES_PER_PARTITION = 100;
+
+    /** A job with no more tasks than this may go a quarter past the limit, so that large jobs do not shut it out. */
+    private static final int SMALL_JOB = 1_000;
 
     private final JobTable table;
     private final StageGraph graph;
@@ -51,15 +54,17 @@ public final class Jobs {
     public Job start(long id, JobSpec spec, Code code, JobObserver observer) {
         Job job = table.add(id, spec, graph.retain(spec.last(), code), observer);
         long partitions = lineage.partitionsToTrack(job.last(), job.wantedPartitions());
-        if (partitions > 0 && partitions + works.trackedPartitions() > partitionLimit) {
-            announce(job, List.of(job.last().describe()));
-            table.failed(job, JobFailure.of(tooLarge(partitions)));
+        long others = planner.neededPartitions() + graph.presentPartitions();
+        if (partitions > 0
+                && partitions + others > partitionLimit + (partitions <= SMALL_JOB ? partitionLimit / 4 : 0)) {
+            publishStart(job, List.of(job.last().describe()));
+            table.failed(job, JobFailure.of(tooLarge(partitions, others)));
             graph.release(job.last());
             return job;
         }
         planner.add(job);
         if (events.isListening()) {
-            announce(
+            publishStart(
                     job,
                     lineage.stagesOf(job).stream()
                             .map(work -> work.stage().describe())
@@ -71,17 +76,16 @@ public final class Jobs {
         return job;
     }
 
-    private void announce(Job job, List<StageInfo> stages) {
+    private void publishStart(Job job, List<StageInfo> stages) {
         if (events.isListening()) {
             events.add(new JobStarted(events.time(), job.id(), job.spec().name(), stages));
         }
     }
 
-    private String tooLarge(long partitions) {
-        long others = works.trackedPartitions();
-        return "it has " + partitions + " tasks" + (others > 0 ? " and other jobs have " + others : "")
+    private String tooLarge(long partitions, long others) {
+        return "it has " + partitions + " tasks" + (others > 0 ? " and other jobs and caches have " + others : "")
                 + ", but the driver's heap has room for " + partitionLimit
-                + "; use fewer partitions, or give the driver a larger heap";
+                + "; use fewer partitions, uncache what is not needed, or give the driver a larger heap";
     }
 
     /** Records a success at partitions that are running, and ends the jobs that it completes. */

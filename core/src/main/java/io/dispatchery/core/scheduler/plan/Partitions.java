@@ -73,6 +73,10 @@ public final class Partitions {
         return state(partition) != State.IDLE;
     }
 
+    public boolean isReady(int partition) {
+        return state(partition) == State.READY;
+    }
+
     public boolean isRunning(int partition) {
         return state(partition) == State.RUNNING;
     }

@@ -30,6 +30,7 @@ public final class Planner {
     private final Deque<Span> toReview = new ArrayDeque<>();
     private final Deque<StageWork> toFree = new ArrayDeque<>();
 
+    private long neededPartitions;
     private int lowestPriority = Integer.MAX_VALUE;
 
     /** Partitions for which the rule may no longer hold. */
@@ -40,6 +41,10 @@ public final class Planner {
         this.works = works;
         this.attempts = attempts;
         this.events = events;
+    }
+
+    long neededPartitions() {
+        return neededPartitions;
     }
 
     void add(Job job) {
@@ -238,7 +243,7 @@ public final class Planner {
     private void need(StageWork work, int from, int to) {
         int capacity = work.partitions().capacity();
         if (to > capacity) {
-            works.grow(work, to);
+            work.partitions().grow(to);
             if (work.isActive()) {
                 extendReach(work, capacity);
             }
@@ -247,6 +252,7 @@ public final class Planner {
             activate(work);
         }
         work.partitions().need(from, to);
+        neededPartitions += to - from;
         countOneToOneWants(work.stage(), from, to, 1);
         works.noteChange(work);
     }
@@ -254,6 +260,7 @@ public final class Planner {
     private void dismiss(StageWork work, int from, int to, boolean done) {
         attempts.kill(work.stage(), from, to);
         work.partitions().dismiss(from, to);
+        neededPartitions -= to - from;
         countOneToOneWants(work.stage(), from, to, -1);
         if (!work.isActive()) {
             deactivate(work, done);

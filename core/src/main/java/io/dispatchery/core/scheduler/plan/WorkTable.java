@@ -25,7 +25,6 @@ public final class WorkTable {
     private final Map<Job, NavigableSet<StageWork>> owned = new HashMap<>();
 
     private final Deque<StageWork> changed = new ArrayDeque<>();
-    private long trackedPartitions;
 
     public WorkTable(StageGraph graph) {
         this.graph = graph;
@@ -57,17 +56,6 @@ public final class WorkTable {
 
     public Collection<StageWork> all() {
         return byStage.values();
-    }
-
-    /** How many partitions have their state in memory. */
-    long trackedPartitions() {
-        return trackedPartitions;
-    }
-
-    void grow(StageWork work, int capacity) {
-        trackedPartitions -= work.partitions().capacity();
-        work.partitions().grow(capacity);
-        trackedPartitions += work.partitions().capacity();
     }
 
     /** The stage may have something new to launch. */
@@ -163,7 +151,6 @@ public final class WorkTable {
         }
         work.holdInputs(graph, false);
         if (work.demand().jobs().isEmpty() && byStage.remove(work.stage(), work)) {
-            trackedPartitions -= work.partitions().capacity();
             unlistFromOwner(work);
         }
     }

@@ -110,10 +110,10 @@ public final class Departures {
             remove(executor, cause);
         } else if (known != null) {
             known.timeout.cancel();
-            announce(id, cause.reason());
+            publishRemoval(id, cause.reason());
             conclude(known.executor, known.loss, cause.blameless() || known.draining, cause.reason());
         } else if (hadNotice && cause.blameless()) {
-            announce(id, cause.reason());
+            publishRemoval(id, cause.reason());
         }
     }
 
@@ -122,12 +122,12 @@ public final class Departures {
         fleet.left(executor.id());
         placement.departed(executor);
         ExecutorLosses.Loss loss = losses.recover(executor, executor + " left: " + reason);
-        announce(executor.id(), reason);
+        publishRemoval(executor.id(), reason);
         effects.clusterChanged();
         return loss;
     }
 
-    private void announce(String executorId, String reason) {
+    private void publishRemoval(String executorId, String reason) {
         if (events.isListening() && !driverIsStopping) {
             events.add(new ExecutorRemoved(events.time(), executorId, reason));
         }

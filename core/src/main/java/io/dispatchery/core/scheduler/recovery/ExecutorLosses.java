@@ -17,8 +17,8 @@ import java.util.List;
 /**
  * Recovers what an executor took with it. The work runs again at once, and is charged when the cause is known.
  *
- * <p>A task that has been on two executors that died unexplained is a <em>suspect</em>. It runs alone, and only a death
- * with the executor to itself counts as its failure.
+ * <p>A task that has been on two executors that died unexplained is a <em>suspect</em>. From that second death
+ * on, one in which it had the executor to itself counts as its failure, and placement tries to arrange that.
  */
 public final class ExecutorLosses {
     private final StageGraph graph;

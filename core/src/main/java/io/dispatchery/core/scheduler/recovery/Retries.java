@@ -1,5 +1,6 @@
 package io.dispatchery.core.scheduler.recovery;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.dispatchery.core.scheduler.attempt.Attempt;
@@ -28,8 +29,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Has tasks run again, and fails their jobs once a budget is spent. */
 public final class Retries {
-    /** A back-off, and the time for which a suspect holds others up, grow to 64 times their first length. */
+    /** How often a back-off, or the setting for isolation, is doubled at most. */
     private static final int MAX_DOUBLINGS = 6;
+
+    /** How long a retry waits for an executor where it has not failed, unless it is the last try. */
+    private static final long AVOIDANCE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     private static final long EXCLUSION_NANOS = TimeUnit.MINUTES.toNanos(1);
 
@@ -41,7 +45,7 @@ public final class Retries {
     private final Clock clock;
     private final Log log;
     private final int defaultTries;
-    private final int interruptionBudget;
+    private final int preemptionBudget;
     private final int recomputationBudget;
     private final long isolationNanos;
 
@@ -62,7 +66,7 @@ public final class Retries {
         this.clock = clock;
         this.log = log;
         this.defaultTries = setup.settings().get(SchedulerSettings.TASK_FAILURES);
-        this.interruptionBudget = setup.settings().get(SchedulerSettings.PREEMPTIONS);
+        this.preemptionBudget = setup.settings().get(SchedulerSettings.PREEMPTIONS);
         this.recomputationBudget = setup.settings().get(SchedulerSettings.RECOMPUTATIONS);
         this.isolationNanos = setup.nanos(SchedulerSettings.ISOLATION);
     }
@@ -76,24 +80,26 @@ public final class Retries {
         }
         Job owner = work.owner();
         TaskHistory history = owner.history(work.stage(), partition);
+        if (attempts.hasLive(work.stage(), partition) && !cause.isPermanent()) {
+            // It may have failed only because its twin holds something that both need.
+            history.forbidTwins();
+            log.inform(attempt + " failed on " + attempt.executor() + ", and its twin goes on: " + cause.reason());
+            return;
+        }
         history.addFailure();
         if (cause.thrown() != null) {
             history.threwOn(attempt.executor(), attempt.id());
         }
         int failures = history.failures();
 
-        backOff(work, partition, owner.spec().retries().backoff(), failures);
+        backOff(attempt, work, failures, cause);
         if (cause.isPermanent()) {
             giveUp(work, partition, job -> true, cause);
         } else if (failures >= tries(owner)) {
             String times = failures == 1 ? " failed on " : " failed " + failures + " times, last on ";
             String reason = attempt + times + attempt.executor() + ": " + cause.reason();
-            giveUp(
-                    work,
-                    partition,
-                    job -> failures >= tries(job)
-                            && (!cause.timedOut() || job.spec().retries().attemptTimeout() != null),
-                    new JobFailure(reason, cause.thrown(), cause.timedOut()));
+            Predicate<Job> spent = job -> failures >= tries(job) && (!cause.timedOut() || allowsNoMore(job, attempt));
+            giveUp(work, partition, spent, new JobFailure(reason, cause.thrown(), cause.timedOut()));
         } else {
             log.inform(attempt + " of job " + owner.id() + " failed on " + attempt.executor() + ", in try " + failures
                     + " of " + tries(owner) + ", and runs again: " + cause.reason());
@@ -104,12 +110,42 @@ public final class Retries {
         return requireNonNullElse(job.spec().retries().tries(), defaultTries);
     }
 
-    private void backOff(StageWork work, int partition, Duration first, int failures) {
-        if (first.isZero()) {
-            retry(work, partition);
-        } else if (!attempts.hasLive(work.stage(), partition)) {
-            long nanos = doubled(TimeUnit.NANOSECONDS.convert(first), failures - 1);
+    /** Whether the job's own time limit would have ended an attempt that timed out. */
+    private static boolean allowsNoMore(Job job, Attempt timedOut) {
+        Duration own = job.spec().retries().attemptTimeout();
+        return own != null
+                && own.compareTo(requireNonNull(
+                                timedOut.launch().job().spec().retries().attemptTimeout()))
+                        <= 0;
+    }
+
+    private void backOff(Attempt failed, StageWork work, int failures, JobFailure cause) {
+        int partition = failed.partition();
+        long nanos = doubled(
+                TimeUnit.NANOSECONDS.convert(work.owner().spec().retries().backoff()), failures - 1);
+        if (attempts.hasLive(work.stage(), partition)) {
+            return;
+        }
+        if (cause.timedOut() && failed.executor().isEmbedded()) {
+            Runnable resume = delay(work, partition);
+            clock.afterRealTime(nanos, () -> awaitEnd(failed, work, cause, resume));
+        } else if (nanos > 0) {
             clock.afterRealTime(nanos, delay(work, partition));
+        } else {
+            retry(work, partition);
+        }
+    }
+
+    /** Nothing can free a slot that is stuck in the driver's JVM, so a task that sticks gets no second one. */
+    private void awaitEnd(Attempt timedOut, StageWork work, JobFailure cause, Runnable resume) {
+        if (!attempts.isHeld(timedOut)) {
+            resume.run();
+        } else if (timedOut.status() != Attempt.Status.STUCK) {
+            clock.after(0, () -> awaitEnd(timedOut, work, cause, resume));
+        } else if (work.partitions().isDelayed(timedOut.partition())) {
+            String reason = timedOut + " ignores its kill, and so is not tried again: " + cause.reason();
+            giveUp(work, timedOut.partition(), job -> allowsNoMore(job, timedOut), new JobFailure(reason, null, true));
+            resume.run();
         }
     }
 
@@ -127,20 +163,36 @@ public final class Retries {
         Set<ExecutorState> avoided =
                 work.stage().isGang() ? Set.of() : Set.copyOf(history.failedOn().keySet());
         boolean suspect = history.isSuspect();
-        long isolation = suspect ? isolationOf(history) : 0;
-        planner.retry(
-                work, partition, new Constraint(avoided, false, isolation, suspect && history.outlivedIsolation()));
+        long isolation = suspect ? isolationOf(history, work.stage()) : 0;
+        Constraint constraint = new Constraint(avoided, false, isolation, suspect && history.outlivedIsolation());
+        planner.retry(work, partition, constraint);
+        if (!avoided.isEmpty() && history.failures() + 1 < tries(work.owner())) {
+            stopAvoidingLater(work, partition, constraint);
+        }
+    }
+
+    /** What runs on the other executors may be waiting for this very task. */
+    private void stopAvoidingLater(StageWork work, int partition, Constraint constraint) {
+        int attemptsSoFar = work.stage().attemptCounts().of(partition);
+        clock.after(AVOIDANCE_NANOS, () -> {
+            if (work.partitions().isReady(partition)
+                    && work.stage().attemptCounts().of(partition) == attemptsSoFar) {
+                planner.retry(work, partition, constraint.avoidingNone());
+            }
+        });
     }
 
     /**
      * The setting, doubled for each further death that cleared nothing up. From the third death on it is also more than twice
-     * the runs that made the task a suspect, or a task that takes long to kill its executor would never do so alone. Suspects
-     * share few values, and so few queues.
+     * the runs that made the task a suspect, or a task that takes long to kill its executor would never do so alone. A task
+     * that takes no core only waits, so its runs say nothing.
      */
-    private long isolationOf(TaskHistory suspect) {
+    private long isolationOf(TaskHistory suspect, StageState stage) {
         int further = suspect.diedOn().size() - 2;
         long nanos = doubled(isolationNanos, Math.max(0, further - suspect.failures()));
-        while (further > 0 && nanos > 0 && nanos / 2 <= suspect.nanosToDeath()) {
+        boolean computes = stage.spec().needs().cores() > 0;
+        // Doubling leaves suspects with few values, and so few queues.
+        while (computes && further > 0 && nanos > 0 && nanos / 2 <= suspect.nanosToDeath()) {
             nanos *= 2;
         }
         return nanos;
@@ -178,8 +230,8 @@ public final class Retries {
                     + " times (see the setting task.recomputations). If executors keep dying, give them more memory,"
                     + " or keep outputs apart from them with store=shared";
         }
-        if (history.interruptions() >= interruptionBudget) {
-            return task + " had its executor taken away " + history.interruptions()
+        if (history.preemptions() >= preemptionBudget) {
+            return task + " had its executor taken away " + history.preemptions()
                     + " times (see the setting task.preemptions). If executors do not last as long as the stage takes,"
                     + " give them more time, use more of them, or keep outputs apart from them with store=shared";
         }

@@ -6,6 +6,7 @@ import io.dispatchery.core.scheduler.attempt.Attempt;
 import io.dispatchery.core.scheduler.attempt.Attempts;
 import io.dispatchery.core.scheduler.environment.Clock;
 import io.dispatchery.core.scheduler.graph.StageState;
+import io.dispatchery.core.scheduler.job.TaskHistory;
 import io.dispatchery.core.scheduler.plan.Planner;
 import io.dispatchery.core.scheduler.plan.StageWork;
 import io.dispatchery.core.scheduler.plan.WorkTable;
@@ -44,8 +45,10 @@ public final class Speculation {
         }
         long patience = Math.max(MIN_NANOS, SLOWNESS_FACTOR * mean);
         for (Attempt attempt : attempts.withoutTwins(work.stage())) {
+            TaskHistory history = work.owner().histories(work.stage()).get(attempt.partition());
             if (clock.now() - attempt.launchedAt() > patience
-                    && !attempt.launch().isolated()) {
+                    && !attempt.launch().isolated()
+                    && (history == null || history.mayHaveTwin())) {
                 // The first attempt of a range is the one that runs, and those behind it will be given back.
                 Attempt slow = requireNonNull(attempts.setApart(attempt.executor(), attempt.id(), 1));
                 planner.speculate(work, slow.partition(), slow.executor());
