@@ -117,7 +117,7 @@ public final class TaskHistory {
     }
 
     /** A success ends a run of failures. It undoes no loss, or an output could be lost again and again for ever. */
-    public void succeeded() {
+    public void endRunOfFailures() {
         failedOn.clear();
         diedOn.clear();
         failures = 0;
@@ -125,7 +125,7 @@ public final class TaskHistory {
 
     /** Gives the jobs that outlive a spent budget a fresh one. */
     public void reset() {
-        succeeded();
+        endRunOfFailures();
         lostHolders.clear();
         lostAttempts = 0;
         damagedOutputs = 0;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.dispatchery.core.scheduler.graph.StageGraph;
 import io.dispatchery.core.scheduler.graph.StageState;
 import io.dispatchery.core.scheduler.job.Job;
+import io.dispatchery.core.scheduler.job.TaskHistory;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
@@ -111,6 +112,10 @@ public final class WorkTable {
 
     private void give(StageWork work, Job job) {
         work.setOwner(job);
+        // Tasks that failed while the job last had the stage may have succeeded for another since.
+        for (TaskHistory history : job.histories(work.stage()).values()) {
+            history.endRunOfFailures();
+        }
         if (!job.last().equals(work.stage())) {
             owned.computeIfAbsent(job, absent -> new TreeSet<>()).add(work);
         }

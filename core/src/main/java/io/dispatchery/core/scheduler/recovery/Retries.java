@@ -253,7 +253,7 @@ public final class Retries {
             TaskHistory history = histories.get(partition);
             if (history != null) {
                 history.failedOn().forEach(this::strike);
-                history.succeeded();
+                history.endRunOfFailures();
             }
         }
     }

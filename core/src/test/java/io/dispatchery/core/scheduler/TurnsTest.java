@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.job.JobGroup;
 import io.dispatchery.api.job.JobSpec;
+import io.dispatchery.api.job.RetryOptions;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.core.protocol.Message.LaunchTask;
 import java.util.List;
@@ -14,7 +15,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 /** Priorities, groups, and a cluster that changes its size. */
-class SharingTest {
+class TurnsTest {
     private final Script script = new Script(Map.of("executors", "1"));
 
     private static Map<Long, Long> byStage(List<LaunchTask> launches) {
@@ -62,6 +63,25 @@ class SharingTest {
 
         assertThat(urgent.result).isNotNull();
         assertThat(slow.result).isNotNull();
+    }
+
+    @Test
+    void successForAnUrgentJobEndsTheRunOfFailuresOfTheJobThatHadTheStage() {
+        Stage shared = stage(1);
+        List<Stage.Input> input = List.of(Stage.Input.allToAll(shared));
+        Script.Executor first = script.register(1);
+        Script.Job slow =
+                script.submit(JobSpec.of(stage(1).withInputs(input)).withRetries(RetryOptions.DEFAULTS.withTries(2)));
+        first.fail(first.launch());
+        script.submit(JobSpec.of(stage(1).withInputs(input)).withPriority(1));
+        first.write(first.launches());
+        first.write(first.launches());
+
+        first.preempt();
+        Script.Executor second = script.register(1);
+        second.fail(second.launch());
+
+        assertThat(slow.failure).isNull();
     }
 
     @Test
