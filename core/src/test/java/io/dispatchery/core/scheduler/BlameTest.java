@@ -8,6 +8,7 @@ import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.RetryOptions;
 import io.dispatchery.api.job.Stage;
+import io.dispatchery.core.protocol.Ending;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -188,6 +189,23 @@ class BlameTest {
         script.pass(Duration.ofSeconds(2));
 
         assertThat(gang.failure).contains("it threw");
+    }
+
+    @Test
+    void memberThatFailedForOneJobIsNotChargedToTheNext() {
+        Script script = new Script(Map.of("executors", "2", "task.failures", "1"));
+        Script.Executor first = script.register(1);
+        Script.Executor second = script.register(1);
+        Stage gang = stage(2).withNeeds(Needs.ONE_CORE.asGang());
+        Script.Job earlier = script.submit(gang);
+        first.fail(first.launch());
+        Script.Job later = script.submit(gang);
+        script.turn(() -> script.scheduler.cancel(earlier.id));
+
+        second.end(second.launch(), new Ending.Killed());
+
+        assertThat(later.failure).isNull();
+        assertThat(first.launches()).hasSize(1);
     }
 
     @Test

@@ -4,6 +4,7 @@ import io.dispatchery.core.scheduler.attempt.Attempt;
 import io.dispatchery.core.scheduler.attempt.Attempts;
 import io.dispatchery.core.scheduler.environment.JobFailure;
 import io.dispatchery.core.scheduler.graph.StageState;
+import io.dispatchery.core.scheduler.job.Job;
 import io.dispatchery.core.scheduler.plan.Planner;
 import io.dispatchery.core.scheduler.plan.StageWork;
 import io.dispatchery.core.scheduler.plan.WorkTable;
@@ -21,7 +22,8 @@ public final class GangFailures {
     private final Retries retries;
     private final Map<StageState, Pending> pending = new HashMap<>();
 
-    private record Pending(Attempt member, JobFailure cause) {}
+    /** A failure is charged only to the job that the gang ran for when it happened. */
+    private record Pending(Attempt member, Job owner, JobFailure cause) {}
 
     public GangFailures(WorkTable works, Planner planner, Attempts attempts, Retries retries) {
         this.works = works;
@@ -32,7 +34,8 @@ public final class GangFailures {
 
     /** Kills the other members. {@link #memberEnded} must follow. */
     public void failed(Attempt member, JobFailure cause) {
-        pending.put(member.stage(), new Pending(member, cause));
+        pending.put(
+                member.stage(), new Pending(member, works.get(member.stage()).owner(), cause));
         planner.requeue(member);
     }
 
@@ -42,12 +45,12 @@ public final class GangFailures {
             return;
         }
         Pending failure = pending.remove(gang);
-        if (failure != null) {
-            retries.failed(failure.member, failure.cause);
-        }
         StageWork work = works.find(gang);
         if (work != null) {
             works.noteChange(work);
+            if (failure != null && work.isOwnedBy(failure.owner)) {
+                retries.failed(failure.member, failure.cause);
+            }
         }
     }
 
