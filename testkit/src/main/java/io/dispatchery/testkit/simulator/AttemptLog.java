@@ -8,6 +8,7 @@ import io.dispatchery.api.event.AttemptStatus;
 import io.dispatchery.api.event.Event.AttemptEnded;
 import io.dispatchery.api.job.JobSpec;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -20,6 +21,7 @@ final class AttemptLog {
     private final World world;
     private final Errors errors;
     private final LongFunction<Submission> jobs;
+    private final Collection<Submission> current;
     private final Map<Long, Program> programOfStage = new HashMap<>();
     private final Map<String, Map<Long, AttemptInfo>> held = new HashMap<>();
 
@@ -36,10 +38,11 @@ final class AttemptLog {
 
     private record BackOff(long jobId, long until) {}
 
-    AttemptLog(World world, Errors errors, LongFunction<Submission> jobs) {
+    AttemptLog(World world, Errors errors, LongFunction<Submission> jobs, Collection<Submission> current) {
         this.world = world;
         this.errors = errors;
         this.jobs = jobs;
+        this.current = current;
     }
 
     void stageStarted(long stageId, Program program) {
@@ -105,6 +108,7 @@ final class AttemptLog {
         if (job.last() == programOf(attempt.stageId()).stage()
                 && attempt.partition() < job.partitions()
                 && !job.speculation()
+                && !mayBeTakenOver(job)
                 && cause.lostPeer.isEmpty()
                 && !job.last().needs().gang()) {
             backOffs.put(
@@ -113,6 +117,13 @@ final class AttemptLog {
                             attempt.jobId(),
                             cause.nanos + job.retries().backoff().toNanos()));
         }
+    }
+
+    /** A job of a higher priority runs the stages that it needs under its own options. */
+    private boolean mayBeTakenOver(JobSpec job) {
+        return current.stream()
+                .anyMatch(other -> other.spec().priority() > job.priority()
+                        && other.lineage().contains(job.last()));
     }
 
     private void lost(AttemptInfo attempt, int turn) {

@@ -55,7 +55,7 @@ final class Referee {
         this.programs = programs;
         this.registered = registered;
         this.errors = new Errors(scenario.settings(), programs);
-        this.attempts = new AttemptLog(world, errors, id -> requireNonNull(jobs.get(id)));
+        this.attempts = new AttemptLog(world, errors, id -> requireNonNull(jobs.get(id)), current.values());
     }
 
     static void check(boolean condition, String violation) {
