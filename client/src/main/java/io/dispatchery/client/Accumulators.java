@@ -69,6 +69,26 @@ final class Accumulators {
         }
     }
 
+    /** As {@link #count}, but passes over the ids that this cluster did not give out. Returns whether there were none. */
+    boolean countOwn(List<JobResult.StageUpdates> stages, Serializer serializer) throws Exception {
+        List<JobResult.StageUpdates> own = new ArrayList<>();
+        boolean all = true;
+        for (JobResult.StageUpdates stage : stages) {
+            List<JobResult.Update> updates = stage.updates().stream()
+                    .filter(update -> isOwn(update.accumulatorId()))
+                    .toList();
+            all &= updates.size() == stage.updates().size();
+            own.add(new JobResult.StageUpdates(
+                    stage.stageId(), stage.stage(), stage.lasting(), stage.edition(), updates));
+        }
+        count(own, serializer);
+        return all;
+    }
+
+    private synchronized boolean isOwn(long id) {
+        return id >= firstId && id < nextId;
+    }
+
     private void count(JobResult.StageUpdates stage, Set<Long> updatedSoFar, Serializer serializer) throws Exception {
         Map<Long, List<byte[]>> byAccumulator = new LinkedHashMap<>();
         // A recomputation may add nothing to an accumulator that the lost run added to.
@@ -108,7 +128,7 @@ final class Accumulators {
     }
 
     private synchronized @Nullable Tally<?> find(long id) {
-        if (id < firstId || id >= nextId) {
+        if (!isOwn(id)) {
             throw new DispatcheryException("a task added to an accumulator of another cluster; make one with this one");
         }
         WeakReference<Tally<?>> reference = tallies.get(id);

@@ -160,9 +160,9 @@ public final class Dispatchery implements AutoCloseable {
         driver.resize(executors, executors);
     }
 
-    /** Runs stage graphs of any task kind, and describes the cluster. */
+    /** Runs stage graphs of any task kind, and describes the cluster. Accumulators count its jobs as they do any. */
     public Driver driver() {
-        return driver;
+        return session.driverForHost();
     }
 
     /** Fails the jobs that still run and stops the executors, in bounded time. Safe from any thread, and to repeat. */

@@ -182,12 +182,16 @@ public final class Job<T> implements Future<T> {
             } catch (JobFailedException e) {
                 failure = e;
             } catch (Throwable e) {
-                String reason = e instanceof DispatcheryException ? e.getMessage() : e.toString();
-                failure = new JobFailedException("job " + id() + " failed on the driver: " + reason, e);
+                failure = failedOnDriver(id(), e);
             }
             // A caller that has no stack left even for the failure leaves the job to the next one.
             settled = true;
         }
+    }
+
+    static JobFailedException failedOnDriver(long id, Throwable cause) {
+        String reason = cause instanceof DispatcheryException ? cause.getMessage() : cause.toString();
+        return new JobFailedException("job " + id + " failed on the driver: " + reason, cause);
     }
 
     private static ExecutionException forFuture(Exception problem) {

@@ -19,6 +19,7 @@ final class Session {
     private final Accumulators accumulators;
     private final Caches caches;
     private volatile boolean hasBroadcasts;
+    private @Nullable Driver forHost;
 
     Session(Driver driver) {
         this.driver = driver;
@@ -28,6 +29,14 @@ final class Session {
 
     Driver driver() {
         return driver;
+    }
+
+    /** The driver for a host's own stages. It is made on first use, since most programs have none. */
+    synchronized Driver driverForHost() {
+        if (forHost == null) {
+            forHost = new CountingDriver(driver, accumulators);
+        }
+        return forHost;
     }
 
     Accumulators accumulators() {
