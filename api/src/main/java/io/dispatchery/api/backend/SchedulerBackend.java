@@ -34,7 +34,7 @@ public interface SchedulerBackend extends AutoCloseable {
 
     void start(ExecutorLaunch launch) throws Exception;
 
-    /** Ends an executor by force. Core has already asked it to stop, or has given up on it. */
+    /** Ends an executor by force. Core has asked it to stop and given it time for that, or has given up on it. */
     void stop(String executorId) throws Exception;
 
     @Override

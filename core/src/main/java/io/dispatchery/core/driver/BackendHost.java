@@ -43,6 +43,7 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
     private final Secret secret;
     private final Consumer<Consumer<Scheduler>> scheduler;
     private final Supplier<Optional<String>> failure;
+    private final StopGrace grace;
     private final ExecutorService calls;
     private final List<RpcNode> nodes = new CopyOnWriteArrayList<>();
     private final Map<String, ThreadOwner> executorsInThisJvm = new ConcurrentHashMap<>();
@@ -63,6 +64,7 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
         this.secret = secret;
         this.scheduler = scheduler;
         this.failure = failure;
+        this.grace = new StopGrace(threads);
         this.calls = new ThreadPoolExecutor(
                 1,
                 1,
@@ -98,6 +100,7 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
     }
 
     void start(Launches launches, String executorId) {
+        grace.started(executorId);
         calls.execute(() -> {
             try {
                 if (!closing) {
@@ -109,7 +112,16 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
         });
     }
 
+    /** Keeps {@link #stop} and {@link #close} from ending the executor for this long. */
+    void allowToExit(String executorId, Duration time) {
+        grace.allow(executorId, time);
+    }
+
     void stop(String executorId) {
+        grace.afterGrace(executorId, () -> stopByForce(executorId));
+    }
+
+    private void stopByForce(String executorId) {
         calls.execute(() -> {
             try {
                 backend.stop(executorId);
@@ -137,6 +149,7 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
     @Override
     public void exited(String executorId, ExitCause cause) {
         executorsInThisJvm.remove(executorId);
+        grace.over(executorId);
         scheduler.accept(state -> state.executorExited(executorId, cause));
     }
 
@@ -179,6 +192,7 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
     @Override
     public void close() {
         closing = true;
+        grace.awaitAll();
         calls.execute(() -> {
             try (Teardown teardown = new Teardown()) {
                 teardown.then(backend);

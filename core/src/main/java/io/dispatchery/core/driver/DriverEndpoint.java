@@ -14,6 +14,7 @@ import io.dispatchery.core.scheduler.Scheduler;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Takes executors' messages to the scheduler. It runs on the scheduler's loop. */
@@ -22,17 +23,20 @@ final class DriverEndpoint implements RpcEndpoint<Message> {
     private final Supplier<DriverProperties> properties;
     private final RecentEvents recent;
     private final Consumer<Throwable> onFailure;
+    private final Function<RpcPeer, PeerLink> newLink;
     private final Map<RpcPeer, PeerLink> links = new HashMap<>();
 
     DriverEndpoint(
             Scheduler scheduler,
             Supplier<DriverProperties> properties,
             RecentEvents recent,
-            Consumer<Throwable> onFailure) {
+            Consumer<Throwable> onFailure,
+            Consumer<String> onDismissal) {
         this.scheduler = scheduler;
         this.properties = properties;
         this.recent = recent;
         this.onFailure = onFailure;
+        this.newLink = peer -> new PeerLink(peer, onDismissal);
     }
 
     @Override
@@ -51,7 +55,7 @@ final class DriverEndpoint implements RpcEndpoint<Message> {
     @Override
     public void receive(Message message, RpcPeer sender) {
         try {
-            PeerLink link = links.computeIfAbsent(sender, PeerLink::new);
+            PeerLink link = links.computeIfAbsent(sender, newLink);
             if (message instanceof RegisterExecutor registration && link.executorId == null) {
                 link.executorId = registration.info().id();
             }

@@ -12,6 +12,7 @@ import io.dispatchery.api.event.Listener;
 import io.dispatchery.api.job.BroadcastLease;
 import io.dispatchery.api.job.ClusterState;
 import io.dispatchery.api.job.Driver;
+import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.job.JobHandle;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Lease;
@@ -43,6 +44,7 @@ import io.dispatchery.core.rpc.RpcNode;
 import io.dispatchery.core.rpc.Secret;
 import io.dispatchery.core.scheduler.Scheduler;
 import io.dispatchery.core.scheduler.environment.Setup;
+import io.dispatchery.core.settings.ExecutorSettings;
 import io.dispatchery.core.settings.KnownSettings;
 import io.dispatchery.core.settings.SchedulerSettings;
 import java.net.URI;
@@ -66,6 +68,7 @@ import org.jspecify.annotations.Nullable;
 public final class DriverRuntime implements Driver, AutoCloseable {
     private static final String CLOSED = "the driver was closed";
     private static final Duration HANG_UP_PATIENCE = Duration.ofSeconds(3);
+    private static final Duration EXIT_PATIENCE = Duration.ofSeconds(1);
     private static final Duration LOADER_CHECK = Duration.ofMillis(250);
     private static final Duration CLOSE_PATIENCE = Duration.ofMinutes(1);
 
@@ -143,7 +146,7 @@ public final class DriverRuntime implements Driver, AutoCloseable {
             URI url = rpc.listen(backend.driverHost(), settings.get(StandardSettings.PORT));
             launches = new Launches(applicationId, choices, secret, url);
             backend.driverStarted(new DriverInfo(url, launches.describe("{{EXECUTOR_ID}}"), console));
-            teardown.then(() -> scheduler.stop(CLOSED, HANG_UP_PATIENCE));
+            teardown.then(this::stopExecutors);
             scheduler.start(SchedulerSettings.tickNanos(settings));
             threads.repeat(LOADER_CHECK.toNanos(), this::releaseLoaders);
             // They are read while the executors start, and before the program can change them.
@@ -196,7 +199,7 @@ public final class DriverRuntime implements Driver, AutoCloseable {
         PluginEndpoints.start(settings().get(StandardSettings.ENDPOINTS), RpcEndpoint.Side.DRIVER, plugins, host, rpc);
         loaders.serve(rpc);
         rpc.register(BroadcastEndpoint.NAME, broadcasts);
-        scheduler.serve(rpc, properties);
+        scheduler.serve(rpc, properties, id -> backend.allowToExit(id, stopPatience()));
     }
 
     /** It calls the host's loaders, which may block, so it has a thread apart from the scheduler's clock. */
@@ -212,6 +215,20 @@ public final class DriverRuntime implements Driver, AutoCloseable {
 
     private void stopExecutor(String executorId) {
         backend.stop(executorId);
+    }
+
+    /** How long an executor that is told to stop may take to end its tasks, its endpoints and its shutdown hooks. */
+    private Duration stopPatience() {
+        return HANG_UP_PATIENCE.plus(settings().get(ExecutorSettings.STOP_TIMEOUT));
+    }
+
+    /** An executor hangs up once its hooks have run. It then needs only a moment, and some backends report its end late. */
+    private void stopExecutors() throws InterruptedException {
+        List<ExecutorInfo> asked = cluster().executors();
+        scheduler.stop(CLOSED, stopPatience());
+        for (ExecutorInfo executor : asked) {
+            backend.allowToExit(executor.id(), EXIT_PATIENCE);
+        }
     }
 
     private void report(Consumer<Scheduler> event) {
@@ -402,7 +419,7 @@ public final class DriverRuntime implements Driver, AutoCloseable {
             closer.start();
         }
         if (Thread.currentThread() != closer && threadOwners.stream().noneMatch(ThreadOwner::ownsThisThread)) {
-            Uninterruptibles.joinUninterruptibly(closer, CLOSE_PATIENCE);
+            Uninterruptibles.joinUninterruptibly(closer, CLOSE_PATIENCE.plus(stopPatience()));
         }
     }
 }

@@ -82,10 +82,13 @@ final class SchedulerShell implements Effects {
         this.alarm = coalescing("alarm", Scheduler::alarm);
     }
 
-    void serve(RpcNode rpc, Supplier<DriverProperties> properties) {
+    void serve(RpcNode rpc, Supplier<DriverProperties> properties, Consumer<String> onDismissal) {
         BlockRelay.start(rpc, id -> view.peers.get(id));
         rpc.register(ResultClaim.ENDPOINT, new ResultClaimEndpoint(scheduler), loop);
-        rpc.register(Message.DRIVER_ENDPOINT, new DriverEndpoint(scheduler, properties, recent, this::crashed), loop);
+        rpc.register(
+                Message.DRIVER_ENDPOINT,
+                new DriverEndpoint(scheduler, properties, recent, this::crashed, onDismissal),
+                loop);
     }
 
     /** Starts the scheduler and its clock. */

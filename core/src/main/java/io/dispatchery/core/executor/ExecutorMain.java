@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -35,12 +36,13 @@ public final class ExecutorMain {
         System.setProperty("kryo.unsafe", "false");
         DeadThreads deadThreads = new DeadThreads();
         Thread.setDefaultUncaughtExceptionHandler(deadThreads);
+        ShutdownHooks hooks = new ShutdownHooks(() -> System.exit(0));
         ExecutorArguments parsed = null;
         ExecutorRuntime.End end;
         try {
             parsed = ExecutorArguments.parse(arguments, System.getenv());
             try {
-                end = serve(parsed, deadThreads);
+                end = serve(parsed, deadThreads, hooks);
             } catch (JvmTakeover.OtherCharset needed) {
                 return follow(Relaunch.withOption("-D" + JvmDefaults.CHARSET + "=" + needed.charset, arguments));
             }
@@ -54,10 +56,12 @@ public final class ExecutorMain {
             deleteHome(Path.of(parsed.home()));
         }
         System.out.flush();
+        hooks.finishExit();
         return end.orderly() ? 0 : 1;
     }
 
-    private static ExecutorRuntime.End serve(ExecutorArguments arguments, DeadThreads deadThreads) {
+    private static ExecutorRuntime.End serve(
+            ExecutorArguments arguments, DeadThreads deadThreads, ShutdownHooks hooks) {
         Secret secret = Secret.configured(Settings.of(arguments.settings()))
                 .orElseThrow(() -> new DispatcheryException("an executor needs the driver's secret; put it in "
                         + ExecutorLaunch.SECRET_VARIABLE + ", or in a file named by the setting secret.file"));
@@ -68,12 +72,28 @@ public final class ExecutorMain {
         List<Path> plugins = new ArrayList<>(arguments.plugins());
         plugins.removeIf(directory -> !Files.exists(directory));
         ClassLoader loader = PluginLoader.withClasses(plugins, ExecutorMain.class.getClassLoader());
-        ExecutorRuntime executor = ExecutorRuntime.inOwnProcess(arguments, secret, loader, deadThreads);
+        AtomicReference<@Nullable ExecutorRuntime> started = new AtomicReference<>();
+        Runnable onExit = () -> {
+            ExecutorRuntime toDrain = started.get();
+            if (!hooks.holdExit() && toDrain != null) {
+                drainAndHalt(toDrain);
+            }
+        };
+        Runtime.getRuntime().addShutdownHook(new Thread(onExit, "dispatchery-drain"));
+        ExecutorRuntime executor = ExecutorRuntime.inOwnProcess(arguments, secret, loader, deadThreads, deadline -> {
+            hooks.run(deadline);
+            // A backend ends what tasks have started only when it kills their executor.
+            ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
+        });
+        started.set(executor);
         if (lifeline != null) {
             lifeline.attach(executor);
         }
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> drainAndHalt(executor), "dispatchery-drain"));
-        return executor.ended().join();
+        ExecutorRuntime.End end = executor.ended().join();
+        if (lifeline != null) {
+            lifeline.release();
+        }
+        return end;
     }
 
     /** Passes a signal on to the child, and returns its status. By its handle, so that its lifeline stays open. */

@@ -38,9 +38,14 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** One executor, from its first connection to its end. */
 public final class ExecutorRuntime implements AutoCloseable {
@@ -65,11 +70,16 @@ public final class ExecutorRuntime implements AutoCloseable {
      * Starts an executor that has this JVM to itself. Plugins other than its transport may come from the driver.
      *
      * @param process learns which threads are the executor's, before it connects
+     * @param endJvm does what the JVM has left to do at an orderly end, by the deadline that it is given
      */
     static ExecutorRuntime inOwnProcess(
-            ExecutorArguments arguments, Secret secret, ClassLoader loader, Consumer<ThreadOwner> process) {
+            ExecutorArguments arguments,
+            Secret secret,
+            ClassLoader loader,
+            Consumer<ThreadOwner> process,
+            LongConsumer endJvm) {
         Plugins transports = Plugins.discover(loader, List.of(), List.of(PluginType.TRANSPORT));
-        return new ExecutorRuntime(arguments, secret, transports, loader, null, process);
+        return new ExecutorRuntime(arguments, secret, transports, loader, null, process, endJvm);
     }
 
     /**
@@ -83,7 +93,8 @@ public final class ExecutorRuntime implements AutoCloseable {
             Plugins plugins,
             DriverLoaders loaders,
             Consumer<ThreadOwner> driverSide) {
-        return new ExecutorRuntime(arguments, secret, plugins, loaders.cluster().loader(), loaders, driverSide);
+        return new ExecutorRuntime(
+                arguments, secret, plugins, loaders.cluster().loader(), loaders, driverSide, deadline -> {});
     }
 
     private ExecutorRuntime(
@@ -92,7 +103,8 @@ public final class ExecutorRuntime implements AutoCloseable {
             Plugins atHand,
             ClassLoader ownLoader,
             @Nullable DriverLoaders inThisJvm,
-            Consumer<ThreadOwner> onThreads) {
+            Consumer<ThreadOwner> onThreads,
+            LongConsumer endJvm) {
         boolean embedded = inThisJvm != null;
         try {
             Threads threads = teardown.add(new Threads("executor-" + arguments.id(), ownLoader));
@@ -131,6 +143,7 @@ public final class ExecutorRuntime implements AutoCloseable {
                 plugins = Plugins.discover(ownLoader, code.createProviders(loaders), PluginType.ON_EXECUTORS);
                 KnownSettings.check(arguments.settings(), plugins.and(atHand));
             }
+            teardown.then(() -> stopUserCode(rpc, settings.get(ExecutorSettings.STOP_TIMEOUT), endJvm));
             long clusterId = inThisJvm != null ? inThisJvm.cluster().id() : code.cluster();
             HostContext host =
                     new HostContext(properties.applicationId(), settings, loaders.loader(clusterId), scratch);
@@ -201,6 +214,32 @@ public final class ExecutorRuntime implements AutoCloseable {
         end = how;
         finisher.start();
         finishing.countDown();
+    }
+
+    /** At an orderly end this runs after the tasks have ended, and while classes can still be had from the driver. */
+    private void stopUserCode(RpcNode rpc, Duration timeout, LongConsumer endJvm) {
+        if (Thread.currentThread() != finisher || !end.orderly()) {
+            return;
+        }
+        long nanos = TimeUnit.NANOSECONDS.convert(timeout);
+        long deadline = System.nanoTime() + nanos;
+        CompletableFuture<Void> endpoints = rpc.stopEndpoints();
+        // Endpoints go first, since hooks may close what they use. One that hangs leaves the hooks half of the time.
+        boolean stopped = completes(endpoints, nanos / 2);
+        endJvm.accept(deadline);
+        if (!stopped && !completes(endpoints, deadline - System.nanoTime())) {
+            LoggerFactory.getLogger(ExecutorRuntime.class)
+                    .warn("an endpoint did not stop in time (see the setting {})", ExecutorSettings.STOP_TIMEOUT.key());
+        }
+    }
+
+    private static boolean completes(CompletableFuture<Void> step, long nanos) {
+        try {
+            Uninterruptibles.getUninterruptibly(step, nanos, TimeUnit.NANOSECONDS);
+            return true;
+        } catch (ExecutionException | TimeoutException late) {
+            return false;
+        }
     }
 
     private void finish() {

@@ -87,6 +87,9 @@ final class Mailbox<M> {
 
     void stop() {
         submit(() -> {
+            if (stopped) {
+                return;
+            }
             startOnce();
             stopped = true;
             try {

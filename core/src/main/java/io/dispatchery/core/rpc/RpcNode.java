@@ -226,6 +226,12 @@ public final class RpcNode implements RpcEnv, ThreadOwner, AutoCloseable {
         links.remove(link);
     }
 
+    /** Stops the endpoints ahead of {@link #close}, and keeps the connections. The result completes once they have. */
+    public CompletableFuture<Void> stopEndpoints() {
+        mailboxes.values().forEach(Mailbox::stop);
+        return CompletableFuture.allOf(inboxes.stream().map(Inbox::drained).toArray(CompletableFuture<?>[]::new));
+    }
+
     /** A transport's thread counts while it is inside the node. */
     @Override
     public boolean ownsThisThread() {

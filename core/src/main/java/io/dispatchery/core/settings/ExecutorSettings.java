@@ -29,8 +29,13 @@ public final class ExecutorSettings {
     public static final Setting<Duration> DRIVER_TIMEOUT = Setting.duration(
             "driver.timeout", "5m", "How long the driver may be silent, though connected, before an executor ends.");
 
+    public static final Setting<Duration> STOP_TIMEOUT = Setting.duration(
+            "executor.stop.timeout",
+            "5s",
+            "How long an executor that is asked to stop has for its endpoints' `onStop` and its shutdown hooks.");
+
     public static final List<Setting<?>> ALL =
-            List.of(JAVA_OPTIONS, CLASS_PATH, PLUGINS, LIBRARY_PATH, ENVIRONMENT, LISTEN, DRIVER_TIMEOUT);
+            List.of(JAVA_OPTIONS, CLASS_PATH, PLUGINS, LIBRARY_PATH, ENVIRONMENT, LISTEN, DRIVER_TIMEOUT, STOP_TIMEOUT);
 
     private ExecutorSettings() {}
 }

@@ -52,7 +52,7 @@ class LeftoversTest extends OnASite {
     @Test
     void closeOfTheApplicationEndsThem() throws Exception {
         site.startWorker(1, "scratch.dir=" + scratch);
-        Dispatchery application = site.startApplication();
+        Dispatchery application = site.startApplication("executor.stop.timeout=200ms");
         long executor = application.submit(LeftoversTest::cling).get();
         assertThat(executorDirectories()).hasSize(1);
 
@@ -61,6 +61,24 @@ class LeftoversTest extends OnASite {
         assertThat(Site.isRunning(executor)).isFalse();
         assertThat(executorDirectories()).isEmpty();
         assertThat(site.status().applications()).isEmpty();
+    }
+
+    @Test
+    void closeOfTheApplicationLetsAHookRunThatEnds() throws Exception {
+        site.startWorker(1);
+        File hooked = site.directory.resolve("hooked").toFile();
+        File temporary = Files.createFile(site.directory.resolve("temporary")).toFile();
+        try (Dispatchery application = site.startApplication("executor.stop.timeout=30s")) {
+            application
+                    .submit(() -> {
+                        temporary.deleteOnExit();
+                        Runtime.getRuntime().addShutdownHook(new Thread(hooked::mkdir));
+                        return 0;
+                    })
+                    .get();
+        }
+        assertThat(hooked).exists();
+        assertThat(temporary).doesNotExist();
     }
 
     @Test
