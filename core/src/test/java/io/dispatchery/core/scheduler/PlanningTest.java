@@ -8,7 +8,9 @@ import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.core.protocol.Ending;
+import io.dispatchery.core.protocol.Message.DefineStage;
 import io.dispatchery.core.protocol.Message.LaunchTask;
+import io.dispatchery.core.protocol.Message.ReleaseStage;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -69,6 +71,31 @@ class PlanningTest {
 
         assertThat(script.scheduler.explain(later.id)).endsWith("which runs for job " + owner.id);
         assertThat(script.scheduler.explain(owner.id)).startsWith("running");
+    }
+
+    @Test
+    void executorHoldsOnlyAFewOfTheStagesThatHaveRunAheadAndWait() {
+        Stage last = stage(1);
+        for (int round = 0; round < 30; round++) {
+            Stage half = Stage.of(Script.KIND, new byte[1 << 20], 2).withInputs(List.of(Stage.Input.oneToOne(last, 0)));
+            last = stage(1).withInputs(List.of(Stage.Input.allToAll(half)));
+        }
+        Script.Job job = script.submit(last);
+        List<LaunchTask> launches = executor.launches();
+        List<LaunchTask> source = launches.subList(0, 1);
+
+        for (launches = launches.subList(1, launches.size()); !launches.isEmpty(); launches = executor.launches()) {
+            executor.write(launches);
+        }
+        script.tick();
+        int defined = executor.take(DefineStage.class).size();
+        assertThat(defined).isEqualTo(31);
+        assertThat(defined - executor.take(ReleaseStage.class).size()).isEqualTo(5);
+
+        for (launches = source; !launches.isEmpty(); launches = executor.launches()) {
+            executor.write(launches);
+        }
+        assertThat(job.result).isNotNull();
     }
 
     @Test

@@ -37,6 +37,7 @@ public final class Attempts {
     private final Set<Attempt> killed = new LinkedHashSet<>();
 
     private final Set<Attempt> stuck = new LinkedHashSet<>();
+    private final IdleStages idle = new IdleStages();
     private long nextId;
 
     public Attempts(JobTable table, Events events, Clock clock, long resultLimit) {
@@ -60,6 +61,7 @@ public final class Attempts {
             ofStage = new StageAttempts(new StageMessages(stage, resultLimit));
             byStage.put(stage, ofStage);
         }
+        idle.remove(stage);
         boolean canWait = hasEnoughToDo(executor);
         Map<String, List<String>> resources = executor.slots().take(stage.spec().needs(), count);
         int number = stage.attemptCounts().of(from);
@@ -159,11 +161,20 @@ public final class Attempts {
 
     /** The stage has nothing more to run, so executors can drop its task once its killed attempts have ended. */
     public void stageEnded(StageState stage) {
+        idle.remove(stage);
         StageAttempts ofStage = byStage.get(stage);
         if (ofStage != null) {
             ofStage.stageEnded();
             ofStage.messages().forgetLocations();
             releaseIfOver(stage, ofStage);
+        }
+    }
+
+    /** All that is left of the stage waits for inputs. Executors drop its task if they hold too many like it. */
+    public void stageWaits(StageState stage) {
+        idle.add(stage, requireNonNull(byStage.get(stage)).messages().payloadBytes());
+        for (StageState excess = idle.pollExcess(); excess != null; excess = idle.pollExcess()) {
+            stageEnded(excess);
         }
     }
 

@@ -25,10 +25,15 @@ final class StageMessages {
     private final Set<ExecutorState> defined = new LinkedHashSet<>(4);
     private final Set<ExecutorState> located = new HashSet<>(4);
     private @Nullable DefineLocations locations;
+    private int payloadBytes;
 
     StageMessages(StageState stage, long resultLimit) {
         this.stage = stage;
         this.resultLimit = resultLimit;
+    }
+
+    int payloadBytes() {
+        return payloadBytes;
     }
 
     boolean isDefinedOn(ExecutorState executor) {
@@ -62,6 +67,7 @@ final class StageMessages {
     private void define(ExecutorState executor, byte[] payload) {
         Stage spec = stage.spec();
         defined.add(executor);
+        payloadBytes = payload.length;
         executor.outbox()
                 .sendLater(new DefineStage(
                         stage.id(),

@@ -264,6 +264,8 @@ public final class Planner {
         countOneToOneWants(work.stage(), from, to, -1);
         if (!work.isActive()) {
             deactivate(work, done);
+        } else if (done && work.partitions().running() == 0 && work.partitions().ready() == 0) {
+            attempts.stageWaits(work.stage());
         }
     }
 
