@@ -8,7 +8,7 @@ import io.dispatchery.client.function.SerializableBiFunction;
 import io.dispatchery.client.function.SerializableConsumer;
 import io.dispatchery.client.plan.Operator;
 import io.dispatchery.client.plan.Partition;
-import io.dispatchery.client.plan.Sink;
+import io.dispatchery.client.plan.Receiver;
 import io.dispatchery.client.text.PartWriter;
 import io.dispatchery.task.result.ResultFunction;
 import java.util.Iterator;
@@ -105,7 +105,7 @@ final class Actions {
     }
 
     /** A result in the making, which stops as soon as it is too long. */
-    private static final class Result implements Sink<Object>, AutoCloseable {
+    private static final class Result implements Receiver<Object>, AutoCloseable {
         private final TaskContext context;
         private final Serializer.Codec codec;
         private final Records.Writer writer;

@@ -2,11 +2,11 @@ package io.dispatchery.client;
 
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.client.function.SerializableBiFunction;
-import io.dispatchery.client.plan.Sink;
+import io.dispatchery.client.plan.Receiver;
 import org.jspecify.annotations.Nullable;
 
 /** Combines records into one, from left to right. */
-final class Reduction<T> implements Sink<T> {
+final class Reduction<T> implements Receiver<T> {
     private final SerializableBiFunction<T, T, T> function;
     private @Nullable T value;
     private boolean empty = true;

@@ -3,7 +3,7 @@ package io.dispatchery.client;
 import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.api.job.JobFailedException;
 import io.dispatchery.api.serializer.Serializer;
-import io.dispatchery.client.plan.Sink;
+import io.dispatchery.client.plan.Receiver;
 import java.lang.ref.SoftReference;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,7 +48,7 @@ final class Results<T> {
         return gathering.records;
     }
 
-    void forEach(Sink<? super T> sink) throws Exception {
+    void forEach(Receiver<? super T> sink) throws Exception {
         try (Serializer.Codec codec = serializer.codec()) {
             for (byte[] partition : partitions) {
                 decode(partition, codec, sink);
@@ -56,14 +56,15 @@ final class Results<T> {
         }
     }
 
-    private static <T> void decode(byte[] partition, Serializer.Codec codec, Sink<? super T> sink) throws Exception {
+    private static <T> void decode(byte[] partition, Serializer.Codec codec, Receiver<? super T> sink)
+            throws Exception {
         for (ByteSource source = new ByteSource(partition); source.hasMore(); ) {
             sink.accept(Records.<T>read(codec, source));
         }
     }
 
     /** A list that stops growing before it has used up the heap. */
-    private static final class Gathering<T> implements Sink<T> {
+    private static final class Gathering<T> implements Receiver<T> {
         final List<T> records;
         private long bytes;
 

@@ -9,7 +9,7 @@ import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.plan.Cursor;
 import io.dispatchery.client.plan.Operator;
 import io.dispatchery.client.plan.Partition;
-import io.dispatchery.client.plan.Sink;
+import io.dispatchery.client.plan.Receiver;
 import io.dispatchery.task.shuffle.JoinReader;
 import io.dispatchery.task.shuffle.KeyStrategy;
 import io.dispatchery.task.shuffle.PairReader;
@@ -99,7 +99,7 @@ final class ShuffleSteps {
         }
 
         @Override
-        public void push(Partition partition, Sink<? super Pair<K, R>> sink) throws Exception {
+        public void push(Partition partition, Receiver<? super Pair<K, R>> sink) throws Exception {
             for (PairReader<K, R> reader = open(partition); reader.next(); ) {
                 sink.accept(new Pair<>(reader.key(), reader.value()));
             }

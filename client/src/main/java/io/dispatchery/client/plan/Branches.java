@@ -36,7 +36,7 @@ record Branches<T>(List<Branch<T>> branches, boolean wide) implements Operator<T
     }
 
     @Override
-    public void push(Partition partition, Sink<? super T> sink) throws Exception {
+    public void push(Partition partition, Receiver<? super T> sink) throws Exception {
         Found<T> found = find(partition);
         found.operator.push(found.partition, sink);
     }

@@ -13,7 +13,7 @@ public interface Operator<T> extends Serializable {
     Iterator<T> pull(Partition partition) throws Exception;
 
     /** Gives every record to the sink. A chain of operators that override this runs as one loop. */
-    default void push(Partition partition, Sink<? super T> sink) throws Exception {
+    default void push(Partition partition, Receiver<? super T> sink) throws Exception {
         for (Iterator<T> records = pull(partition); records.hasNext(); ) {
             sink.accept(records.next());
         }
@@ -25,7 +25,7 @@ public interface Operator<T> extends Serializable {
      *
      * @param wanted asked before each record; the sink gets those for which it says true
      */
-    default void sample(Partition partition, BooleanSupplier wanted, Sink<? super T> sink) throws Exception {
+    default void sample(Partition partition, BooleanSupplier wanted, Receiver<? super T> sink) throws Exception {
         push(partition, record -> {
             if (wanted.getAsBoolean()) {
                 sink.accept(record);

@@ -38,7 +38,7 @@ public final class Operators {
         }
 
         @Override
-        public void push(Partition partition, Sink<? super Long> sink) throws Exception {
+        public void push(Partition partition, Receiver<? super Long> sink) throws Exception {
             TaskContext context = partition.context();
             long start = startOfPart(count, partitions, partition.index());
             long end = startOfPart(count, partitions, partition.index() + 1);
@@ -74,12 +74,12 @@ public final class Operators {
         }
 
         @Override
-        public void push(Partition partition, Sink<? super R> sink) throws Exception {
+        public void push(Partition partition, Receiver<? super R> sink) throws Exception {
             source.push(partition, new Applying<>(function, sink));
         }
 
         @Override
-        public void sample(Partition partition, BooleanSupplier wanted, Sink<? super R> sink) throws Exception {
+        public void sample(Partition partition, BooleanSupplier wanted, Receiver<? super R> sink) throws Exception {
             source.sample(partition, wanted, new Applying<>(function, sink));
         }
     }
@@ -104,7 +104,7 @@ public final class Operators {
         }
 
         @Override
-        public void push(Partition partition, Sink<? super T> sink) throws Exception {
+        public void push(Partition partition, Receiver<? super T> sink) throws Exception {
             source.push(partition, record -> {
                 if (predicate.test(record)) {
                     sink.accept(record);
@@ -137,7 +137,7 @@ public final class Operators {
         }
 
         @Override
-        public void push(Partition partition, Sink<? super R> sink) throws Exception {
+        public void push(Partition partition, Receiver<? super R> sink) throws Exception {
             TaskContext context = partition.context();
             source.push(partition, record -> {
                 for (R result : function.apply(record)) {
@@ -157,7 +157,7 @@ public final class Operators {
         }
 
         @Override
-        public void push(Partition partition, Sink<? super R> sink) throws Exception {
+        public void push(Partition partition, Receiver<? super R> sink) throws Exception {
             TaskContext context = partition.context();
             for (Iterator<R> results = pull(partition); results.hasNext(); ) {
                 context.checkKilled();
@@ -175,8 +175,8 @@ public final class Operators {
     }
 
     /** No lambda, since one that captures is slow to make until the optimizing compiler has come to it. */
-    private record Applying<T, R>(SerializableFunction<? super T, ? extends R> function, Sink<? super R> sink)
-            implements Sink<T> {
+    private record Applying<T, R>(SerializableFunction<? super T, ? extends R> function, Receiver<? super R> sink)
+            implements Receiver<T> {
         @Override
         public void accept(T record) throws Exception {
             sink.accept(function.apply(record));

@@ -7,7 +7,7 @@ import io.dispatchery.api.task.PermanentFailureException;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.plan.Operator;
 import io.dispatchery.client.plan.Partition;
-import io.dispatchery.client.plan.Sink;
+import io.dispatchery.client.plan.Receiver;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -51,7 +51,7 @@ public record PartWriter(String directory, String staging) implements Serializab
         return new PermanentFailureException("cannot write to " + directory + ": " + reason, failure);
     }
 
-    private final class PartFile implements Sink<Object>, AutoCloseable {
+    private final class PartFile implements Receiver<Object>, AutoCloseable {
         private final Path file;
         private final OutputStream stream;
         private final Writer writer;

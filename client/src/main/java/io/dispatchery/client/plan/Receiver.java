@@ -2,6 +2,6 @@ package io.dispatchery.client.plan;
 
 /** Takes records as they are made. The maker may change a record once the call has returned. */
 @FunctionalInterface
-public interface Sink<T> {
+public interface Receiver<T> {
     void accept(T record) throws Exception;
 }
