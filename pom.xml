@@ -18,7 +18,7 @@
     <module>task-result</module>
     <module>backends/process</module>
     <module>backends/standalone</module>
-    <module>master-worker</module>
+    <module>backends/standalone/master-worker</module>
     <module>backends/slurm</module>
     <module>backends/kubernetes</module>
     <module>backends/yarn</module>
@@ -27,8 +27,8 @@
     <module>console</module>
     <module>cli</module>
     <module>tests</module>
+    <module>tests/clusters</module>
     <module>benchmarks</module>
-    <module>cluster-tests</module>
   </modules>
 
   <properties>

@@ -7,7 +7,7 @@ import java.util.Objects;
 
 /** A running cluster manager, as its operator sees it. Tests run one at a time, so all that it holds is the test's. */
 interface Manager {
-    Path PROJECT = Path.of("..").toAbsolutePath().normalize();
+    Path PROJECT = Path.of("../..").toAbsolutePath().normalize();
 
     /** The jars that a node would have installed. */
     String INSTALLED_JARS = PROJECT.resolve("cli/target/lib") + "/*";

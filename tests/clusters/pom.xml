@@ -5,6 +5,7 @@
     <groupId>io.dispatchery</groupId>
     <artifactId>dispatchery-parent</artifactId>
     <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>dispatchery-cluster-tests</artifactId>
