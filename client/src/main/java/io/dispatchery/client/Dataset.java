@@ -117,7 +117,7 @@ public sealed class Dataset<T> permits PairDataset {
     }
 
     int defaultPartitions() {
-        return Math.max(1, partitions());
+        return node.defaultPartitions(session.driver().parallelism());
     }
 
     /**

@@ -82,7 +82,10 @@ public final class Dispatchery implements AutoCloseable {
             throw new IllegalArgumentException("a range cannot have " + count + " numbers");
         }
         Node.checkPartitions(partitions, count == 0 ? 0 : 1);
-        return dataset(Fragment.source("range", new Operators.Range(count, partitions), partitions, List.of()));
+        Fragment<Long> numbers =
+                Fragment.source("range", new Operators.Range(count, partitions), partitions, List.of());
+        long bytes = Math.min(count, Long.MAX_VALUE / Long.BYTES) * Long.BYTES;
+        return new Dataset<>(session, Node.of(numbers).withBytes(bytes), JobOptions.defaults());
     }
 
     /** The elements as they are now, in a partition for each slot of the cluster. */

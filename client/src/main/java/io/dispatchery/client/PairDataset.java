@@ -190,7 +190,7 @@ public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
     }
 
     public <W> PairDataset<K, Pair<V, W>> join(Dataset<Pair<K, W>> other) {
-        return join(other, Math.max(defaultPartitions(), other.partitions()));
+        return join(other, Math.max(defaultPartitions(), other.defaultPartitions()));
     }
 
     /** A record for each two records, one of this dataset and one of the other, whose keys are the same. */

@@ -1,9 +1,6 @@
 package io.dispatchery.client;
 
-import static java.util.Objects.requireNonNull;
-
 import io.dispatchery.api.serializer.Serializer;
-import io.dispatchery.api.task.CurrentTask;
 import io.dispatchery.api.task.PermanentFailureException;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.plan.Cursor;
@@ -19,13 +16,7 @@ import io.dispatchery.task.shuffle.Shuffle;
 import io.dispatchery.task.shuffle.ShuffleMapTask;
 import io.dispatchery.task.shuffle.Sorting;
 import java.io.IOException;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 import java.util.Iterator;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What the stages on both sides of a shuffle run. */
@@ -52,30 +43,11 @@ final class ShuffleSteps {
     record Sample<K, V>(Operator<Pair<K, V>> source, Sorting<K, V> sorting) implements ShuffleMapTask.Body {
         @Override
         public void write(TaskContext context, Serializer serializer) throws Exception {
-            TaskContext before = CurrentTask.swap(withOwnAccumulators(context));
-            try {
-                Sampler<K> sampler = sorting.sampler(context, serializer);
-                source.sample(Partition.of(context, serializer), sampler::wantsNext, pair -> sampler.add(keyOf(pair)));
-                sampler.finish();
-            } finally {
-                CurrentTask.swap(before);
-            }
-        }
-
-        private static TaskContext withOwnAccumulators(TaskContext context) {
-            Map<Object, Object> parts = new ConcurrentHashMap<>();
-            InvocationHandler handler = (proxy, method, arguments) -> {
-                if (method.getName().equals("accumulator")) {
-                    return parts.computeIfAbsent(arguments[0], id -> ((Supplier<?>) arguments[1]).get());
-                }
-                try {
-                    return method.invoke(context, arguments);
-                } catch (InvocationTargetException e) {
-                    throw requireNonNull(e.getCause());
-                }
-            };
-            return (TaskContext) Proxy.newProxyInstance(
-                    TaskContext.class.getClassLoader(), new Class<?>[] {TaskContext.class}, handler);
+            // This comes first so that it runs last, after whatever the user's functions have asked to be closed.
+            context.onCompletion(context::discardAccumulatorUpdates);
+            Sampler<K> sampler = sorting.sampler(context, serializer);
+            source.sample(Partition.of(context, serializer), sampler::wantsNext, pair -> sampler.add(keyOf(pair)));
+            sampler.finish();
         }
     }
 

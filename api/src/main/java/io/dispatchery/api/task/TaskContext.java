@@ -70,6 +70,11 @@ public interface TaskContext {
      */
     <T> T accumulator(long id, Supplier<T> zero, Function<T, byte[]> encoder);
 
+    /** Drops what this attempt has added to accumulators so far, as it should if it repeats work that another counts. */
+    default void discardAccumulatorUpdates() {
+        throw new UnsupportedOperationException("this context cannot discard accumulator updates");
+    }
+
     /** The driver, to reach its endpoints. */
     RpcPeer driver();
 

@@ -11,11 +11,13 @@ import org.jspecify.annotations.Nullable;
 /** A dataset as the driver knows it: how to make it from other datasets. It never travels. */
 public final class Node<T> {
     private final int partitions;
+    private final @Nullable HashPartitioning partitioning;
+    final Size size;
 
     /** What the last step needs, in every stage that it runs in. */
-    final Needs needs;
+    volatile Needs needs;
 
-    // Only snapshots change these.
+    // Only snapshots and checkpoints change these.
     volatile Recipe<T> recipe;
     volatile @Nullable Snapshot<T> snapshot;
     int snapshots;
@@ -40,13 +42,19 @@ public final class Node<T> {
     }
 
     public Node(long partitions, Recipe<T> recipe) {
-        this(partitions, recipe, CombinedNeeds.NONE);
+        this(partitions, recipe, new Size((int) partitions, 0));
     }
 
-    private Node(long partitions, Recipe<T> recipe, Needs needs) {
+    Node(long partitions, Recipe<T> recipe, Size size) {
+        this(partitions, recipe, size, CombinedNeeds.NONE, null);
+    }
+
+    private Node(long partitions, Recipe<T> recipe, Size size, Needs needs, @Nullable HashPartitioning partitioning) {
         this.partitions = checkPartitions(partitions, 0);
         this.recipe = recipe;
+        this.size = size;
         this.needs = needs;
+        this.partitioning = partitioning;
     }
 
     /** Returns the count, if a stage can have that many partitions and they are at least {@code least}. */
@@ -64,24 +72,50 @@ public final class Node<T> {
     }
 
     public static <T> Node<T> of(Stored<T> records) {
-        return new Node<>(records.fragment().partitions(), records);
+        long bytes = 0;
+        for (List<Blob> argument : records.fragment().arguments()) {
+            for (Blob part : argument) {
+                bytes += part.get().length;
+            }
+        }
+        return new Node<>(records.fragment().partitions(), records).withBytes(bytes);
+    }
+
+    /**
+     * This new source, with an estimate of the bytes in its records once they are decompressed. Shuffles that are given no
+     * number of partitions choose one by it.
+     */
+    public Node<T> withBytes(long bytes) {
+        return new Node<>(partitions, recipe, new Size(size.widest(), bytes), needs, partitioning);
+    }
+
+    /** This new node, whose records are known to lie as the argument says. */
+    public Node<T> partitionedBy(@Nullable HashPartitioning known) {
+        return known == null ? this : new Node<>(partitions, recipe, size, needs, known);
     }
 
     /** A node that runs in this one's stage, by wrapping its operator in one that calls the function. */
     public <R> Node<R> then(String step, Object function, Function<Operator<T>, Operator<R>> wrap) {
-        Node<T> parent = this;
-        return new Node<>(partitions, new Recipe<R>() {
-            @Override
-            public List<Node<?>> parents() {
-                return List.of(parent);
-            }
+        return then(new Step<>(this, step, function, wrap));
+    }
 
-            @Override
-            public Fragment<R> plan(Planner planner) {
-                Fragment<T> before = planner.fragment(parent);
-                return before.then(step, wrap.apply(before.operator())).calling(function);
-            }
-        });
+    /** A node with this one's partitions and about its size. */
+    public <R> Node<R> then(Recipe<R> next) {
+        return new Node<>(partitions, next, size);
+    }
+
+    private record Step<T, R>(Node<T> parent, String name, Object function, Function<Operator<T>, Operator<R>> wrap)
+            implements Recipe<R> {
+        @Override
+        public List<Node<?>> parents() {
+            return List.of(parent);
+        }
+
+        @Override
+        public Fragment<R> plan(Planner planner) {
+            Fragment<T> before = planner.fragment(parent);
+            return before.then(name, wrap.apply(before.operator())).calling(function);
+        }
     }
 
     /** A node that is made as this one is, and whose last step has these needs too. */
@@ -90,7 +124,7 @@ public final class Node<T> {
             throw new DispatcheryException(
                     "the last step of a cached dataset cannot be given needs, since its cache is planned already; call needing(...) before cache(), or after a later step");
         }
-        return new Node<>(partitions, recipe, CombinedNeeds.of(needs, more, "one step"));
+        return new Node<>(partitions, recipe, size, CombinedNeeds.of(needs, more, "one step"), partitioning);
     }
 
     @SuppressWarnings("ReferenceEquality") // A step that was given no needs has this very object.
@@ -100,6 +134,24 @@ public final class Node<T> {
 
     public int partitions() {
         return partitions;
+    }
+
+    /** Null unless the records are pairs that are known to lie where the hashes of their keys say. */
+    public @Nullable HashPartitioning partitioning() {
+        return partitioning;
+    }
+
+    /** The number of partitions for a shuffle of this node that is given none, on a cluster with this many slots. */
+    public int defaultPartitions(int slots) {
+        return size.partitionsFor(partitions, slots);
+    }
+
+    /** Forgets how the records were made, and reads these from now on. The cluster's caches guard it. */
+    public void replaceRecipe(Stored<T> records) {
+        recipe = records;
+        needs = CombinedNeeds.NONE;
+        // An older snapshot must not bring its stages back when it retires.
+        snapshots++;
     }
 
     /** Makes later plans follow the recipe again. */

@@ -23,7 +23,10 @@ public final class Union<T> implements Node.Recipe<T> {
     }
 
     public static <T> Node<T> of(Node<T> first, Node<T> second) {
-        return new Node<>((long) first.partitions() + second.partitions(), new Union<>(first, second));
+        return new Node<>(
+                (long) first.partitions() + second.partitions(),
+                new Union<>(first, second),
+                first.size.plus(second.size));
     }
 
     @Override

@@ -207,6 +207,11 @@ final class AttemptContext implements TaskContext, ReadObserver {
         return (T) accumulation.value;
     }
 
+    @Override
+    public synchronized void discardAccumulatorUpdates() {
+        accumulations = null;
+    }
+
     private synchronized Accumulation<?> addAccumulation(long id, Accumulation<?> fresh) {
         Map<Long, Accumulation<?>> known = accumulations;
         if (known == null) {
