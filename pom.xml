@@ -16,6 +16,7 @@
     <module>transport-netty</module>
     <module>task-shuffle</module>
     <module>task-result</module>
+    <module>backends/launch</module>
     <module>backends/process</module>
     <module>backends/standalone</module>
     <module>backends/standalone/master-worker</module>
@@ -72,6 +73,11 @@
       <dependency>
         <groupId>io.dispatchery</groupId>
         <artifactId>dispatchery-task-result</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.dispatchery</groupId>
+        <artifactId>dispatchery-backend-launch</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -43,6 +43,11 @@
       </dependency>
       <dependency>
         <groupId>io.dispatchery</groupId>
+        <artifactId>dispatchery-backend-launch</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.dispatchery</groupId>
         <artifactId>dispatchery-backend-process</artifactId>
         <version>${project.version}</version>
       </dependency>

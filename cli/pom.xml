@@ -17,6 +17,10 @@
     </dependency>
     <dependency>
       <groupId>io.dispatchery</groupId>
+      <artifactId>dispatchery-backend-launch</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.dispatchery</groupId>
       <artifactId>dispatchery-master-worker</artifactId>
     </dependency>
     <dependency>

@@ -22,6 +22,10 @@
       <artifactId>dispatchery-api</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.dispatchery</groupId>
+      <artifactId>dispatchery-backend-launch</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
       <version>${jackson.version}</version>

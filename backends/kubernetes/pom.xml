@@ -17,6 +17,10 @@
       <artifactId>dispatchery-api</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.dispatchery</groupId>
+      <artifactId>dispatchery-backend-launch</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-client</artifactId>
       <version>8.0.0</version>

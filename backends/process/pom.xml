@@ -16,5 +16,9 @@
       <groupId>io.dispatchery</groupId>
       <artifactId>dispatchery-api</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.dispatchery</groupId>
+      <artifactId>dispatchery-backend-launch</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -16,6 +16,10 @@
       <groupId>io.dispatchery</groupId>
       <artifactId>dispatchery-api</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.dispatchery</groupId>
+      <artifactId>dispatchery-backend-launch</artifactId>
+    </dependency>
   </dependencies>
 
   <!-- target/lib gets the jars that the command loads when this backend is chosen. -->

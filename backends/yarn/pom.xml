@@ -17,6 +17,10 @@
       <artifactId>dispatchery-api</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.dispatchery</groupId>
+      <artifactId>dispatchery-backend-launch</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-client-api</artifactId>
       <version>3.5.0</version>

@@ -31,6 +31,10 @@
     </dependency>
     <dependency>
       <groupId>io.dispatchery</groupId>
+      <artifactId>dispatchery-backend-launch</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.dispatchery</groupId>
       <artifactId>dispatchery-testkit</artifactId>
       <scope>test</scope>
     </dependency>

@@ -18,6 +18,10 @@
     </dependency>
     <dependency>
       <groupId>io.dispatchery</groupId>
+      <artifactId>dispatchery-backend-launch</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.dispatchery</groupId>
       <artifactId>dispatchery-backend-standalone</artifactId>
     </dependency>
   </dependencies>

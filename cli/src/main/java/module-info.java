@@ -2,6 +2,7 @@
 open module io.dispatchery.cli {
     requires info.picocli;
     requires io.dispatchery.client;
+    requires io.dispatchery.backend.launch;
     requires io.dispatchery.console;
     requires io.dispatchery.core;
     requires io.dispatchery.standalone;

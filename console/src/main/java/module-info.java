@@ -1,6 +1,7 @@
 /** The web console, the event log and Micrometer metrics. */
 module io.dispatchery.console {
     requires transitive io.dispatchery.api;
+    requires io.dispatchery.backend.launch;
     requires transitive micrometer.core;
     requires jdk.httpserver;
     requires micrometer.registry.prometheus;

@@ -1,6 +1,5 @@
 package io.dispatchery.cli;
 
-import io.dispatchery.api.backend.NodeSettings;
 import io.dispatchery.core.jar.PluginLoader;
 import java.io.File;
 import java.nio.file.Path;
@@ -13,7 +12,9 @@ import picocli.CommandLine.Command;
 final class ClasspathCommand extends ListCommand {
     @Override
     void print(ResultStream results) {
-        Stream<Path> own = NodeSettings.driverClassPath().stream().sorted();
+        Stream<Path> own = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+                .map(entry -> Path.of(entry).toAbsolutePath())
+                .sorted();
         results.line(Stream.concat(
                         own,
                         plugins.directories().stream().map(PluginLoader::jarsIn).flatMap(List::stream))

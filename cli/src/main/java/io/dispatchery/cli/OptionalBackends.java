@@ -1,8 +1,8 @@
 package io.dispatchery.cli;
 
-import io.dispatchery.api.backend.NodeSettings;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.settings.StandardSettings;
+import io.dispatchery.backend.launch.NodeSettings;
 import io.dispatchery.core.jar.PluginLoader;
 import io.dispatchery.core.plugin.PluginType;
 import io.dispatchery.core.plugin.Plugins;

@@ -1,9 +1,13 @@
 package io.dispatchery.api.backend;
 
+import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.plugin.Plugin;
 import io.dispatchery.api.plugin.PluginContext;
 import io.dispatchery.api.rpc.RpcEnv;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -61,6 +65,15 @@ public interface SchedulerBackend extends AutoCloseable {
         /** For a host that records a final status: why the job that ended last failed, unless it succeeded. */
         default Optional<String> failure() {
             return Optional.empty();
+        }
+
+        /**
+         * The jars and directories that an executor's JVM needs, by their absolute paths on this machine. They are right
+         * however Dispatchery was loaded: jars within a fat jar are copied to the scratch directory. Ask before each
+         * start, since that copies them again if a cleaner of temporary files has deleted them.
+         */
+        default List<Path> executorClassPath() throws IOException {
+            throw new DispatcheryException("this context does not know the class path of an executor");
         }
 
         /** Runs an executor in this JVM until the result is closed. Core reports on it. */

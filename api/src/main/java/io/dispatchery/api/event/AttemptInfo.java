@@ -17,4 +17,58 @@ public record AttemptInfo(
         /** A twin of a slow attempt. */
         SPECULATION
     }
+
+    /** Prefer this to the constructor, which gains a parameter with each new component. */
+    public static Builder builder(long id) {
+        return new Builder(id);
+    }
+
+    /** A part that is not set is empty or zero, and the purpose is {@code FIRST}. */
+    public static final class Builder {
+        private final long id;
+        private long jobId;
+        private long stageId;
+        private int partition;
+        private int number;
+        private String executorId = "";
+        private Purpose purpose = Purpose.FIRST;
+
+        private Builder(long id) {
+            this.id = id;
+        }
+
+        public Builder jobId(long jobId) {
+            this.jobId = jobId;
+            return this;
+        }
+
+        public Builder stageId(long stageId) {
+            this.stageId = stageId;
+            return this;
+        }
+
+        public Builder partition(int partition) {
+            this.partition = partition;
+            return this;
+        }
+
+        public Builder number(int number) {
+            this.number = number;
+            return this;
+        }
+
+        public Builder executorId(String executorId) {
+            this.executorId = executorId;
+            return this;
+        }
+
+        public Builder purpose(Purpose purpose) {
+            this.purpose = purpose;
+            return this;
+        }
+
+        public AttemptInfo build() {
+            return new AttemptInfo(id, jobId, stageId, partition, number, executorId, purpose);
+        }
+    }
 }

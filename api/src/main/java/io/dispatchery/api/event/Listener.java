@@ -7,7 +7,7 @@ import java.net.URI;
 import java.util.Optional;
 
 /**
- * Hears the events of one application. It only observes.
+ * Hears the events of one application. It has no say in how jobs run.
  *
  * <ol>
  *   <li>Events come in order, on one thread of the listener's own, from {@code ApplicationStarted} to {@code
@@ -20,6 +20,9 @@ import java.util.Optional;
 public interface Listener {
     void onEvent(Event event) throws Exception;
 
+    /** Called once, before any event, on the thread that starts the driver. If it throws, the driver does not start. */
+    default void onStart(Host host) {}
+
     /** No event is waiting, so this is a good moment to flush. */
     default void onIdle() throws Exception {}
 
@@ -29,6 +32,12 @@ public interface Listener {
     }
 
     default void close() throws Exception {}
+
+    /** The driver that a listener hears. Thread-safe. */
+    interface Host {
+        /** Closes the driver as its owner would, such as when the JVM is about to end. */
+        void closeDriver();
+    }
 
     /** Started when the setting {@code listeners} names it, or when it is handed to the builder. */
     interface Provider extends Plugin {

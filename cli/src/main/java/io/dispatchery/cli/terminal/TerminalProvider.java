@@ -6,10 +6,10 @@ import io.dispatchery.api.event.Listener;
 import io.dispatchery.api.plugin.PluginContext;
 import io.dispatchery.api.settings.Setting;
 import io.dispatchery.api.settings.Settings;
-import io.dispatchery.core.driver.ListenerContext;
 import java.io.PrintStream;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** The listener {@code terminal}. It is a plugin so that it also reaches the drivers of a submitted program. */
 @AutoService(Listener.Provider.class)
@@ -61,8 +61,14 @@ public final class TerminalProvider implements Listener.Provider {
         PrintStream err = System.err;
         ProgressBars bars = new ProgressBars(err);
         Summary summary = new Summary();
-        Shutdown shutdown = Shutdown.closing(((ListenerContext) context)::closeDriver);
         return new Listener() {
+            private volatile @Nullable Shutdown shutdown;
+
+            @Override
+            public void onStart(Host host) {
+                shutdown = Shutdown.closing(host::closeDriver);
+            }
+
             @Override
             public void onEvent(Event event) {
                 summary.add(event);
@@ -76,7 +82,10 @@ public final class TerminalProvider implements Listener.Provider {
                 if (progress != Progress.OFF) {
                     summary.line().ifPresent(line -> err.println("dispatchery: " + line));
                 }
-                shutdown.withdraw();
+                Shutdown hooked = shutdown;
+                if (hooked != null) {
+                    hooked.withdraw();
+                }
             }
         };
     }

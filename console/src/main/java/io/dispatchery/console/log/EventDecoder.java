@@ -67,14 +67,17 @@ final class EventDecoder {
     }
 
     private static AttemptInfo attempt(Fields line) {
-        return new AttemptInfo(
-                line.number("attempt"),
-                line.number("job"),
-                line.number("stage"),
-                line.count("partition"),
-                line.has("number") ? line.count("number") : 0,
-                line.text("executor"),
-                line.has("purpose") ? line.constant("purpose", AttemptInfo.Purpose.class) : AttemptInfo.Purpose.FIRST);
+        return AttemptInfo.builder(line.number("attempt"))
+                .jobId(line.number("job"))
+                .stageId(line.number("stage"))
+                .partition(line.count("partition"))
+                .number(line.has("number") ? line.count("number") : 0)
+                .executorId(line.text("executor"))
+                .purpose(
+                        line.has("purpose")
+                                ? line.constant("purpose", AttemptInfo.Purpose.class)
+                                : AttemptInfo.Purpose.FIRST)
+                .build();
     }
 
     private static Measurements measurements(Fields line) {
@@ -88,16 +91,16 @@ final class EventDecoder {
     }
 
     private static ExecutorInfo executor(Fields line) {
-        return new ExecutorInfo(
-                line.text("executor"),
-                line.text("host"),
-                line.text("address"),
-                line.number("processId"),
-                line.count("cores"),
-                line.number("memoryBytes"),
-                line.map("resources", (resources, name) -> resources.list(name, String.class)),
-                line.map("labels", Fields::text),
-                line.text("log"));
+        return ExecutorInfo.builder(line.text("executor"))
+                .host(line.text("host"))
+                .address(line.text("address"))
+                .processId(line.number("processId"))
+                .cores(line.count("cores"))
+                .memoryBytes(line.number("memoryBytes"))
+                .resources(line.map("resources", (resources, name) -> resources.list(name, String.class)))
+                .labels(line.map("labels", Fields::text))
+                .log(line.text("log"))
+                .build();
     }
 
     private static Event report(Instant time, Fields line) {

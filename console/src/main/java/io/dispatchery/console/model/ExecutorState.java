@@ -52,7 +52,7 @@ final class ExecutorState extends Recent.Value {
 
     /** An executor that ended before it registered. */
     static ExecutorState unregistered(long time, String id) {
-        return new ExecutorState(time, new ExecutorInfo(id, "", "", 0, 0, 0, Map.of(), Map.of(), ""));
+        return new ExecutorState(time, ExecutorInfo.builder(id).build());
     }
 
     void reported(long time, Event.ExecutorReported report) {

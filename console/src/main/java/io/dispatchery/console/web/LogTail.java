@@ -1,6 +1,6 @@
 package io.dispatchery.console.web;
 
-import io.dispatchery.api.backend.ExecutorLog;
+import io.dispatchery.backend.launch.ExecutorLog;
 import io.dispatchery.console.model.Model.LogLocation;
 import java.io.IOException;
 import java.net.HttpURLConnection;

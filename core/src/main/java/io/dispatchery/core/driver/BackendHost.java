@@ -16,10 +16,13 @@ import io.dispatchery.core.host.HostContext;
 import io.dispatchery.core.host.Teardown;
 import io.dispatchery.core.host.ThreadOwner;
 import io.dispatchery.core.host.Threads;
+import io.dispatchery.core.jar.ExecutorClassPath;
 import io.dispatchery.core.plugin.Plugins;
 import io.dispatchery.core.rpc.RpcNode;
 import io.dispatchery.core.rpc.Secret;
 import io.dispatchery.core.scheduler.Scheduler;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +46,7 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
     private final Secret secret;
     private final Consumer<Consumer<Scheduler>> scheduler;
     private final Supplier<Optional<String>> failure;
+    private final ExecutorClassPath classPath;
     private final StopGrace grace;
     private final ExecutorService calls;
     private final List<RpcNode> nodes = new CopyOnWriteArrayList<>();
@@ -64,6 +68,7 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
         this.secret = secret;
         this.scheduler = scheduler;
         this.failure = failure;
+        this.classPath = new ExecutorClassPath(choices.transport().getClass(), this::scratchDirectory);
         this.grace = new StopGrace(threads);
         this.calls = new ThreadPoolExecutor(
                 1,
@@ -151,6 +156,11 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
         executorsInThisJvm.remove(executorId);
         grace.over(executorId);
         scheduler.accept(state -> state.executorExited(executorId, cause));
+    }
+
+    @Override
+    public List<Path> executorClassPath() throws IOException {
+        return classPath.entries();
     }
 
     @Override

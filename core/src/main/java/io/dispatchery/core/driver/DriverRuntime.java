@@ -167,8 +167,9 @@ public final class DriverRuntime implements Driver, AutoCloseable {
         Optional<URI> page = Optional.empty();
         for (String name : new LinkedHashSet<>(settings().get(StandardSettings.LISTENERS))) {
             Listener.Provider provider = plugins.get(PluginType.LISTENER, name);
-            Listener listener = plugins.create(provider, () -> provider.create(new ListenerContext(host, this::close)));
+            Listener listener = plugins.create(provider, () -> provider.create(host));
             bus.add(name, listener);
+            listener.onStart(this::close);
             page = page.isPresent() ? page : listener.page();
         }
         if (bus.hasListeners()) {

@@ -8,6 +8,7 @@ import io.dispatchery.core.executor.ExecutorArguments;
 import io.dispatchery.core.rpc.RpcSettings;
 import io.dispatchery.core.rpc.Secret;
 import io.dispatchery.core.settings.ExecutorSettings;
+import io.dispatchery.core.settings.ProfileSettings;
 import java.io.File;
 import java.net.URI;
 import java.nio.charset.Charset;
@@ -72,17 +73,15 @@ record Launches(String applicationId, Choices choices, Secret secret, URI driver
         if (!secretSettings.isEmpty()) {
             credentials.put(ExecutorArguments.SETTINGS_VARIABLE, ExecutorArguments.encode(secretSettings));
         }
-        return new ExecutorLaunch(
-                applicationId,
-                executorId,
-                cores,
-                settings.get(StandardSettings.MEMORY),
-                javaOptions(settings, cores),
-                settings.get(ExecutorSettings.CLASS_PATH),
-                MAIN_CLASS,
-                List.copyOf(arguments),
-                settings.get(ExecutorSettings.ENVIRONMENT),
-                credentials);
+        return ExecutorLaunch.builder(applicationId, executorId)
+                .profile(ProfileSettings.read(settings))
+                .javaOptions(javaOptions(settings, cores))
+                .classPath(settings.get(ExecutorSettings.CLASS_PATH))
+                .mainClass(MAIN_CLASS)
+                .arguments(List.copyOf(arguments))
+                .environment(settings.get(ExecutorSettings.ENVIRONMENT))
+                .credentials(credentials)
+                .build();
     }
 
     private List<Setting<?>> neededToConnect() {

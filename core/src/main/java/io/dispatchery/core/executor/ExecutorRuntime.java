@@ -28,6 +28,7 @@ import io.dispatchery.core.rpc.RpcNode;
 import io.dispatchery.core.rpc.Secret;
 import io.dispatchery.core.settings.ExecutorSettings;
 import io.dispatchery.core.settings.KnownSettings;
+import io.dispatchery.core.settings.ProfileSettings;
 import io.dispatchery.core.settings.SchedulerSettings;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -35,7 +36,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
@@ -43,7 +43,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -190,24 +189,16 @@ public final class ExecutorRuntime implements AutoCloseable {
         String address = settings.get(ExecutorSettings.LISTEN)
                 ? services.rpc.listen(host, 0).toString()
                 : "";
-        Map<String, List<String>> resources = new TreeMap<>();
-        settings.get(StandardSettings.RESOURCES)
-                .forEach((name, addresses) -> resources.put(
-                        name,
-                        Stream.of(addresses.split(",", -1))
-                                .filter(one -> !one.isEmpty())
-                                .distinct()
-                                .toList()));
-        return new ExecutorInfo(
-                arguments.id(),
-                host,
-                address,
-                ProcessHandle.current().pid(),
-                services.backend.capacity(),
-                services.heapBytes,
-                resources,
-                settings.get(StandardSettings.LABELS),
-                Objects.requireNonNullElse(System.getenv(ExecutorLaunch.LOG_VARIABLE), ""));
+        return ExecutorInfo.builder(arguments.id())
+                .host(host)
+                .address(address)
+                .processId(ProcessHandle.current().pid())
+                .cores(services.backend.capacity())
+                .memoryBytes(services.heapBytes)
+                .resources(ProfileSettings.resources(settings))
+                .labels(settings.get(StandardSettings.LABELS))
+                .log(Objects.requireNonNullElse(System.getenv(ExecutorLaunch.LOG_VARIABLE), ""))
+                .build();
     }
 
     private void stopped(End how) {

@@ -153,6 +153,11 @@ final class BackendRig implements AutoCloseable {
         }
 
         @Override
+        public List<Path> executorClassPath() throws IOException {
+            return real.executorClassPath();
+        }
+
+        @Override
         public AutoCloseable startInThisJvm(ExecutorLaunch launch) {
             return real.startInThisJvm(launch);
         }

@@ -190,17 +190,10 @@ class SchedulerBackendContractTest {
                 }
                 default -> {}
             }
-            sound.start(new ExecutorLaunch(
-                    launch.applicationId(),
-                    launch.executorId(),
-                    launch.cores(),
-                    launch.memoryBytes(),
-                    options,
-                    launch.classPath(),
-                    launch.mainClass(),
-                    launch.arguments(),
-                    environment,
-                    launch.credentials()));
+            sound.start(launch.toBuilder()
+                    .javaOptions(options)
+                    .environment(environment)
+                    .build());
         }
 
         private void startOnPipes(ExecutorLaunch launch) throws IOException {
@@ -209,7 +202,7 @@ class SchedulerBackendContractTest {
                             .command(
                                     Path.of(System.getProperty("java.home"), "bin", "java")
                                             .toString(),
-                                    System.getProperty("java.class.path")));
+                                    context.executorClassPath()));
             builder.environment().putAll(launch.credentials());
             Process child = builder.start();
             teardown.then(() -> child.destroyForcibly().onExit().join());

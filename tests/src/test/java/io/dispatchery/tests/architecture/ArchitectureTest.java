@@ -15,6 +15,7 @@ import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.library.dependencies.SliceAssignment;
 import com.tngtech.archunit.library.dependencies.SliceIdentifier;
+import io.dispatchery.api.plugin.Plugin;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -33,6 +34,7 @@ class ArchitectureTest {
         "io.dispatchery.task..",
         "io.dispatchery.backend..",
         "io.dispatchery.console..",
+        "io.dispatchery.cli.terminal..",
         "io.dispatchery.core.serializer..",
         "io.dispatchery.core.store..",
         "io.dispatchery.core.pool..",
@@ -51,6 +53,19 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat(resideInAnyPackage("io.dispatchery.core..", "io.dispatchery.client..")
                         .and(not(resideInAnyPackage(PLUGINS))))
+                .check(PRODUCT);
+    }
+
+    /** Or else a plugin in a module that may use core, as the command may, would escape the rule above. */
+    @Test
+    void everyPluginIsInAPackageOfPlugins() {
+        classes()
+                .that()
+                .implement(Plugin.class)
+                .and()
+                .resideOutsideOfPackages("io.dispatchery.api..", "io.dispatchery.testkit..")
+                .should()
+                .resideInAnyPackage(PLUGINS)
                 .check(PRODUCT);
     }
 

@@ -20,8 +20,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** A program that has the client and a logging binding runs in a JVM with no flags, and prints no warning. */
 class HostingTest {
     private static final Pattern DEPENDENCY =
-            Pattern.compile(".*/((api|core|client|task-\\w+|transport-\\w+|process)/target/[^/]+"
-                    + "|(dispatchery-(api|core|client|task|transport|backend-process)|guava|failureaccess|jspecify|kryo"
+            Pattern.compile(".*/((api|core|client|task-\\w+|transport-\\w+|launch|process)/target/[^/]+"
+                    + "|(dispatchery-(api|core|client|task|transport|backend-launch|backend-process)|guava|failureaccess|jspecify|kryo"
                     + "|minlog|reflectasm|objenesis|slf4j|lz4|netty)[^/]*\\.jar)");
     private static final String MAIN = """
             package app;

@@ -56,7 +56,7 @@ final class ScriptedExecutor implements RpcEndpoint<Message>, AutoCloseable {
 
     static RegisterExecutor registration(String id, int cores, Map<String, Integer> kinds) {
         return new RegisterExecutor(
-                new ExecutorInfo(id, "its-own-idea", "", 0, cores, 0, Map.of(), Map.of(), ""), 1, kinds, false);
+                ExecutorInfo.builder(id).host("its-own-idea").cores(cores).build(), 1, kinds, false);
     }
 
     Message ask(Message message) throws Exception {

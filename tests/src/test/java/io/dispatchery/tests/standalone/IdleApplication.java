@@ -2,6 +2,7 @@ package io.dispatchery.tests.standalone;
 
 import io.dispatchery.api.backend.DriverInfo;
 import io.dispatchery.api.backend.ExecutorLaunch;
+import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.backend.SchedulerBackend;
 import io.dispatchery.api.rpc.RpcEnv;
@@ -38,17 +39,13 @@ final class IdleApplication extends HostContext implements SchedulerBackend.Cont
     IdleApplication(Site site, String id, String... settings) throws Exception {
         super(id, Settings.of(site.settings(settings)), Site.LOADER, new Scratch(() -> site.directory, "app"));
         this.site = site;
-        template = new ExecutorLaunch(
-                id,
-                "{{EXECUTOR_ID}}",
-                1,
-                settings().get(StandardSettings.MEMORY),
-                List.of("-Xmx16m", "-XX:+UseSerialGC", "-Xint"),
-                List.of(),
-                Idle.class.getName(),
-                List.of("{{EXECUTOR_ID}} at {{WORKER_URL}}"),
-                Map.of(),
-                Map.of(ExecutorLaunch.SECRET_VARIABLE, "the-secret-of-an-application"));
+        template = ExecutorLaunch.builder(id, "{{EXECUTOR_ID}}")
+                .profile(ExecutorProfile.of(1, settings().get(StandardSettings.MEMORY)))
+                .javaOptions(List.of("-Xmx16m", "-XX:+UseSerialGC", "-Xint"))
+                .mainClass(Idle.class.getName())
+                .arguments(List.of("{{EXECUTOR_ID}} at {{WORKER_URL}}"))
+                .credentials(Map.of(ExecutorLaunch.SECRET_VARIABLE, "the-secret-of-an-application"))
+                .build();
         backend = site.teardown.add(new StandaloneSchedulerBackend.Provider().create(this));
         backend.driverStarted(new DriverInfo(site.url, template, Optional.empty()));
     }

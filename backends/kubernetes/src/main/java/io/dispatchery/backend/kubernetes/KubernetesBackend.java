@@ -3,10 +3,10 @@ package io.dispatchery.backend.kubernetes;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.dispatchery.api.DispatcheryException;
-import io.dispatchery.api.backend.DriverAddress;
 import io.dispatchery.api.backend.ExecutorLaunch;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.backend.SchedulerBackend;
+import io.dispatchery.backend.launch.DriverAddress;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodList;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.backend.ExecutorLaunch;
-import io.dispatchery.api.backend.NodeSettings;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.settings.StandardSettings;
+import io.dispatchery.backend.launch.NodeSettings;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.EnvVarSource;

@@ -1,8 +1,8 @@
 package io.dispatchery.backend.kubernetes;
 
-import io.dispatchery.api.backend.ExecutorLog;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.backend.SchedulerBackend;
+import io.dispatchery.backend.launch.ExecutorLog;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
 import io.fabric8.kubernetes.api.model.ContainerStatus;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dispatchery.api.backend.ExecutorLaunch;
+import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.settings.Settings;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.EnvVar;
@@ -19,17 +20,13 @@ import org.junit.jupiter.api.io.TempDir;
 
 class ManifestsTest {
     private static final KubernetesSerialization SERIALIZATION = new KubernetesSerialization();
-    private static final ExecutorLaunch LAUNCH = new ExecutorLaunch(
-            "app-1",
-            "7",
-            2,
-            1L << 30,
-            List.of("-Da=$(HOME) on {{HOSTNAME}}"),
-            List.of(),
-            "Main",
-            List.of(),
-            Map.of("A", "$$ {{EXECUTOR_ID}}"),
-            Map.of("SECRET", "hush"));
+    private static final ExecutorLaunch LAUNCH = ExecutorLaunch.builder("app-1", "7")
+            .profile(ExecutorProfile.of(2, 1L << 30))
+            .javaOptions(List.of("-Da=$(HOME) on {{HOSTNAME}}"))
+            .mainClass("Main")
+            .environment(Map.of("A", "$$ {{EXECUTOR_ID}}"))
+            .credentials(Map.of("SECRET", "hush"))
+            .build();
 
     @TempDir
     Path directory;

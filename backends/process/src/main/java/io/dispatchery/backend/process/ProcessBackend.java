@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** Starts each executor as a child JVM, with this JVM's {@code java} and the jars that Dispatchery was loaded among. */
 public final class ProcessBackend implements SchedulerBackend {
@@ -22,8 +21,7 @@ public final class ProcessBackend implements SchedulerBackend {
     private static final int LOGS_KEPT = 32;
 
     private final Context context;
-    private final Map<String, ExecutorProcess> children = new LinkedHashMap<>();
-    private @Nullable ClassPath classPath;
+    private final Map<String, Child> children = new LinkedHashMap<>();
 
     private ProcessBackend(Context context) {
         this.context = context;
@@ -33,7 +31,7 @@ public final class ProcessBackend implements SchedulerBackend {
     public void start(ExecutorLaunch launch) throws IOException {
         String chosen = context.settings().get(StandardSettings.SCRATCH_DIRECTORY);
         Path scratch = Path.of(chosen.isEmpty() ? System.getProperty("java.io.tmpdir") : chosen);
-        ExecutorProcess child = ExecutorProcess.start(launch.fill("localhost", ""), classPath(), scratch);
+        Child child = Child.start(launch.fill("localhost", ""), context.executorClassPath(), scratch);
         children.put(launch.executorId(), child);
         context.running(launch.executorId());
         child.watch(cause -> context.exited(launch.executorId(), cause));
@@ -53,16 +51,9 @@ public final class ProcessBackend implements SchedulerBackend {
         }
     }
 
-    private synchronized String classPath() throws IOException {
-        if (classPath == null || !classPath.hasItsCopies()) {
-            classPath = ClassPath.of(ProcessBackend.class, context::scratchDirectory);
-        }
-        return classPath.text();
-    }
-
     @Override
     public void stop(String executorId) {
-        ExecutorProcess child = children.get(executorId);
+        Child child = children.get(executorId);
         if (child != null) {
             child.kill();
         }
@@ -70,9 +61,9 @@ public final class ProcessBackend implements SchedulerBackend {
 
     @Override
     public void close() {
-        children.values().forEach(ExecutorProcess::kill);
+        children.values().forEach(Child::kill);
         long deadline = System.nanoTime() + CLOSE_PATIENCE.toNanos();
-        for (ExecutorProcess child : children.values()) {
+        for (Child child : children.values()) {
             child.awaitAndDelete(deadline);
         }
         children.clear();

@@ -1,18 +1,17 @@
 package io.dispatchery.backend.slurm;
 
 import io.dispatchery.api.backend.ExecutorLaunch;
-import io.dispatchery.api.backend.LaunchScript;
-import io.dispatchery.api.backend.NodeSettings;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.settings.StandardSettings;
+import io.dispatchery.backend.launch.LaunchScript;
+import io.dispatchery.backend.launch.NodeSettings;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /** The options and the script that {@code sbatch} gets for one executor. */
-record BatchJob(ExecutorLaunch launch, Settings settings, Path log, boolean keepsLog) {
+record BatchJob(ExecutorLaunch launch, Settings settings, String classPath, Path log, boolean keepsLog) {
     /** Makes the script kill its executor at once, and still clean up. */
     static final String KILL_SIGNAL = "USR1";
 
@@ -67,11 +66,6 @@ record BatchJob(ExecutorLaunch launch, Settings settings, Path log, boolean keep
     }
 
     String script() {
-        String classPath = settings.get(NodeSettings.CLASS_PATH);
-        if (classPath.isEmpty()) {
-            classPath =
-                    NodeSettings.driverClassPath().stream().map(Path::toString).collect(Collectors.joining(":"));
-        }
         String scratch = settings.get(StandardSettings.SCRATCH_DIRECTORY);
         return SCRIPT.formatted(
                 LaunchScript.exports(Map.of(ExecutorLaunch.LOG_VARIABLE, log.toString()))

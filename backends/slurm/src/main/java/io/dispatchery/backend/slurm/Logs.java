@@ -1,7 +1,7 @@
 package io.dispatchery.backend.slurm;
 
 import io.dispatchery.api.DispatcheryException;
-import io.dispatchery.api.backend.ExecutorLog;
+import io.dispatchery.backend.launch.ExecutorLog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,11 +3,13 @@ package io.dispatchery.backend.slurm;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.dispatchery.api.DispatcheryException;
-import io.dispatchery.api.backend.DriverAddress;
 import io.dispatchery.api.backend.ExecutorLaunch;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.backend.SchedulerBackend;
 import io.dispatchery.api.settings.StandardSettings;
+import io.dispatchery.backend.launch.DriverAddress;
+import io.dispatchery.backend.launch.NodeSettings;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -58,9 +60,10 @@ final class SlurmBackend implements SchedulerBackend {
     }
 
     @Override
-    public void start(ExecutorLaunch launch) {
+    public void start(ExecutorLaunch launch) throws IOException {
         String executorId = launch.executorId();
-        BatchJob batch = new BatchJob(launch, context.settings(), logs.of(executorId), logs.areKept());
+        BatchJob batch = new BatchJob(
+                launch, context.settings(), NodeSettings.sharedClassPath(context), logs.of(executorId), logs.areKept());
         String jobId = slurm.submit(batch, launch.credentials());
         context.queued(executorId, "Slurm job " + jobId + " was submitted");
         jobs.put(executorId, new Job(jobId, executorId));

@@ -1,9 +1,9 @@
 package io.dispatchery.backend.slurm;
 
 import com.google.auto.service.AutoService;
-import io.dispatchery.api.backend.NodeSettings;
 import io.dispatchery.api.backend.SchedulerBackend;
 import io.dispatchery.api.settings.Setting;
+import io.dispatchery.backend.launch.NodeSettings;
 import java.time.Duration;
 import java.util.List;
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dispatchery.api.backend.ExecutorLaunch;
+import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.backend.slurm.JobStatus.Phase;
 import java.nio.file.Files;
@@ -17,8 +18,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SlurmTest {
-    private static final ExecutorLaunch LAUNCH = new ExecutorLaunch(
-            "app", "7", 4, 1L << 30, List.of(), List.of(), "Main", List.of(), Map.of(), Map.of("SECRET", "hush"));
+    private static final ExecutorLaunch LAUNCH = ExecutorLaunch.builder("app", "7")
+            .profile(ExecutorProfile.of(4, 1L << 30))
+            .mainClass("Main")
+            .credentials(Map.of("SECRET", "hush"))
+            .build();
 
     @TempDir
     Path directory;
@@ -31,7 +35,7 @@ class SlurmTest {
                 "slurm.time", "61s",
                 "slurm.gpus", "a100:2",
                 "slurm.options", "--qos=low '--constraint=a|b'"));
-        BatchJob job = new BatchJob(LAUNCH, settings, Path.of("/logs/5%j.log"), false);
+        BatchJob job = new BatchJob(LAUNCH, settings, "lib/*", Path.of("/logs/5%j.log"), false);
         assertThat(job.options())
                 .contains("--cpus-per-task=4", "--mem=1408M", "--partition=big one", "--account=lab", "--time=2")
                 .contains("--gres=gpu:a100:2", "--qos=low", "--constraint=a|b", "--output=/logs/5%%j.log");
@@ -68,7 +72,7 @@ class SlurmTest {
                 java.toString(),
                 "scratch.dir",
                 directory.resolve("scratch").toString()));
-        return new ProcessBuilder("sh", "-c", new BatchJob(LAUNCH, settings, log, false).script())
+        return new ProcessBuilder("sh", "-c", new BatchJob(LAUNCH, settings, "lib/*", log, false).script())
                 .start()
                 .waitFor();
     }

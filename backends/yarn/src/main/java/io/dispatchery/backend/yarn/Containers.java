@@ -2,8 +2,8 @@ package io.dispatchery.backend.yarn;
 
 import io.dispatchery.api.backend.ExecutorLaunch;
 import io.dispatchery.api.backend.ExitCause;
-import io.dispatchery.api.backend.NodeSettings;
 import io.dispatchery.api.backend.SchedulerBackend;
+import io.dispatchery.backend.launch.NodeSettings;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,7 +1,7 @@
 package io.dispatchery.backend.yarn;
 
-import io.dispatchery.api.backend.ExecutorLog;
 import io.dispatchery.api.backend.ExitCause;
+import io.dispatchery.backend.launch.ExecutorLog;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 
 /** Why a container ended, from its exit status and YARN's diagnostics. */

@@ -1,9 +1,10 @@
 package io.dispatchery.backend.yarn;
 
 import io.dispatchery.api.backend.ExecutorLaunch;
-import io.dispatchery.api.backend.LaunchScript;
-import io.dispatchery.api.backend.NodeSettings;
+import io.dispatchery.api.backend.SchedulerBackend;
 import io.dispatchery.api.settings.Settings;
+import io.dispatchery.backend.launch.LaunchScript;
+import io.dispatchery.backend.launch.NodeSettings;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -46,13 +47,13 @@ final class Nodes implements AutoCloseable {
     private final String classPath;
     private final String logUrl;
 
-    Nodes(YarnConfiguration configuration, Settings settings, Application application, Staging staging)
+    Nodes(YarnConfiguration configuration, SchedulerBackend.Context context, Application application, Staging staging)
             throws IOException {
-        this.settings = settings;
+        this.settings = context.settings();
         this.staging = staging;
         String chosen = settings.get(NodeSettings.CLASS_PATH);
         if (chosen.isEmpty()) {
-            ClassPathArchive archive = ClassPathArchive.of(NodeSettings.driverClassPath());
+            ClassPathArchive archive = ClassPathArchive.of(context.executorClassPath());
             jars = Map.of(JARS, staging.add(JARS + ".zip", LocalResourceType.ARCHIVE, archive::writeTo));
             classPath = archive.classPathIn(JARS);
         } else {

@@ -3,12 +3,12 @@ package io.dispatchery.backend.yarn;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.dispatchery.api.DispatcheryException;
-import io.dispatchery.api.backend.DriverAddress;
 import io.dispatchery.api.backend.ExecutorLaunch;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.backend.SchedulerBackend;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.settings.StandardSettings;
+import io.dispatchery.backend.launch.DriverAddress;
 import java.io.IOException;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.time.Duration;
@@ -92,7 +92,7 @@ final class YarnBackend implements SchedulerBackend {
             try (Application application = new Application(configuration);
                     Staging staging =
                             new Staging(configuration, settings.get(YarnProvider.STAGING_DIRECTORY), application.id());
-                    Nodes nodes = new Nodes(configuration, settings, application, staging)) {
+                    Nodes nodes = new Nodes(configuration, context, application, staging)) {
                 Resource largest = application.submit(
                         settings.get(StandardSettings.APPLICATION_NAME),
                         settings.get(YarnProvider.QUEUE),

@@ -37,7 +37,7 @@ final class BatchBackend implements SchedulerBackend {
         environment.putAll(filled.credentials());
         List<String> command = filled.command(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                System.getProperty("java.class.path"));
+                context.executorClassPath());
         Job job = new Job(command, environment, launch.cores(), launch.memoryBytes());
         jobIds.put(executorId, scheduler.submit(job, event -> report(executorId, event)));
     }

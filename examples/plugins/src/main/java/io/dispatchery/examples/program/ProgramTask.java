@@ -1,7 +1,7 @@
 package io.dispatchery.examples.program;
 
 import io.dispatchery.api.backend.ExecutorLaunch;
-import io.dispatchery.api.backend.ExecutorLog;
+import io.dispatchery.backend.launch.ExecutorLog;
 import io.dispatchery.api.task.PermanentFailureException;
 import io.dispatchery.api.task.Task;
 import io.dispatchery.api.task.TaskContext;

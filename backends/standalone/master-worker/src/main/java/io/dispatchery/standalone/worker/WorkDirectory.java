@@ -1,7 +1,9 @@
 package io.dispatchery.standalone.worker;
 
 import io.dispatchery.api.settings.Settings;
+import io.dispatchery.backend.launch.ExecutorProcess;
 import io.dispatchery.core.host.Scratch;
+import io.dispatchery.core.jar.ExecutorClassPath;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -17,13 +19,20 @@ final class WorkDirectory implements AutoCloseable {
     private static final String PROCESS = "process";
 
     private final Scratch root;
+    private final ExecutorClassPath classPath;
 
     /** Also removes the directories beside it that dead Workers have left. */
     WorkDirectory(Settings settings) {
         root = Scratch.in(settings, "dispatchery-worker-");
+        classPath = new ExecutorClassPath(ExecutorClassPath.class, root::get);
         root.sweep(WorkDirectory::evictAll);
         // A directory that cannot be used stops the Worker's start, and not each executor's.
         var unused = root.get();
+    }
+
+    /** The Worker's own jars, of which those that are no files are copied here. */
+    List<Path> classPath() throws IOException {
+        return classPath.entries();
     }
 
     /** A new directory, whose name owes nothing to any peer. */
@@ -57,15 +66,8 @@ final class WorkDirectory implements AutoCloseable {
         if (identity.matches("\\d{1,18} .+")) {
             ProcessHandle.of(Long.parseLong(identity.substring(0, identity.indexOf(' '))))
                     .filter(process -> identity(process).equals(identity))
-                    .ifPresent(WorkDirectory::kill);
+                    .ifPresent(ExecutorProcess::killTree);
         }
-    }
-
-    /** Ends a process, with whatever its tasks have started. */
-    static void kill(ProcessHandle process) {
-        List<ProcessHandle> descendants = process.descendants().toList();
-        process.destroyForcibly();
-        descendants.forEach(ProcessHandle::destroyForcibly);
     }
 
     static void delete(Path tree) {

@@ -48,12 +48,12 @@ final class WorkerEndpoint implements RpcEndpoint<ClusterMessage>, MasterLink.Me
     private final List<Path> plugins;
     private final WorkDirectory work;
     private final Executor threads;
-    private final Map<ExecutorKey, ExecutorProcess> running = new LinkedHashMap<>();
+    private final Map<ExecutorKey, BookedExecutor> running = new LinkedHashMap<>();
     private final Set<ExecutorKey> dismissed = new HashSet<>();
     private final Map<ExecutorKey, ExecutorEnded> ended = new LinkedHashMap<>();
 
     /** Of running executors and of those that ended lately. A peer's name for a log is only ever a key here. */
-    private final Map<String, ExecutorProcess> logs = new HashMap<>();
+    private final Map<String, BookedExecutor> logs = new HashMap<>();
 
     private Contact contact;
     private String lastTrouble = "";
@@ -100,7 +100,7 @@ final class WorkerEndpoint implements RpcEndpoint<ClusterMessage>, MasterLink.Me
                 && !running.containsKey(launch.booking().key())) {
             launch(launch.booking(), launch.command());
         } else if (message instanceof KillExecutor kill) {
-            ExecutorProcess executor = running.get(kill.key());
+            BookedExecutor executor = running.get(kill.key());
             if (executor != null) {
                 dismissed.add(kill.key());
                 executor.kill();
@@ -110,7 +110,7 @@ final class WorkerEndpoint implements RpcEndpoint<ClusterMessage>, MasterLink.Me
 
     @Override
     public synchronized void receiveAndReply(ClusterMessage message, RpcCall<ClusterMessage> call) {
-        ExecutorProcess executor = message instanceof RequestLog request ? logs.get(request.name()) : null;
+        BookedExecutor executor = message instanceof RequestLog request ? logs.get(request.name()) : null;
         if (executor == null) {
             throw new DispatcheryException("the Worker has no such log; it keeps those of running executors, and of"
                     + " the last " + REMEMBERED_ENDS + " that ended");
@@ -126,7 +126,7 @@ final class WorkerEndpoint implements RpcEndpoint<ClusterMessage>, MasterLink.Me
         }
         try {
             ExecutorLaunch launch = command.launch(booking).fill(host, offer.url());
-            ExecutorProcess executor = ExecutorProcess.start(booking, launch, plugins, offer.logOf(key), work);
+            BookedExecutor executor = BookedExecutor.start(booking, launch, plugins, offer.logOf(key), work);
             LOG.info("Started {}", key);
             running.put(key, executor);
             ended.remove(key);
@@ -137,7 +137,7 @@ final class WorkerEndpoint implements RpcEndpoint<ClusterMessage>, MasterLink.Me
         }
     }
 
-    private void watch(ExecutorProcess executor) {
+    private void watch(BookedExecutor executor) {
         try {
             exited(executor.booking.key(), executor.awaitEnd());
         } catch (InterruptedException closing) {
@@ -177,10 +177,10 @@ final class WorkerEndpoint implements RpcEndpoint<ClusterMessage>, MasterLink.Me
         draining = true;
         contact.master().send(new WorkerDraining());
         try {
-            running.values().forEach(ExecutorProcess::drain);
+            running.values().forEach(BookedExecutor::drain);
             awaitNone(grace);
         } finally {
-            running.values().forEach(ExecutorProcess::kill);
+            running.values().forEach(BookedExecutor::kill);
         }
         awaitNone(Duration.ofSeconds(10));
     }

@@ -1,6 +1,7 @@
 package io.dispatchery.backend.standalone.protocol;
 
 import io.dispatchery.api.backend.ExecutorLaunch;
+import io.dispatchery.api.backend.ExecutorProfile;
 import java.util.List;
 import java.util.Map;
 
@@ -24,17 +25,16 @@ public record Command(
     }
 
     public ExecutorLaunch launch(Booking booking) {
-        return new ExecutorLaunch(
-                booking.key().applicationId(),
-                booking.key().executorId(),
-                booking.cores(),
-                booking.memoryBytes(),
-                javaOptions,
-                classPath,
-                mainClass,
-                arguments,
-                environment,
-                credentials);
+        return ExecutorLaunch.builder(
+                        booking.key().applicationId(), booking.key().executorId())
+                .profile(ExecutorProfile.of(booking.cores(), booking.memoryBytes()))
+                .javaOptions(javaOptions)
+                .classPath(classPath)
+                .mainClass(mainClass)
+                .arguments(arguments)
+                .environment(environment)
+                .credentials(credentials)
+                .build();
     }
 
     /** Shows nothing that may be secret. */

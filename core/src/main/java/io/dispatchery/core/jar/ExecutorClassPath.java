@@ -1,4 +1,4 @@
-package io.dispatchery.backend.process;
+package io.dispatchery.core.jar;
 
 import java.io.File;
 import java.io.IOException;
@@ -14,30 +14,65 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/**
- * What the loader of Dispatchery's own classes holds, as a class path for another JVM.
- *
- * @param copies the entries that were made in the scratch directory
- */
-record ClassPath(String text, List<File> copies) {
+/** What the loader of Dispatchery's classes holds, as the class path of an executor's JVM. Thread-safe. */
+public final class ExecutorClassPath {
     /** A loader gives no list of its contents, but each directory, jar or module has one of these at its root. */
     private static final List<String> ROOT_MARKERS = List.of("", "META-INF/MANIFEST.MF", "module-info.class");
 
-    /** @param scratch where to put jars that are no files, such as those within a fat jar */
-    static ClassPath of(Class<?> member, Supplier<Path> scratch) throws IOException {
+    private final Class<?> member;
+    private final Supplier<Path> scratch;
+
+    /** The entries that were made in the scratch directory. */
+    private final List<File> copies = new ArrayList<>();
+
+    private @Nullable List<Path> found;
+
+    /**
+     * @param transport a class of the transport, which an executor needs before it can ask its driver for any class
+     * @param scratch where to put jars that are no files, such as those within a fat jar
+     */
+    public ExecutorClassPath(Class<?> transport, Supplier<Path> scratch) {
+        this.member = isBelowCore(transport.getClassLoader()) ? transport : ExecutorClassPath.class;
+        this.scratch = scratch;
+    }
+
+    /** A directory of plugins does not count, since an executor gives it a loader of its own. */
+    private static boolean isBelowCore(@Nullable ClassLoader loader) {
+        for (ClassLoader next = loader; next != null && !(next instanceof IsolatedLoader); next = next.getParent()) {
+            if (next == ExecutorClassPath.class.getClassLoader()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The jars and directories, by absolute path. */
+    public synchronized List<Path> entries() throws IOException {
+        if (found == null || !hasItsCopies()) {
+            found = null;
+            copies.clear();
+            List<Path> paths = new ArrayList<>();
+            for (File entry : find()) {
+                paths.add(entry.getAbsoluteFile().toPath());
+            }
+            found = List.copyOf(paths);
+        }
+        return found;
+    }
+
+    private List<File> find() throws IOException {
         ClassLoader loader = member.getClassLoader();
         List<File> entries = new ArrayList<>();
         if (loader == ClassLoader.getSystemClassLoader() && !member.getModule().isNamed()) {
             for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
                 entries.add(new File(entry));
             }
-            return new ClassPath(join(entries), List.of());
+            return entries;
         }
-        List<File> copies = new ArrayList<>();
         Set<String> roots = new HashSet<>();
         for (String marker : ROOT_MARKERS) {
             for (URL url : Collections.list(loader.getResources(marker))) {
@@ -65,11 +100,11 @@ record ClassPath(String text, List<File> copies) {
                 String.valueOf(member.getProtectionDomain().getCodeSource().getLocation());
         entries.removeIf(
                 entry -> home.matches("jar:.*" + Pattern.quote(entry.toURI().getRawPath()) + "/?!.+!/"));
-        return new ClassPath(join(entries), copies);
+        return entries;
     }
 
     /** A cleaner of temporary files may have deleted some. */
-    boolean hasItsCopies() {
+    private boolean hasItsCopies() {
         for (File copy : copies) {
             if (!copy.isFile()) {
                 return false;
@@ -94,13 +129,5 @@ record ClassPath(String text, List<File> copies) {
             Files.copy(in, copy);
         }
         return copy.toFile();
-    }
-
-    private static String join(List<File> entries) {
-        StringJoiner text = new StringJoiner(File.pathSeparator);
-        for (File entry : entries) {
-            text.add(entry.getAbsolutePath());
-        }
-        return text.toString();
     }
 }

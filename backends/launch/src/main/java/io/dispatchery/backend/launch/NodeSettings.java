@@ -1,12 +1,14 @@
-package io.dispatchery.api.backend;
+package io.dispatchery.backend.launch;
 
+import io.dispatchery.api.backend.ExecutorLaunch;
+import io.dispatchery.api.backend.SchedulerBackend;
 import io.dispatchery.api.settings.Setting;
 import io.dispatchery.api.settings.Settings;
-import java.io.File;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 
 /** What every backend for a cluster manager needs to know about the machines that its executors run on. */
 public final class NodeSettings {
@@ -44,10 +46,11 @@ public final class NodeSettings {
         return (launch.memoryBytes() + overhead + MEBIBYTE - 1) / MEBIBYTE;
     }
 
-    /** The entries of this JVM's class path, by absolute path. */
-    public static List<Path> driverClassPath() {
-        return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
-                .map(entry -> Path.of(entry).toAbsolutePath())
-                .toList();
+    /** Dispatchery's class path on a node that sees the driver's files, as for {@code java -cp}. */
+    public static String sharedClassPath(SchedulerBackend.Context context) throws IOException {
+        String chosen = context.settings().get(CLASS_PATH);
+        return chosen.isEmpty()
+                ? context.executorClassPath().stream().map(Path::toString).collect(Collectors.joining(":"))
+                : chosen;
     }
 }

@@ -1,5 +1,6 @@
-package io.dispatchery.api.backend;
+package io.dispatchery.backend.launch;
 
+import io.dispatchery.api.backend.SchedulerBackend;
 import java.io.IOException;
 import java.net.DatagramSocket;
 import java.net.Inet6Address;

@@ -1,6 +1,7 @@
-package io.dispatchery.api.backend;
+package io.dispatchery.backend.launch;
 
 import io.dispatchery.api.DispatcheryException;
+import io.dispatchery.api.backend.ExecutorLaunch;
 import io.dispatchery.api.settings.Settings;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,7 +1,8 @@
-package io.dispatchery.api.backend;
+package io.dispatchery.backend.launch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dispatchery.api.backend.ExitCause;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;

@@ -1,8 +1,8 @@
 package io.dispatchery.backend.process;
 
 import io.dispatchery.api.backend.ExecutorLaunch;
-import io.dispatchery.api.backend.ExecutorLog;
 import io.dispatchery.api.backend.ExitCause;
+import io.dispatchery.backend.launch.ExecutorProcess;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,36 +17,28 @@ import org.jspecify.annotations.Nullable;
  * One child JVM and its home directory, which holds its log and its scratch files. The scratch files go when it exits.
  * The log stays until the backend forgets it.
  */
-final class ExecutorProcess {
+final class Child {
     private static final String LOG = "executor.log";
-    private static final int SIGNAL_BASE = 128;
 
-    private final Process process;
+    private final ExecutorProcess process;
     private final Path home;
     private @Nullable Thread watcher;
 
-    private ExecutorProcess(Process process, Path home) {
+    private Child(ExecutorProcess process, Path home) {
         this.process = process;
         this.home = home;
     }
 
-    static ExecutorProcess start(ExecutorLaunch launch, String classPath, Path scratch) throws IOException {
+    static Child start(ExecutorLaunch launch, List<Path> classPath, Path scratch) throws IOException {
         Path parent = Files.isDirectory(scratch) ? scratch : Files.createDirectories(scratch);
         Path home =
                 Files.createTempDirectory(parent.toAbsolutePath(), "dispatchery-executor-" + launch.executorId() + "-");
-        List<String> command = launch.withHome(home.toString())
-                .command(Path.of(System.getProperty("java.home"), "bin", "java").toString(), classPath);
+        Path log = home.resolve(LOG);
         try {
-            ProcessBuilder builder = new ProcessBuilder(command)
-                    .redirectErrorStream(true)
-                    .redirectOutput(home.resolve(LOG).toFile());
-            builder.environment().putAll(launch.environment());
-            builder.environment().putAll(launch.credentials());
-            builder.environment()
-                    .put(ExecutorLaunch.LOG_VARIABLE, home.resolve(LOG).toString());
-            Process process = builder.start();
-            process.getOutputStream().close();
-            return new ExecutorProcess(process, home);
+            ExecutorProcess process = ExecutorProcess.start(
+                    new ProcessBuilder(), launch.withHome(home.toString()), classPath, log, log.toString());
+            process.closeInput();
+            return new Child(process, home);
         } catch (IOException | RuntimeException e) {
             delete(home, file -> true);
             throw e;
@@ -58,38 +50,19 @@ final class ExecutorProcess {
         watcher = new Thread(
                 () -> {
                     try {
-                        int status = process.waitFor();
-                        onExit.accept(ExitCause.failed(describe(status) + logTail()));
+                        onExit.accept(ExitCause.failed(process.awaitExit()));
                         delete(home, file -> !file.equals(home) && !file.equals(home.resolve(LOG)));
                     } catch (InterruptedException e) {
                         Thread.currentThread().interrupt();
                     }
                 },
-                "dispatchery-process-" + process.pid());
+                "dispatchery-process-" + process.handle().pid());
         watcher.setDaemon(true);
         watcher.start();
     }
 
-    private static String describe(int status) {
-        return "its process exited with status " + status
-                + (status > SIGNAL_BASE ? " (signal " + (status - SIGNAL_BASE) + ")" : "");
-    }
-
-    private String logTail() {
-        try {
-            return ExecutorLog.quote(home.resolve(LOG));
-        } catch (IOException e) {
-            return "";
-        }
-    }
-
-    /** Ends it, with whatever its tasks have started. */
     void kill() {
-        if (process.isAlive()) {
-            List<ProcessHandle> descendants = process.descendants().toList();
-            process.destroyForcibly();
-            descendants.forEach(ProcessHandle::destroyForcibly);
-        }
+        process.kill();
     }
 
     boolean hasEnded() {

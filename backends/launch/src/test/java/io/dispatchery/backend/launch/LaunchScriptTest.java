@@ -1,9 +1,11 @@
-package io.dispatchery.api.backend;
+package io.dispatchery.backend.launch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dispatchery.api.backend.ExecutorLaunch;
+import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.settings.Settings;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,17 +46,14 @@ class LaunchScriptTest {
     }
 
     private static ExecutorLaunch launch(Map<String, String> environment, String... options) {
-        return new ExecutorLaunch(
-                "app",
-                "1",
-                2,
-                10L << 30,
-                List.of(options),
-                List.of(),
-                "Main",
-                List.of("--id"),
-                environment,
-                Map.of("S", "hush"));
+        return ExecutorLaunch.builder("app", "1")
+                .profile(ExecutorProfile.of(2, 10L << 30))
+                .javaOptions(List.of(options))
+                .mainClass("Main")
+                .arguments(List.of("--id"))
+                .environment(environment)
+                .credentials(Map.of("S", "hush"))
+                .build();
     }
 
     private static String sh(String script) throws Exception {
