@@ -1,6 +1,7 @@
 package io.dispatchery.api.backend;
 
 import io.dispatchery.api.DispatcheryException;
+import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.plugin.Plugin;
 import io.dispatchery.api.plugin.PluginContext;
 import io.dispatchery.api.rpc.RpcEnv;
@@ -12,7 +13,7 @@ import java.util.Optional;
 
 /**
  * Starts and stops executors. Core decides how many there should be, and replaces those that end. A backend never sees
- * a task.
+ * a task, only what tasks need.
  *
  * <ol>
  *   <li>Its methods are called one at a time, on a thread that may block briefly.
@@ -25,6 +26,10 @@ import java.util.Optional;
  *       that is unknown or has ended.
  *   <li>The secret appears on no command line, and users' text stays text.
  *   <li>{@link #close} is bounded and idempotent, and leaves no executor, thread or file.
+ *   <li>An executor that is started for a profile from {@link #profileFor} has that profile's cores, heap, resources
+ *       and labels. They are in its own launch, and not in the driver's template.
+ *   <li>A backend that gives an executor the driver's jars gives it every entry that {@link Context#executorClassPath}
+ *       has.
  * </ol>
  */
 public interface SchedulerBackend extends AutoCloseable {
@@ -36,6 +41,18 @@ public interface SchedulerBackend extends AutoCloseable {
     /** Called once the driver listens, before the first {@link #start}. */
     default void driverStarted(DriverInfo driver) throws Exception {}
 
+    /**
+     * Says what executor the backend would start for tasks that wait with these needs. Core asks when such tasks begin
+     * to wait, if {@code executors.max} is above {@code executors}. It grows the cluster for them only if the answer
+     * {@linkplain ExecutorProfile#suits suits} them, and puts the answer in each {@link ExecutorLaunch} for them.
+     *
+     * @param usual the executor that the settings describe, which is also the answer if this method throws
+     */
+    default ExecutorProfile profileFor(Needs needs, ExecutorProfile usual) throws Exception {
+        return usual;
+    }
+
+    /** Asks the host for one executor, and returns without waiting for it. */
     void start(ExecutorLaunch launch) throws Exception;
 
     /** Ends an executor by force. Core has asked it to stop and given it time for that, or has given up on it. */

@@ -4,8 +4,10 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.backend.DriverInfo;
 import io.dispatchery.api.backend.ExecutorLaunch;
+import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.backend.SchedulerBackend;
+import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.rpc.RpcEnv;
 import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.api.transport.Transport;
@@ -21,11 +23,13 @@ import io.dispatchery.core.plugin.Plugins;
 import io.dispatchery.core.rpc.RpcNode;
 import io.dispatchery.core.rpc.Secret;
 import io.dispatchery.core.scheduler.Scheduler;
+import io.dispatchery.core.settings.ProfileSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -35,6 +39,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Calls the scheduler backend, one call at a time and off the loop, and passes its reports to the scheduler. */
@@ -104,12 +109,31 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
         });
     }
 
-    void start(Launches launches, String executorId) {
+    void askForProfile(Needs needs) {
+        calls.execute(() -> {
+            if (!closing) {
+                ExecutorProfile usual = ProfileSettings.read(settings());
+                ExecutorProfile offer = profileFor(needs, usual);
+                scheduler.accept(state -> state.profileOffered(needs, offer, offer.equals(usual)));
+            }
+        });
+    }
+
+    private ExecutorProfile profileFor(Needs needs, ExecutorProfile usual) {
+        try {
+            return Objects.requireNonNull(backend.profileFor(needs, usual), "profileFor returned null");
+        } catch (Throwable e) {
+            LoggerFactory.getLogger(BackendHost.class).warn("the backend gave no profile for {}", needs, e);
+            return usual;
+        }
+    }
+
+    void start(Launches launches, String executorId, @Nullable ExecutorProfile profile) {
         grace.started(executorId);
         calls.execute(() -> {
             try {
                 if (!closing) {
-                    backend.start(launches.describe(executorId));
+                    backend.start(launches.describe(executorId, profile));
                 }
             } catch (Throwable e) {
                 refused(executorId, e instanceof DispatcheryException ? String.valueOf(e.getMessage()) : e.toString());

@@ -5,6 +5,7 @@ import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.backend.DriverInfo;
+import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.block.BlockStore;
 import io.dispatchery.api.bytes.Spool;
 import io.dispatchery.api.event.Event.ApplicationStarted;
@@ -16,6 +17,7 @@ import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.job.JobHandle;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Lease;
+import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.plugin.Plugin;
 import io.dispatchery.api.policy.SchedulingPolicy;
@@ -133,7 +135,8 @@ public final class DriverRuntime implements Driver, AutoCloseable {
                     loader, host::scratchDirectory, !choices.backend().runsInThisJvm()));
             ListenerBus bus = teardown.add(new ListenerBus(settings, threads));
             Optional<URI> console = startListeners(plugins, bus);
-            scheduler = new SchedulerShell(setUp(choices, bus), bus, threads, this::startExecutor, this::stopExecutor);
+            scheduler = new SchedulerShell(
+                    setUp(choices, bus), bus, threads, this::askForProfile, this::startExecutor, this::stopExecutor);
 
             Transport transport = plugins.create(
                     choices.transport(), () -> choices.transport().create(host));
@@ -145,7 +148,7 @@ public final class DriverRuntime implements Driver, AutoCloseable {
             serve(plugins, properties);
             URI url = rpc.listen(backend.driverHost(), settings.get(StandardSettings.PORT));
             launches = new Launches(applicationId, choices, secret, url);
-            backend.driverStarted(new DriverInfo(url, launches.describe("{{EXECUTOR_ID}}"), console));
+            backend.driverStarted(new DriverInfo(url, launches.describe("{{EXECUTOR_ID}}", null), console));
             teardown.then(this::stopExecutors);
             scheduler.start(SchedulerSettings.tickNanos(settings));
             threads.repeat(LOADER_CHECK.toNanos(), this::releaseLoaders);
@@ -210,8 +213,12 @@ public final class DriverRuntime implements Driver, AutoCloseable {
         }
     }
 
-    private void startExecutor(String executorId) {
-        backend.start(launches, executorId);
+    private void askForProfile(Needs needs) {
+        backend.askForProfile(needs);
+    }
+
+    private void startExecutor(String executorId, @Nullable ExecutorProfile profile) {
+        backend.start(launches, executorId, profile);
     }
 
     private void stopExecutor(String executorId) {

@@ -1,6 +1,7 @@
 package io.dispatchery.core.driver;
 
 import io.dispatchery.api.backend.ExecutorLaunch;
+import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.settings.Setting;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.settings.StandardSettings;
@@ -17,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Describes how to start an executor of this application. */
 record Launches(String applicationId, Choices choices, Secret secret, URI driverUrl) {
@@ -44,8 +46,12 @@ record Launches(String applicationId, Choices choices, Secret secret, URI driver
     private static final List<String> COLLECTORS =
             List.of("UseSerialGC", "UseParallelGC", "UseG1GC", "UseZGC", "UseShenandoahGC");
 
-    ExecutorLaunch describe(String executorId) {
-        Settings settings = choices.settings();
+    /** With no profile, the executor is as the settings describe it. */
+    ExecutorLaunch describe(String executorId, @Nullable ExecutorProfile profile) {
+        Map<String, String> own = profile == null ? Map.of() : ProfileSettings.write(profile);
+        Map<String, String> all = new HashMap<>(choices.settings().asMap());
+        all.putAll(own);
+        Settings settings = Settings.of(all);
         int cores = settings.get(StandardSettings.CORES);
         List<String> arguments = new ArrayList<>(List.of(
                 "--driver",
@@ -58,6 +64,9 @@ record Launches(String applicationId, Choices choices, Secret secret, URI driver
                 applicationId));
         for (String directory : settings.get(ExecutorSettings.PLUGINS)) {
             arguments.addAll(List.of("--plugins", directory));
+        }
+        for (Map.Entry<String, String> setting : own.entrySet()) {
+            arguments.addAll(List.of("--set", setting.getKey() + "=" + setting.getValue()));
         }
         List<String> secretSettings = new ArrayList<>();
         for (Setting<?> setting : neededToConnect()) {

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.dispatchery.api.DispatcheryException;
+import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.event.Event;
 import io.dispatchery.api.job.ClusterState;
 import io.dispatchery.api.job.ExecutorInfo;
+import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.core.block.BlockRelay;
 import io.dispatchery.core.event.ListenerBus;
@@ -33,6 +35,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -49,7 +52,8 @@ final class SchedulerShell implements Effects {
     private final SerialLoop loop;
     private final ListenerBus bus;
     private final Threads threads;
-    private final Consumer<String> startExecutor;
+    private final Consumer<Needs> askForProfile;
+    private final BiConsumer<String, @Nullable ExecutorProfile> startExecutor;
     private final Consumer<String> stopExecutor;
     private boolean clusterChanged;
     private final RecentEvents recent = new RecentEvents();
@@ -71,10 +75,12 @@ final class SchedulerShell implements Effects {
             Setup setup,
             ListenerBus bus,
             Threads threads,
-            Consumer<String> startExecutor,
+            Consumer<Needs> askForProfile,
+            BiConsumer<String, @Nullable ExecutorProfile> startExecutor,
             Consumer<String> stopExecutor) {
         this.bus = bus;
         this.threads = threads;
+        this.askForProfile = askForProfile;
         this.startExecutor = startExecutor;
         this.stopExecutor = stopExecutor;
         this.scheduler = new Scheduler(setup, this);
@@ -254,9 +260,14 @@ final class SchedulerShell implements Effects {
     }
 
     @Override
-    public void startExecutor(String executorId) {
+    public void askForProfile(Needs needs) {
+        askForProfile.accept(needs);
+    }
+
+    @Override
+    public void startExecutor(String executorId, @Nullable ExecutorProfile profile) {
         clusterChanged = true;
-        startExecutor.accept(executorId);
+        startExecutor.accept(executorId, profile);
     }
 
     @Override

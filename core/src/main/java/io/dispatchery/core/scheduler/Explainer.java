@@ -108,6 +108,14 @@ final class Explainer {
 
     /** Why a stage does not {@linkplain #fits fit}. */
     String obstacle(StageState stage) {
+        String growth = placement.obstacleToGrowth(stage);
+        if (growth.isEmpty()) {
+            return describeLack(stage);
+        }
+        return (members.all().isEmpty() ? "needs " + describe(stage) : describeLack(stage)) + "; " + growth;
+    }
+
+    private String describeLack(StageState stage) {
         if (members.all().isEmpty()) {
             String missing = fleet.describeMissing();
             return "no executor has registered" + (missing.isEmpty() ? "" : " (" + missing + ")");

@@ -1,5 +1,6 @@
 package io.dispatchery.core.scheduler;
 
+import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.event.Event.ExecutorAdded;
 import io.dispatchery.api.event.Event.ExecutorReported;
@@ -7,6 +8,7 @@ import io.dispatchery.api.job.ClusterState;
 import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.job.JobSpec;
+import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.core.code.Code;
 import io.dispatchery.core.protocol.Message;
@@ -27,6 +29,7 @@ import io.dispatchery.core.protocol.ResultClaim;
 import io.dispatchery.core.scheduler.attempt.Attempts;
 import io.dispatchery.core.scheduler.cluster.ExecutorState;
 import io.dispatchery.core.scheduler.cluster.Fleet;
+import io.dispatchery.core.scheduler.cluster.Growth;
 import io.dispatchery.core.scheduler.cluster.Membership;
 import io.dispatchery.core.scheduler.environment.Clock;
 import io.dispatchery.core.scheduler.environment.Effects;
@@ -73,6 +76,7 @@ public final class Scheduler {
     private final Events events;
     private final Membership members;
     private final Fleet fleet;
+    private final Growth growth;
     private final StageGraph graph;
     private final JobTable table;
     private final Attempts attempts;
@@ -103,6 +107,7 @@ public final class Scheduler {
         Log log = new Log(effects, clock);
         members = new Membership(setup.kinds(), outboxes, clock);
         fleet = new Fleet(setup, effects, clock, log);
+        growth = new Growth(fleet, members, setup, effects, clock);
         graph = new StageGraph(members, setup.sharedStore());
         table = new JobTable(events, clock);
         attempts = new Attempts(table, events, clock, setup.resultLimit());
@@ -110,7 +115,7 @@ public final class Scheduler {
         planner = new Planner(graph, works, attempts, events);
         jobs = new Jobs(table, graph, works, planner, events, setup);
         lineage = new Lineage(works);
-        placement = new Placement(members, table, works, jobs, attempts, setup.policy(), events, clock);
+        placement = new Placement(members, growth, table, works, jobs, attempts, setup.policy(), events, clock);
         Retries retries = new Retries(members, works, planner, jobs, attempts, clock, log, setup);
         GangFailures gangs = new GangFailures(works, planner, attempts, retries);
         LostOutputs outputs = new LostOutputs(graph, works, planner, attempts, retries, log);
@@ -120,8 +125,8 @@ public final class Scheduler {
         speculation = new Speculation(works, planner, attempts, clock);
         outcomes = new Outcomes(graph, works, planner, jobs, attempts, placement, retries, gangs, outputs);
         explainer = new Explainer(members, fleet, attempts, placement);
-        watchdog = new Watchdog(members, fleet, attempts, placement, departures, drains, gangs, clock, setup);
-        waitingJobs = new WaitingJobs(table, jobs, lineage, placement, fleet, explainer, events, clock, setup);
+        watchdog = new Watchdog(members, fleet, growth, attempts, placement, departures, drains, gangs, clock, setup);
+        waitingJobs = new WaitingJobs(table, jobs, lineage, placement, explainer, events, clock, setup);
     }
 
     /** The driver can now be reached, so executors may be asked for. */
@@ -231,7 +236,7 @@ public final class Scheduler {
         ExecutorState executor = members.add(registration, link);
         attempts.registered(executor);
         placement.reported(executor, false);
-        if (fleet.registered(id)) {
+        if (fleet.registered(executor)) {
             departures.manage(executor);
         }
         executor.outbox().send(new RegisteredExecutor(link.host(), events.isListening()));
@@ -250,6 +255,13 @@ public final class Scheduler {
         ExecutorState executor = members.find(link);
         if (executor != null) {
             departures.disconnected(executor, reason);
+        }
+    }
+
+    /** The answer to {@link Effects#askForProfile}. The usual profile is the one that the settings describe. */
+    public void profileOffered(Needs needs, ExecutorProfile profile, boolean usual) {
+        if (!stopping) {
+            growth.offered(needs, profile, usual);
         }
     }
 
@@ -329,6 +341,7 @@ public final class Scheduler {
         if (!stopping) {
             clock.tick();
             watchdog.tick();
+            growth.tick();
             waitingJobs.tick();
             speculation.tick();
             placement.tick();
@@ -385,6 +398,7 @@ public final class Scheduler {
 
     /** Throws {@link IllegalStateException} if, after a turn, the state contradicts itself. Slow, so for tests. */
     public void checkInvariants() {
+        fleet.checkInvariants();
         graph.checkInvariants();
         attempts.checkInvariants();
         Invariants.check(table, works, planner, attempts);

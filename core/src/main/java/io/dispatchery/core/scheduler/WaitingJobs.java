@@ -1,7 +1,6 @@
 package io.dispatchery.core.scheduler;
 
 import io.dispatchery.api.event.Event.JobWaiting;
-import io.dispatchery.core.scheduler.cluster.Fleet;
 import io.dispatchery.core.scheduler.environment.Clock;
 import io.dispatchery.core.scheduler.environment.JobFailure;
 import io.dispatchery.core.scheduler.environment.Setup;
@@ -28,7 +27,7 @@ final class WaitingJobs {
     private final Jobs jobs;
     private final Lineage lineage;
     private final Placement placement;
-    private final Fleet fleet;
+
     private final Explainer explainer;
     private final Events events;
     private final Clock clock;
@@ -40,7 +39,6 @@ final class WaitingJobs {
             Jobs jobs,
             Lineage lineage,
             Placement placement,
-            Fleet fleet,
             Explainer explainer,
             Events events,
             Clock clock,
@@ -49,7 +47,7 @@ final class WaitingJobs {
         this.jobs = jobs;
         this.lineage = lineage;
         this.placement = placement;
-        this.fleet = fleet;
+
         this.explainer = explainer;
         this.events = events;
         this.clock = clock;
@@ -60,17 +58,16 @@ final class WaitingJobs {
         long elapsed = clock.now() - lastSearchAt;
         if (elapsed >= placementTimeout / SEARCHES_PER_TIMEOUT && !table.all().isEmpty()) {
             lastSearchAt = clock.now();
-            // An executor on its way stops the count. If it restarted it, replacements could keep a job for ever.
-            failHopeless(fleet.mayGrow() ? 0 : elapsed);
+            failHopeless(elapsed);
         }
         if (events.isListening()) {
             explainSome();
         }
     }
 
-    private void failHopeless(long countedNanos) {
+    private void failHopeless(long elapsed) {
         long before = clock.now() - placementTimeout;
-        for (StageWork work : placement.hopelessFor(placementTimeout, countedNanos, stage -> !explainer.fits(stage))) {
+        for (StageWork work : placement.hopelessFor(placementTimeout, elapsed, stage -> !explainer.fits(stage))) {
             if (work.isActive()) {
                 String reason = explainer.obstacle(work.stage()) + "; gave up after " + Clock.describe(placementTimeout)
                         + " (see the setting placement.timeout)";

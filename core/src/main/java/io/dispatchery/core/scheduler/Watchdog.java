@@ -5,6 +5,7 @@ import io.dispatchery.core.scheduler.attempt.Attempt;
 import io.dispatchery.core.scheduler.attempt.Attempts;
 import io.dispatchery.core.scheduler.cluster.ExecutorState;
 import io.dispatchery.core.scheduler.cluster.Fleet;
+import io.dispatchery.core.scheduler.cluster.Growth;
 import io.dispatchery.core.scheduler.cluster.Membership;
 import io.dispatchery.core.scheduler.environment.Clock;
 import io.dispatchery.core.scheduler.environment.Setup;
@@ -21,6 +22,7 @@ import java.util.List;
 final class Watchdog {
     private final Membership members;
     private final Fleet fleet;
+    private final Growth growth;
     private final Attempts attempts;
     private final Placement placement;
     private final Departures departures;
@@ -36,6 +38,7 @@ final class Watchdog {
     Watchdog(
             Membership members,
             Fleet fleet,
+            Growth growth,
             Attempts attempts,
             Placement placement,
             Departures departures,
@@ -45,6 +48,7 @@ final class Watchdog {
             Setup setup) {
         this.members = members;
         this.fleet = fleet;
+        this.growth = growth;
         this.attempts = attempts;
         this.placement = placement;
         this.departures = departures;
@@ -67,17 +71,18 @@ final class Watchdog {
             enforceKills(ignored);
         }
         drains.tick();
-        fleet.tick(placement.countReady(fleet.mostToAdd()));
     }
 
     /** Sets new bounds for the fleet, and drains the least busy of the executors that exceed them. */
     void resize(int least, int most) {
-        members.all().stream()
-                .filter(executor -> fleet.isServing(executor.id()))
-                .sorted(Comparator.comparingInt(executor -> executor.slots().attempts()))
-                .limit(fleet.resize(least, most))
-                .toList()
-                .forEach(executor -> drains.drain(executor, "the cluster was made smaller", drainTimeout));
+        fleet.resize(least, most);
+        List<ExecutorState> executors = new ArrayList<>(members.all());
+        executors.sort(Comparator.comparingInt(executor -> executor.slots().attempts()));
+        for (ExecutorState executor : executors) {
+            if (fleet.isSurplus(executor.id())) {
+                drains.drain(executor, "the cluster was made smaller", drainTimeout);
+            }
+        }
     }
 
     private void watch(ExecutorState executor) {
@@ -85,10 +90,20 @@ final class Watchdog {
             String silence = Clock.describe(executorTimeout);
             departures.remove(
                     executor, ExitCause.failed("it was silent for " + silence + " (see the setting executor.timeout)"));
-        } else if (executor.slots().idleNanos() > idleTimeout
-                && placement.countReady(1) == 0
-                && fleet.release(executor.id())) {
-            drains.drain(executor, "it was idle for " + Clock.describe(idleTimeout), drainTimeout);
+        } else if (executor.slots().isIdle() && fleet.mayRelease(executor.id())) {
+            if (executor.slots().idleNanos() > idleTimeout) {
+                release(executor, "it was idle for " + Clock.describe(idleTimeout));
+            } else if (growth.needsPlaceOf(executor)) {
+                release(executor, "it was idle, and made way for an executor that waiting tasks need");
+            }
+        }
+    }
+
+    /** An executor that waiting tasks could use stays. */
+    private void release(ExecutorState executor, String reason) {
+        if (!growth.countsOn(executor) && !placement.hasWorkFor(executor)) {
+            fleet.release(executor.id());
+            drains.drain(executor, reason, drainTimeout);
         }
     }
 

@@ -2,11 +2,13 @@ package io.dispatchery.core.scheduler;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.event.Event;
 import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.job.JobSpec;
+import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.metrics.Measurements;
 import io.dispatchery.api.settings.Settings;
@@ -27,17 +29,27 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** The real scheduler, with executors and time that a test plays step by step. Each step is one turn. */
 final class Script implements Effects {
     static final String KIND = "scripted";
+    static final ExecutorProfile USUAL = ExecutorProfile.of(1, 12 << 20);
 
     final Scheduler scheduler;
     final List<String> log = new ArrayList<>();
+    /** The executors that were asked for and not stopped, each with its own profile or null. */
+    final Map<String, ExecutorProfile> started = new LinkedHashMap<>();
+
+    /** What the backend would start for some needs. */
+    Function<Needs, ExecutorProfile> backend = needs -> USUAL;
+
+    private final Queue<Needs> questions = new ArrayDeque<>();
     private final Queue<String> askedFor = new ArrayDeque<>();
     private long now;
     private long nextJobId;
@@ -61,6 +73,11 @@ final class Script implements Effects {
         event.run();
         scheduler.endTurn();
         scheduler.checkInvariants();
+        Needs needs = questions.poll();
+        if (needs != null) {
+            ExecutorProfile offer = backend.apply(needs);
+            turn(() -> scheduler.profileOffered(needs, offer, offer.equals(USUAL)));
+        }
     }
 
     /** Registers the next executor that the scheduler has asked for. */
@@ -69,8 +86,23 @@ final class Script implements Effects {
     }
 
     Executor register(int cores, boolean embedded) {
+        return register(USUAL.withCores(cores), embedded);
+    }
+
+    /** Refuses the next executor that the scheduler has asked for. */
+    void refuse(String reason) {
+        turn(() -> scheduler.executorExited(askedFor.remove(), ExitCause.failed(reason)));
+    }
+
+    Executor register(ExecutorProfile profile, boolean embedded) {
         Executor executor = new Executor(askedFor.remove());
-        ExecutorInfo info = new ExecutorInfo(executor.id, "", executor.id, 0, cores, 12 << 20, Map.of(), Map.of(), "");
+        ExecutorInfo info = ExecutorInfo.builder(executor.id)
+                .address(executor.id)
+                .cores(profile.cores())
+                .memoryBytes(profile.memoryBytes())
+                .resources(profile.resources())
+                .labels(profile.labels())
+                .build();
         turn(() -> scheduler.receive(executor, new RegisterExecutor(info, 0, Map.of(KIND, 1), embedded)));
         return executor;
     }
@@ -126,12 +158,20 @@ final class Script implements Effects {
     }
 
     @Override
-    public void startExecutor(String executorId) {
+    public void askForProfile(Needs needs) {
+        questions.add(needs);
+    }
+
+    @Override
+    public void startExecutor(String executorId, ExecutorProfile profile) {
+        started.put(executorId, profile);
         askedFor.add(executorId);
     }
 
     @Override
-    public void stopExecutor(String executorId) {}
+    public void stopExecutor(String executorId) {
+        started.remove(executorId);
+    }
 
     @Override
     public void clusterChanged() {}

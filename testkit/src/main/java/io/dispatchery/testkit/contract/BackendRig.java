@@ -5,19 +5,23 @@ import static java.util.Objects.requireNonNull;
 
 import io.dispatchery.api.backend.DriverInfo;
 import io.dispatchery.api.backend.ExecutorLaunch;
+import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.backend.SchedulerBackend;
 import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.job.JobHandle;
 import io.dispatchery.api.job.JobSpec;
+import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.rpc.RpcEnv;
 import io.dispatchery.api.settings.Setting;
 import io.dispatchery.core.driver.DriverRuntime;
 import java.io.IOException;
 import java.net.URLClassLoader;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,11 +40,17 @@ final class BackendRig implements AutoCloseable {
     final Map<String, ExitCause> exits = new ConcurrentHashMap<>();
     final Set<String> running = ConcurrentHashMap.newKeySet();
 
+    /** Whether the backend has asked for the class path of an executor. */
+    volatile boolean askedForClassPath;
+
+    private final Path extraEntry;
     private final URLClassLoader loader;
     private final DriverRuntime driver;
     private @Nullable SchedulerBackend backend;
 
     BackendRig(SchedulerBackend.Provider provider, Map<String, String> settings, Path directory) throws IOException {
+        extraEntry = Files.createDirectories(directory.resolveSibling("extra")).toAbsolutePath();
+        Files.writeString(extraEntry.resolve(ExecutorProbe.RESOURCE), "");
         loader = TaskKinds.loaderOf(List.of(ExecutorProbe.class), directory);
         driver = DriverRuntime.start(settings, List.of(new Interposer(provider)), loader);
     }
@@ -53,9 +63,17 @@ final class BackendRig implements AutoCloseable {
         return driver.cluster().executors().stream().map(ExecutorInfo::id).toList();
     }
 
+    List<ExecutorInfo> executors() {
+        return driver.cluster().executors();
+    }
+
     JobHandle probe(ExecutorProbe.Action action) {
-        return driver.submit(
-                JobSpec.of(Stage.of(ExecutorProbe.KIND, action.name().getBytes(UTF_8), 1)));
+        return probe(action, Needs.ONE_CORE);
+    }
+
+    JobHandle probe(ExecutorProbe.Action action, Needs needs) {
+        return driver.submit(JobSpec.of(
+                Stage.of(ExecutorProbe.KIND, action.name().getBytes(UTF_8), 1).withNeeds(needs)));
     }
 
     @Override
@@ -114,6 +132,11 @@ final class BackendRig implements AutoCloseable {
         }
 
         @Override
+        public ExecutorProfile profileFor(Needs needs, ExecutorProfile usual) throws Exception {
+            return backend().profileFor(needs, usual);
+        }
+
+        @Override
         public void start(ExecutorLaunch launch) {
             launches.add(launch);
         }
@@ -154,7 +177,10 @@ final class BackendRig implements AutoCloseable {
 
         @Override
         public List<Path> executorClassPath() throws IOException {
-            return real.executorClassPath();
+            askedForClassPath = true;
+            List<Path> entries = new ArrayList<>(real.executorClassPath());
+            entries.add(extraEntry);
+            return entries;
         }
 
         @Override

@@ -15,6 +15,7 @@ public final class ExecutorProbe implements Task.Provider {
     static final String KIND = "executor-probe";
     static final String VARIABLE = "CONTRACT_TEXT";
     static final String PROPERTY = "contract.text";
+    static final String RESOURCE = "contract.marker";
 
     /** Four times what a pipe holds on Linux. */
     private static final int PRINTED_BYTES = 256 << 10;
@@ -24,6 +25,7 @@ public final class ExecutorProbe implements Task.Provider {
         READ_PROPERTY,
         READ_COMMAND_LINES,
         READ_HEAP,
+        FIND_RESOURCE,
         PRINT,
         CRASH,
         FREEZE
@@ -49,6 +51,7 @@ public final class ExecutorProbe implements Task.Provider {
             case READ_PROPERTY -> System.getProperty(PROPERTY);
             case READ_COMMAND_LINES -> commandLines(Stream.concat(Stream.of(self), self.parent().stream()));
             case READ_HEAP -> Long.toString(Runtime.getRuntime().maxMemory());
+            case FIND_RESOURCE -> Boolean.toString(ClassLoader.getSystemResource(RESOURCE) != null);
             case PRINT -> {
                 byte[] lines =
                         (".".repeat(127) + "\n").repeat(PRINTED_BYTES / 128).getBytes(UTF_8);

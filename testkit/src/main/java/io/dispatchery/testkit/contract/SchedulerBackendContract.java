@@ -13,9 +13,12 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.dispatchery.api.backend.ExecutorLaunch;
+import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.backend.SchedulerBackend;
+import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.job.JobHandle;
+import io.dispatchery.api.job.Needs;
 import io.dispatchery.testkit.contract.ExecutorProbe.Action;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,6 +58,11 @@ public abstract class SchedulerBackendContract extends Contract {
     /** The settings that the backend needs to find its host. They win over the suite's own. */
     protected Map<String, String> settings() {
         return Map.of();
+    }
+
+    /** Needs for which the backend has a profile of its own. The host must have room for one such executor. */
+    protected List<Needs> specialNeeds() {
+        return List.of();
     }
 
     /** How long the host may take to queue and start an executor. */
@@ -100,9 +108,7 @@ public abstract class SchedulerBackendContract extends Contract {
             String expected = launch.applicationId() + "/" + launch.executorId() + "/1/[^/{]+/[^{]*";
             assertTrue(seen.matches(expected), read + " gave " + seen);
         }
-        // Some collectors do not count a space that they keep empty.
-        long heap = Long.parseLong(probe(Action.READ_HEAP));
-        assertEquals((double) launch.memoryBytes(), (double) heap, launch.memoryBytes() * 0.15, "the heap's size");
+        assertHeap(launch.memoryBytes());
     }
 
     @Test
@@ -224,6 +230,44 @@ public abstract class SchedulerBackendContract extends Contract {
                 return files.toList();
             }
         });
+    }
+
+    @Test
+    @Rule(7)
+    final void executorHasTheProfileThatWasOffered() throws Exception {
+        assumeFalse(specialNeeds().isEmpty(), "it has no profile of its own");
+        for (Needs needs : specialNeeds()) {
+            open(Map.of("executors", "0", "executors.max", "1"));
+            ExecutorProfile offer = rig().backend().profileFor(needs, ExecutorProfile.of(1, 128 << 20));
+            assertTrue(offer.suits(needs), "the offer for " + needs + " is " + offer);
+            var unused = rig().probe(Action.READ_HEAP, needs);
+            ExecutorProfile profile = startAndAwait().profile();
+            ExecutorInfo executor = rig().executors().get(0);
+            assertEquals(profile.cores(), executor.cores(), "the cores");
+            assertEquals(profile.resources(), executor.resources(), "the resources");
+            assertEquals(profile.labels(), executor.labels(), "the labels");
+            if (!provider().runsInThisJvm()) {
+                assertHeap(profile.memoryBytes());
+            }
+            rig().close();
+        }
+    }
+
+    @Test
+    @Rule(8)
+    final void executorHasTheClassPathOfTheContext() throws Exception {
+        assumeOwnProcess();
+        open(Map.of());
+        startAndAwait();
+        assumeTrue(
+                rig().askedForClassPath,
+                "it never calls executorClassPath(), which is right only if its executors have jars of their own");
+        assertEquals("true", probe(Action.FIND_RESOURCE), "whether the last entry reached the executor");
+    }
+
+    /** Some collectors do not count a space that they keep empty. */
+    private void assertHeap(long bytes) throws Exception {
+        assertEquals((double) bytes, Double.parseDouble(probe(Action.READ_HEAP)), bytes * 0.15, "the heap's size");
     }
 
     private void assumeOwnProcess() {

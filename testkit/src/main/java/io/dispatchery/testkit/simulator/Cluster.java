@@ -1,10 +1,12 @@
 package io.dispatchery.testkit.simulator;
 
+import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.block.BlockId;
 import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.job.JobSpec;
+import io.dispatchery.api.job.Needs;
 import io.dispatchery.core.code.Code;
 import io.dispatchery.core.scheduler.environment.JobObserver;
 import java.util.ArrayList;
@@ -13,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The simulated machines, and the cluster manager that starts executors on them: slowly, or not at all. */
 final class Cluster {
@@ -21,6 +24,7 @@ final class Cluster {
     final Map<BlockId, Output> sharedBlocks = new LinkedHashMap<>();
     final SimulatedDriver driver;
     final Referee referee;
+    private final Profiles profiles;
 
     private final World world;
     private final Scenario scenario;
@@ -36,6 +40,7 @@ final class Cluster {
     Cluster(World world, Scenario scenario) {
         this.world = world;
         this.scenario = scenario;
+        this.profiles = new Profiles(world, scenario);
         this.referee = new Referee(world, scenario, programs, this::registered);
         this.driver = new SimulatedDriver(world, scenario, this);
     }
@@ -76,20 +81,40 @@ final class Cluster {
         }
     }
 
-    void start(String id) {
+    void askForProfile(Needs needs) {
+        ExecutorProfile offer = profiles.offer(needs);
+        if (profiles.canServe(needs)) {
+            referee.errors.promised(needs);
+        }
+        driver.after(
+                world.duration(World.MICROS, 300 * World.MILLIS),
+                scheduler -> scheduler.profileOffered(needs, offer, offer.equals(profiles.usual)));
+    }
+
+    void start(String id, @Nullable ExecutorProfile profile) {
+        Profiles.Conduct conduct = profiles.conductFor(profile);
+        referee.errors.requested(id);
         driver.after(0, scheduler -> scheduler.executorQueued(id, "queued"));
         world.after(world.duration(World.MILLIS, 200 * World.MILLIS), () -> {
-            if (world.fault(0.05)) {
+            if (conduct == Profiles.Conduct.REFUSES || world.fault(0.05)) {
                 reportExit(id, ExitCause.failed("refused"));
             } else if (!withdrawn.contains(id)) {
                 driver.run(scheduler -> scheduler.executorRunning(id));
-                executors.put(id, new SimulatedExecutor(id, world, scenario, this));
+                executors.put(
+                        id,
+                        new SimulatedExecutor(
+                                id,
+                                conduct == Profiles.Conduct.KEEPS_ITS_WORD ? profile : null,
+                                world,
+                                scenario,
+                                this));
             }
         });
     }
 
     void stop(String id) {
         withdrawn.add(id);
+        referee.errors.stopped(id, world.now());
         SimulatedExecutor executor = executors.get(id);
         if (executor != null) {
             world.after(

@@ -12,8 +12,10 @@ import io.dispatchery.core.settings.SchedulerSettings;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -29,6 +31,16 @@ final class Errors {
     /** Whether the driver may release executors of its own accord. Nothing outside shows when it begins to. */
     private boolean elastic;
 
+    private boolean resized;
+
+    /** The needs for which the backend has offered executors that would come. */
+    private final Set<Needs> promised = new HashSet<>();
+
+    /** The executors that the driver has asked for and not stopped, and when those were last as many as they may be. */
+    private final Set<String> requested = new HashSet<>();
+
+    private long lastFullAt = -World.SECONDS;
+
     Errors(Settings settings, List<Program> programs) {
         this.settings = settings;
         this.elastic = settings.get(StandardSettings.EXECUTORS) < settings.get(StandardSettings.MAX_EXECUTORS);
@@ -37,6 +49,24 @@ final class Errors {
 
     void resized() {
         elastic = true;
+        resized = true;
+    }
+
+    void promised(Needs needs) {
+        promised.add(needs);
+    }
+
+    void requested(String executorId) {
+        requested.add(executorId);
+    }
+
+    void stopped(String executorId, long nanos) {
+        lastFullAt = isFull() ? nanos : lastFullAt;
+        requested.remove(executorId);
+    }
+
+    private boolean isFull() {
+        return requested.size() >= settings.get(StandardSettings.MAX_EXECUTORS);
     }
 
     Fate fateOf(String executorId) {
@@ -79,7 +109,9 @@ final class Errors {
             return deadline != null && now.nanos - job.nanos() >= deadline.toNanos();
         }
         return reason.contains("placement.timeout")
-                && job.lineage().stream().anyMatch(stage -> isDemanding(stage.needs()) && !fits(stage, now.serving));
+                && job.lineage().stream()
+                        .anyMatch(stage ->
+                                isDemanding(stage.needs()) && !isOwed(stage.needs(), now) && !fits(stage, now.serving));
     }
 
     /** The verb is the word that follows the task in the error, and tells which budget that is about. */
@@ -125,6 +157,11 @@ final class Errors {
                         || executor.has(Fate.Harm.GIVEN_NOTICE)
                         || executor.lostTasks().stream()
                                 .anyMatch(task -> recordOf(task).losses().size() >= 2));
+    }
+
+    /** Whether the driver must get an executor for these needs, since one was offered and there is room for it. */
+    private boolean isOwed(Needs needs, Moment now) {
+        return promised.contains(needs) && !resized && !isFull() && now.nanos - lastFullAt >= World.SECONDS;
     }
 
     /** Any other stage fits every executor, and the driver must wait for one. */

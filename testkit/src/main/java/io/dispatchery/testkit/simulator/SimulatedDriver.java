@@ -1,6 +1,8 @@
 package io.dispatchery.testkit.simulator;
 
+import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.event.Event;
+import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.policy.SchedulingPolicy;
 import io.dispatchery.core.scheduler.Scheduler;
 import io.dispatchery.core.scheduler.environment.Effects;
@@ -10,6 +12,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The real scheduler, with its effects carried out in the simulated world. */
 final class SimulatedDriver implements Effects {
@@ -70,8 +73,13 @@ final class SimulatedDriver implements Effects {
     }
 
     @Override
-    public void startExecutor(String executorId) {
-        cluster.start(executorId);
+    public void askForProfile(Needs needs) {
+        cluster.askForProfile(needs);
+    }
+
+    @Override
+    public void startExecutor(String executorId, @Nullable ExecutorProfile profile) {
+        cluster.start(executorId, profile);
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.dispatchery.testkit.simulator;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.block.BlockId;
 import io.dispatchery.api.job.ExecutorInfo;
@@ -52,12 +53,13 @@ final class SimulatedExecutor implements ExecutorEffects {
     private int started;
     private long brokenUntil;
 
-    SimulatedExecutor(String id, World world, Scenario scenario, Cluster cluster) {
+    /** With no profile of its own, it has what the scenario and chance give it. */
+    SimulatedExecutor(String id, @Nullable ExecutorProfile profile, World world, Scenario scenario, Cluster cluster) {
         this.id = id;
         this.world = world;
         this.scenario = scenario;
         this.cluster = cluster;
-        this.cores = world.between(scenario.leastCores(), scenario.mostCores());
+        this.cores = profile != null ? profile.cores() : world.between(scenario.leastCores(), scenario.mostCores());
         this.arguments = new ArgumentLoad(cores);
         this.blocks = scenario.sharedStore() ? cluster.sharedBlocks : new LinkedHashMap<>();
         this.control = new ExecutorControl(cores, scenario.settings(), this);
@@ -80,7 +82,13 @@ final class SimulatedExecutor implements ExecutorEffects {
         Map<String, List<String>> resources =
                 Map.of(Program.GPU, List.of("0", "1").subList(0, world.between(1, 2)));
         Map<String, String> labels = Map.of(Program.ZONE, Long.parseLong(id) % 2 == 0 ? "even" : "odd");
-        ExecutorInfo info = new ExecutorInfo(id, id, id, 0, cores, 0, resources, labels, "");
+        ExecutorInfo info = ExecutorInfo.builder(id)
+                .host(id)
+                .address(id)
+                .cores(cores)
+                .resources(resources)
+                .labels(profile != null ? profile.labels() : labels)
+                .build();
         node.after(
                 0, () -> control.register(new RegisterExecutor(info, world.nonce(), Map.of(Program.KIND, 1), false)));
         node.repeat(SchedulerSettings.tickNanos(scenario.settings()), control::tick);

@@ -2,9 +2,12 @@ package io.dispatchery.testkit.contract;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dispatchery.api.backend.DriverInfo;
 import io.dispatchery.api.backend.ExecutorLaunch;
+import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.backend.SchedulerBackend;
+import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.backend.process.ProcessBackend;
 import io.dispatchery.core.host.Teardown;
@@ -41,6 +44,8 @@ class SchedulerBackendContractTest {
         MISSES_AN_EARLY_STOP("stopEndsAnExecutorThatIsStillOnItsWay", "only the later one is left"),
         EXPANDS_TEXT("textStaysTextAndTheSecretIsOnNoCommandLine", "the variable changed"),
         SHOWS_THE_SECRET("textStaysTextAndTheSecretIsOnNoCommandLine", "the secret is on a command line"),
+        STARTS_FROM_THE_TEMPLATE("executorHasTheProfileThatWasOffered", "the labels"),
+        DROPS_PART_OF_THE_CLASS_PATH("executorHasTheClassPathOfTheContext", "whether the last entry reached"),
         LEAVES_AN_EXECUTOR("closeLeavesNothing", "no executor is left"),
         LEAVES_A_THREAD("closeLeavesNothing", "forgotten"),
         LEAVES_A_FILE("closeLeavesNothing", "no file is left");
@@ -57,6 +62,7 @@ class SchedulerBackendContractTest {
             return Set.of(
                             DROPS_THE_ENVIRONMENT,
                             DROPS_THE_HEAP,
+                            DROPS_PART_OF_THE_CLASS_PATH,
                             NEVER_READS_THE_OUTPUT,
                             NEVER_REPORTS_RUNNING,
                             HIDES_A_FAILED_START,
@@ -79,6 +85,11 @@ class SchedulerBackendContractTest {
             @Override
             protected SchedulerBackend.Provider provider() {
                 return new FlawedProvider(flaw);
+            }
+
+            @Override
+            protected List<Needs> specialNeeds() {
+                return List.of(Needs.ONE_CORE.withLabel("disk", "ssd"));
             }
 
             @Override
@@ -143,6 +154,10 @@ class SchedulerBackendContractTest {
                         if (method.getName().equals("running") && flaw == Flaw.NEVER_REPORTS_RUNNING) {
                             return null;
                         }
+                        if (method.getName().equals("executorClassPath") && flaw == Flaw.DROPS_PART_OF_THE_CLASS_PATH) {
+                            List<Path> entries = context.executorClassPath();
+                            return entries.subList(0, entries.size() - 1);
+                        }
                         boolean exit = method.getName().equals("exited");
                         if (exit && flaw == Flaw.EXCUSES_A_CRASH) {
                             arguments[1] = ExitCause.preempted("it happens");
@@ -156,11 +171,22 @@ class SchedulerBackendContractTest {
         private final SchedulerBackend sound;
         private final Flaw flaw;
         private final Context context;
+        private ExecutorLaunch template;
 
         FlawedBackend(SchedulerBackend sound, Flaw flaw, Context context) {
             this.sound = sound;
             this.flaw = flaw;
             this.context = context;
+        }
+
+        @Override
+        public void driverStarted(DriverInfo driver) {
+            template = driver.template();
+        }
+
+        @Override
+        public ExecutorProfile profileFor(Needs needs, ExecutorProfile usual) {
+            return usual.withLabel("disk", "ssd");
         }
 
         @Override
@@ -173,6 +199,11 @@ class SchedulerBackendContractTest {
                 }
                 case NEVER_READS_THE_OUTPUT -> {
                     startOnPipes(launch.fill("localhost", ""));
+                    return;
+                }
+                case STARTS_FROM_THE_TEMPLATE -> {
+                    sound.start(
+                            launch.toBuilder().arguments(template.arguments()).build());
                     return;
                 }
                 case DROPS_THE_HEAP -> options.removeIf(option -> option.startsWith("-Xmx"));

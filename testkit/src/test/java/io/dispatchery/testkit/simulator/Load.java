@@ -23,8 +23,9 @@ public enum Load implements IntFunction<Runnable> {
     GANGS(size -> jobs(size, Needs.ONE_CORE.asGang())),
     JOBS_OF_TWO_GROUPS(size -> jobsInGroups(size, 2)),
     JOBS_THAT_EACH_HAVE_A_GROUP(size -> jobsInGroups(size, size)),
-    JOBS_THAT_NO_EXECUTOR_CAN_RUN(size -> hopelessJobs(size, job -> "none")),
-    JOBS_THAT_EACH_NEED_ANOTHER_MISSING_LABEL(size -> hopelessJobs(size, job -> "none " + job)),
+    JOBS_THAT_NO_EXECUTOR_CAN_RUN(size -> hopelessJobs(size, 2, job -> "none")),
+    JOBS_THAT_EACH_NEED_ANOTHER_MISSING_LABEL(size -> hopelessJobs(size, 2, job -> "none " + job)),
+    MISSING_LABELS_ON_A_CLUSTER_THAT_MAY_GROW(size -> hopelessJobs(size, 4, job -> "none " + job)),
     JOBS_THAT_READ_THE_START_OF_ONE_CACHE(size -> jobsOnOneCache(size, true)),
     JOBS_THAT_TAKE_THE_START_OF_ONE_CACHE(size -> jobsOnOneCache(size, false)),
     JOBS_THAT_READ_ALL_OF_ONE_CACHE(Load::jobsOnOneSmallCache),
@@ -77,8 +78,14 @@ public enum Load implements IntFunction<Runnable> {
     }
 
     /** As many plain jobs run while those wait. */
-    private static Runnable hopelessJobs(int size, IntFunction<String> zone) {
-        Host host = new Host(Map.of("executors", "2", "placement.timeout", 10 * size + "ms"));
+    private static Runnable hopelessJobs(int size, int mostExecutors, IntFunction<String> zone) {
+        Host host = new Host(Map.of(
+                "executors",
+                "2",
+                "executors.max",
+                Integer.toString(mostExecutors),
+                "placement.timeout",
+                10 * size + "ms"));
         return () -> {
             for (int job = 0; job < size; job++) {
                 host.submit(host.stage(1, Needs.ONE_CORE.withLabel(Program.ZONE, zone.apply(job)), List.of()));

@@ -1,8 +1,11 @@
 package io.dispatchery.core.scheduler.environment;
 
+import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.event.Event;
+import io.dispatchery.api.job.Needs;
 import java.time.Instant;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The world outside the scheduler. No method blocks, or calls back. */
 public interface Effects {
@@ -15,7 +18,11 @@ public interface Effects {
     /** Has the scheduler's {@code alarm} called once, after this long. */
     void setAlarm(long nanos);
 
-    void startExecutor(String executorId);
+    /** Has the scheduler's {@code profileOffered} called once, with what the backend would start for these needs. */
+    void askForProfile(Needs needs);
+
+    /** With no profile, the executor is as the settings describe it. */
+    void startExecutor(String executorId, @Nullable ExecutorProfile profile);
 
     void stopExecutor(String executorId);
 

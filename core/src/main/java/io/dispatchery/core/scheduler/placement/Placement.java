@@ -6,6 +6,7 @@ import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.policy.SchedulingPolicy;
 import io.dispatchery.core.scheduler.attempt.Attempts;
 import io.dispatchery.core.scheduler.cluster.ExecutorState;
+import io.dispatchery.core.scheduler.cluster.Growth;
 import io.dispatchery.core.scheduler.cluster.Membership;
 import io.dispatchery.core.scheduler.environment.Clock;
 import io.dispatchery.core.scheduler.environment.JobFailure;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Lines ready work up in the policy's order, and at the end of each turn launches all that finds room. */
 public final class Placement {
+    private final Growth growth;
     private final JobTable table;
     private final WorkTable works;
     private final Jobs jobs;
@@ -38,6 +40,7 @@ public final class Placement {
 
     public Placement(
             Membership members,
+            Growth growth,
             JobTable table,
             WorkTable works,
             Jobs jobs,
@@ -45,13 +48,14 @@ public final class Placement {
             SchedulingPolicy policy,
             Events events,
             Clock clock) {
+        this.growth = growth;
         this.table = table;
         this.works = works;
         this.jobs = jobs;
         this.attempts = attempts;
         this.policy = policy;
         this.clock = clock;
-        this.queues = new WaitQueues(members);
+        this.queues = new WaitQueues(members, growth, this::countReady);
         this.reservations = new Reservations(clock);
         Launcher launcher = new Launcher(attempts, queues, events);
         this.executorQueues = new ExecutorQueues(attempts, reservations, launcher);
@@ -196,33 +200,52 @@ public final class Placement {
         queues.tick();
     }
 
-    /** How many partitions are ready, counted no further than this. */
-    public long countReady(long most) {
+    /** How many partitions wait in the queue, counted no further than this. */
+    private long countReady(WaitQueue queue, long most) {
         long[] count = {0};
-        boolean enough = most == 0
-                || queues.all().stream()
-                        .flatMap(WaitQueue::entries)
-                        .anyMatch(entry -> entry.stages().stream()
-                                .filter(work -> waitsIn(entry, work))
-                                .anyMatch(work -> (count[0] +=
-                                                Math.max(1, work.partitions().ready()))
-                                        >= most));
+        boolean enough = queue.entries()
+                .anyMatch(entry -> entry.stages().stream()
+                        .filter(work -> waitsIn(entry, work))
+                        .anyMatch(work ->
+                                (count[0] += Math.max(1, work.partitions().ready())) >= most));
         return enough ? most : count[0];
+    }
+
+    /** Whether the executor suits some ready partition that the executors have room for when they are idle. */
+    public boolean hasWorkFor(ExecutorState executor) {
+        queues.followMembership();
+        for (WaitQueue queue : queues.served()) {
+            Requirements requirements = queue.requirements();
+            if (executor.suits(requirements.kind(), requirements.needs()) && countReady(queue, 1) > 0) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Why the fleet does not grow for the stage though its bounds may allow that, or nothing. */
+    public String obstacleToGrowth(StageState stage) {
+        WaitQueue queue = queues.find(Requirements.of(stage, Constraint.NONE));
+        return queue == null ? "" : queue.shortage().obstacle();
     }
 
     /**
      * The stages that have waited for longer than the timeout for what no executor has. It takes calls at intervals to find one.
      *
-     * @param countedNanos how much of the time since the last call counts
+     * @param elapsed the time since the last call
      * @param isHopeless whether no executor could run a stage, nor any other with the same needs
      */
-    public List<StageWork> hopelessFor(long timeout, long countedNanos, Predicate<StageState> isHopeless) {
+    public List<StageWork> hopelessFor(long timeout, long elapsed, Predicate<StageState> isHopeless) {
         List<StageWork> found = new ArrayList<>();
         for (WaitQueue queue : queues.all()) {
             if (queue.isEmpty()
                     || !isHopeless.test(queue.first().stages().first().stage())) {
                 queue.notHopeless();
-            } else if (queue.addHopeless(countedNanos) > timeout && countedNanos > 0) {
+                continue;
+            }
+            // An executor on its way stops the count. If it restarted it, replacements could keep a job for ever.
+            long counted = growth.mayRelieve(queue.shortage()) ? 0 : elapsed;
+            if (queue.addHopeless(counted) > timeout && counted > 0) {
                 queue.entries()
                         .filter(entry -> clock.now() - entry.since() > timeout)
                         .forEach(entry -> entry.stages().stream()

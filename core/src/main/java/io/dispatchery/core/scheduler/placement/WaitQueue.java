@@ -2,6 +2,8 @@ package io.dispatchery.core.scheduler.placement;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dispatchery.core.scheduler.cluster.Growth;
+import io.dispatchery.core.scheduler.cluster.Shortage;
 import io.dispatchery.core.scheduler.job.GroupState;
 import io.dispatchery.core.scheduler.job.Job;
 import io.dispatchery.core.scheduler.plan.Constraint;
@@ -10,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
+import java.util.function.ToLongBiFunction;
 import java.util.stream.Stream;
 
 /**
@@ -22,6 +25,7 @@ final class WaitQueue {
     private final long id;
     private final Requirements requirements;
     private final Candidates candidates;
+    private final Shortage shortage;
     private final Map<String, Line> lines = new LinkedHashMap<>();
 
     /** The first entry of each line. */
@@ -36,10 +40,15 @@ final class WaitQueue {
         private double groupRank;
     }
 
-    WaitQueue(long id, Requirements requirements) {
+    WaitQueue(long id, Requirements requirements, Growth growth, ToLongBiFunction<WaitQueue, Long> counter) {
         this.id = id;
         this.requirements = requirements;
         this.candidates = new Candidates(requirements);
+        this.shortage = growth.open(requirements.kind(), requirements.needs(), most -> counter.applyAsLong(this, most));
+    }
+
+    Shortage shortage() {
+        return shortage;
     }
 
     Requirements requirements() {

@@ -3,6 +3,7 @@ package io.dispatchery.core.scheduler.placement;
 import static java.util.Objects.requireNonNull;
 
 import io.dispatchery.core.scheduler.cluster.ExecutorState;
+import io.dispatchery.core.scheduler.cluster.Growth;
 import io.dispatchery.core.scheduler.cluster.Membership;
 import io.dispatchery.core.scheduler.job.Job;
 import io.dispatchery.core.scheduler.plan.Constraint;
@@ -12,11 +13,13 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.ToLongBiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class WaitQueues {
     private final Membership members;
+    private final Growth growth;
+    private final ToLongBiFunction<WaitQueue, Long> counter;
     private final Map<Requirements, WaitQueue> byRequirements = new LinkedHashMap<>();
     private final Map<Job, List<WaitQueue.Entry>> byJob = new HashMap<>();
 
@@ -35,11 +40,23 @@ final class WaitQueues {
     private final NavigableSet<WaitQueue.Entry> heads = new TreeSet<>();
 
     private final Set<WaitQueue> passedOver = new HashSet<>();
-    private final Set<WaitQueue> emptied = new HashSet<>();
+    private final Set<WaitQueue> emptied = new LinkedHashSet<>();
     private long nextId;
 
-    WaitQueues(Membership members) {
+    /** @param counter counts the partitions that wait in a queue, no further than the number that it is given */
+    WaitQueues(Membership members, Growth growth, ToLongBiFunction<WaitQueue, Long> counter) {
         this.members = members;
+        this.growth = growth;
+        this.counter = counter;
+    }
+
+    @Nullable
+    WaitQueue find(Requirements requirements) {
+        return byRequirements.get(requirements);
+    }
+
+    List<WaitQueue> served() {
+        return served;
     }
 
     Collection<WaitQueue> all() {
@@ -77,7 +94,7 @@ final class WaitQueues {
     private WaitQueue queueFor(Requirements requirements) {
         WaitQueue queue = byRequirements.get(requirements);
         if (queue == null) {
-            queue = new WaitQueue(nextId++, requirements);
+            queue = new WaitQueue(nextId++, requirements, growth, counter);
             byRequirements.put(requirements, queue);
             queue.candidates().choose(members);
             noteCandidates(queue);
@@ -200,7 +217,10 @@ final class WaitQueues {
     void tick() {
         emptied.removeIf(queue -> !queue.isEmpty());
         if (!emptied.isEmpty()) {
-            emptied.forEach(queue -> byRequirements.remove(queue.requirements()));
+            for (WaitQueue queue : emptied) {
+                byRequirements.remove(queue.requirements());
+                growth.close(queue.shortage());
+            }
             served.removeAll(emptied);
             emptied.clear();
         }

@@ -1,21 +1,25 @@
 package io.dispatchery.examples.batch;
 
 import io.dispatchery.api.backend.ExecutorLaunch;
+import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.backend.SchedulerBackend;
+import io.dispatchery.api.job.Needs;
+import io.dispatchery.examples.batch.BatchScheduler.Event;
+import io.dispatchery.examples.batch.BatchScheduler.Job;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-
-import io.dispatchery.examples.batch.BatchScheduler.Event;
-import io.dispatchery.examples.batch.BatchScheduler.Job;
+import java.util.stream.IntStream;
 
 /** Runs each executor as one batch job. */
 final class BatchBackend implements SchedulerBackend {
     private static final Duration NOTICE = Duration.ofSeconds(10);
+    private static final int MACHINE_CORES = 16;
+    private static final int MACHINE_GPUS = 4;
 
     private final BatchScheduler scheduler;
     private final Context context;
@@ -29,6 +33,17 @@ final class BatchBackend implements SchedulerBackend {
     }
 
     @Override
+    public ExecutorProfile profileFor(Needs needs, ExecutorProfile usual) {
+        int gpus = needs.resources().getOrDefault("gpu", 0);
+        if (usual.suits(needs) || needs.cores() > MACHINE_CORES || gpus > MACHINE_GPUS) {
+            return usual;
+        }
+        // The scheduler shows a job only its own GPUs, numbered from 0.
+        List<String> addresses = IntStream.range(0, gpus).mapToObj(Integer::toString).toList();
+        return usual.withCores(Math.max(usual.cores(), needs.cores())).withResource("gpu", addresses);
+    }
+
+    @Override
     public void start(ExecutorLaunch launch) throws IOException {
         String executorId = launch.executorId();
         Path home = context.scratchDirectory().resolve("executor-" + executorId);
@@ -38,7 +53,8 @@ final class BatchBackend implements SchedulerBackend {
         List<String> command = filled.command(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 context.executorClassPath());
-        Job job = new Job(command, environment, launch.cores(), launch.memoryBytes());
+        int gpus = launch.profile().resources().getOrDefault("gpu", List.of()).size();
+        Job job = new Job(command, environment, launch.cores(), launch.memoryBytes(), gpus);
         jobIds.put(executorId, scheduler.submit(job, event -> report(executorId, event)));
     }
 

@@ -19,7 +19,7 @@ public interface BatchScheduler {
     void cancel(String jobId);
 
     /** The command is run with no shell. Only the job's owner can read its environment. */
-    record Job(List<String> command, Map<String, String> environment, int cores, long memoryBytes) {}
+    record Job(List<String> command, Map<String, String> environment, int cores, long memoryBytes, int gpus) {}
 
     record Event(State state, String reason) {}
 
