@@ -8,7 +8,10 @@ open module io.dispatchery.client {
 
     exports io.dispatchery.client;
     exports io.dispatchery.client.function;
+    exports io.dispatchery.client.io;
     exports io.dispatchery.client.launcher;
-    exports io.dispatchery.client.text to
-            io.dispatchery.cli;
+    exports io.dispatchery.client.text;
+
+    uses io.dispatchery.client.io.Compression;
+    uses java.nio.file.spi.FileSystemProvider;
 }

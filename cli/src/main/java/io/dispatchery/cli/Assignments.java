@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.client.text.BadByteException;
-import io.dispatchery.client.text.TextInput;
+import io.dispatchery.client.text.LineReader;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,7 +41,7 @@ final class Assignments {
     static void putFile(Path file, Map<String, String> settings) {
         List<String> lines;
         try {
-            lines = TextInput.readLines(file, UTF_8);
+            lines = LineReader.readAll(file, UTF_8);
         } catch (BadByteException e) {
             throw e.withRemedy("save it as UTF-8");
         }

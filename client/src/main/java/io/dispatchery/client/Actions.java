@@ -9,7 +9,6 @@ import io.dispatchery.client.function.SerializableConsumer;
 import io.dispatchery.client.plan.Operator;
 import io.dispatchery.client.plan.Partition;
 import io.dispatchery.client.plan.Receiver;
-import io.dispatchery.client.text.PartWriter;
 import io.dispatchery.task.result.ResultFunction;
 import java.util.Iterator;
 import java.util.concurrent.Callable;
@@ -88,16 +87,7 @@ final class Actions {
         }
     }
 
-    /** One record: the id of the attempt, which names the file that it wrote. */
-    record Save(Operator<?> records, PartWriter writer) implements ResultFunction {
-        @Override
-        public byte[] compute(TaskContext context, Serializer serializer) throws Exception {
-            writer.write(records, Partition.of(context, serializer));
-            return one(context.attemptId(), context, serializer);
-        }
-    }
-
-    private static byte[] one(@Nullable Object record, TaskContext context, Serializer serializer) {
+    static byte[] one(@Nullable Object record, TaskContext context, Serializer serializer) {
         try (Result result = new Result(context, serializer)) {
             result.accept(record);
             return result.sink.toByteArray();

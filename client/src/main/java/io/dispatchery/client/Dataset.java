@@ -16,7 +16,6 @@ import io.dispatchery.client.plan.Node;
 import io.dispatchery.client.plan.Operator;
 import io.dispatchery.client.plan.Operators;
 import io.dispatchery.client.plan.Union;
-import io.dispatchery.client.text.TextOutput;
 import io.dispatchery.task.result.ResultFunction;
 import io.dispatchery.task.result.ResultTask;
 import java.nio.file.Path;
@@ -187,17 +186,19 @@ public sealed class Dataset<T> permits PairDataset {
      * none does. The directory must be new or empty, and the driver and every executor must see it.
      */
     public void saveAsTextFile(Path directory) {
-        try (TextOutput output = new TextOutput(directory)) {
-            JobSpec job = job("saveAsTextFile", records -> new Actions.Save(records, output.writer()));
-            output.publish(session.run(job, Results<Long>::toList));
-        }
+        write(TextFiles.sink(directory));
+    }
+
+    /** Writes the records to the sink, and commits them once every partition has succeeded. */
+    public void write(Sink<? super T> sink) {
+        Writing.run(this, requireNonNull(sink));
     }
 
     private JobSpec job(String action, Function<Operator<T>, ResultFunction> result) {
         return job(action, action, result);
     }
 
-    private JobSpec job(String action, Object function, Function<Operator<T>, ResultFunction> result) {
+    JobSpec job(String action, Object function, Function<Operator<T>, ResultFunction> result) {
         return session.plan(options, planner -> {
             Fragment<T> fragment = planner.fragment(node).calling(function);
             Stage bare =

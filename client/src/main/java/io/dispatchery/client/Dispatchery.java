@@ -15,7 +15,6 @@ import io.dispatchery.client.launcher.ApplicationHandle;
 import io.dispatchery.client.plan.Fragment;
 import io.dispatchery.client.plan.Node;
 import io.dispatchery.client.plan.Operators;
-import io.dispatchery.client.text.TextInput;
 import io.dispatchery.core.driver.DriverRuntime;
 import io.dispatchery.core.jar.ClassLoaders;
 import io.dispatchery.core.jar.JarLoader;
@@ -105,6 +104,17 @@ public final class Dispatchery implements AutoCloseable {
         return new Dataset<>(session, Node.of(records), JobOptions.defaults());
     }
 
+    /** The records of a source, which is listed now. The partitions follow the cluster and the size of the data. */
+    public <T> Dataset<T> read(Source<T> source) {
+        return new Dataset<>(session, SourcePlan.list(source, session, SourcePlan.AUTOMATIC), JobOptions.defaults());
+    }
+
+    /** The records of a source, in at most this many partitions. */
+    public <T> Dataset<T> read(Source<T> source, int partitions) {
+        Node<T> node = SourcePlan.list(source, session, Node.checkPartitions(partitions, 1));
+        return new Dataset<>(session, node, JobOptions.defaults());
+    }
+
     /** The lines of a file, a directory or a glob, in UTF-8 unless a file has another byte-order mark. */
     public Dataset<String> textFile(Path path) {
         return textFile(path, UTF_8);
@@ -117,13 +127,12 @@ public final class Dispatchery implements AutoCloseable {
 
     /** The lines of each path in turn. The files are listed now, and must exist on every executor. */
     public Dataset<String> textFile(List<Path> paths, Charset charset) {
-        TextInput input = new TextInput(paths);
-        return dataset(input.lines(charset, input.partitionsFor(driver.parallelism())));
+        return read(TextFiles.source(paths, charset));
     }
 
     /** The lines of each path in turn, in at most this many partitions. */
     public Dataset<String> textFile(List<Path> paths, Charset charset, int partitions) {
-        return dataset(new TextInput(paths).lines(charset, Node.checkPartitions(partitions, 1)));
+        return read(TextFiles.source(paths, charset), partitions);
     }
 
     /** Offers tasks the value as it is now, until the handle is closed. */
@@ -172,10 +181,6 @@ public final class Dispatchery implements AutoCloseable {
     @Override
     public void close() {
         driver.close();
-    }
-
-    private <T> Dataset<T> dataset(Fragment<T> source) {
-        return new Dataset<>(session, Node.of(source), JobOptions.defaults());
     }
 
     /** The choices for a new cluster. Not thread-safe. */

@@ -10,7 +10,7 @@ public final class BadByteException extends PermanentFailureException {
     private final String problem;
 
     BadByteException(String problem) {
-        super(problem + "; give textFile the Charset that it is in");
+        super(problem + "; give textFile or the source the Charset that it is in");
         this.problem = problem;
     }
 

@@ -3,8 +3,8 @@ package io.dispatchery.client.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dispatchery.api.task.PermanentFailureException;
-import java.io.Closeable;
-import java.io.EOFException;
+import io.dispatchery.client.io.RecordReader;
+import io.dispatchery.client.storage.FileErrors;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -12,25 +12,21 @@ import java.nio.CharBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CoderResult;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads lines that end in LF, CRLF or CR. Unlike the JDK's readers, it limits a line and says where a bad byte is. */
-final class LineReader implements Closeable {
+public final class LineReader implements RecordReader<String> {
     /** The longest line, counted in UTF-8. */
-    static final int MAX_LINE_BYTES = 64 << 20;
+    public static final int MAX_LINE_BYTES = 64 << 20;
 
     private static final int BUFFER = 16 << 10;
 
-    private final Path file;
-    private final InputStream stream;
+    private final TextRange range;
     private final CharsetDecoder decoder;
-    private final long start;
-    private final long end;
-    private final boolean fromFirstLine;
     private final ByteBuffer bytes = ByteBuffer.allocate(BUFFER).limit(0);
     private final char[] chars = new char[BUFFER];
 
@@ -45,38 +41,34 @@ final class LineReader implements Closeable {
     private boolean afterReturn;
     private boolean noMoreBytes;
 
-    /** The stream is at the offset {@code start} of the file, and is read up to {@code end}. */
-    LineReader(Path file, InputStream stream, Charset charset, long start, long end, boolean fromFirstLine) {
-        this.file = file;
-        this.stream = stream;
-        this.decoder = charset.newDecoder();
-        this.start = start;
-        this.offset = start;
-        this.end = end;
-        this.fromFirstLine = fromFirstLine;
+    public LineReader(TextRange range) {
+        this.range = range;
+        this.decoder = range.charset().newDecoder();
+        this.offset = range.start();
     }
 
-    static PermanentFailureException tooLong(Path file, String where) {
-        return new PermanentFailureException(
-                file + " has a line of more than 64 MiB " + where + "; check that it is text, and break up the line");
-    }
-
-    static PermanentFailureException damaged(Path file, IOException failure) {
-        String reason = failure instanceof EOFException ? "it ends early" : failure.getMessage();
-        return new PermanentFailureException(file + " is not a sound gzip file: " + reason, failure);
-    }
-
-    long linesRead() {
+    /** Reads the lines of one small file here and now, by the same rules as a task would. */
+    public static List<String> readAll(Path file, Charset charset) {
+        List<String> lines = new ArrayList<>();
+        try (InputStream stream = Files.newInputStream(file)) {
+            LineReader reader = new LineReader(TextRange.of(file.toString(), stream, charset));
+            for (String line = reader.read(); line != null; line = reader.read()) {
+                lines.add(line);
+            }
+        } catch (IOException e) {
+            throw FileErrors.cannotRead(file, e);
+        }
         return lines;
     }
 
-    long bytesRead() {
-        return offset - start;
+    /** The number in the file of the line that was read last. It may read all that comes before, so it is for errors. */
+    public long lineNumber() throws IOException {
+        return range.firstLineNumber() + lines - 1;
     }
 
     /** The next line without its ending, or null after the last. */
-    @Nullable
-    String readLine() throws IOException {
+    @Override
+    public @Nullable String read() throws IOException {
         while (position < limit || decodeMore()) {
             if (afterReturn && chars[position] == '\n') {
                 position++;
@@ -109,14 +101,15 @@ final class LineReader implements Closeable {
         return limit;
     }
 
-    private void keep(String piece) {
+    private void keep(String piece) throws IOException {
         if (!piece.isEmpty()) {
             pieces.add(piece);
             piecesBytes += piece.getBytes(UTF_8).length;
         }
         if (piecesBytes > MAX_LINE_BYTES) {
             pieces.clear();
-            throw tooLong(file, where());
+            throw new PermanentFailureException(range.name() + " has a line of more than 64 MiB " + where()
+                    + "; check that it is text, and break up the line");
         }
     }
 
@@ -138,7 +131,7 @@ final class LineReader implements Closeable {
             if (limit > 0) {
                 return true;
             } else if (result.isError()) {
-                throw new BadByteException(file + " is not valid " + decoder.charset() + " text " + where());
+                throw new BadByteException(range.name() + " is not valid " + decoder.charset() + " text " + where());
             } else if (noMoreBytes) {
                 return false;
             }
@@ -148,13 +141,7 @@ final class LineReader implements Closeable {
 
     private void readMore() throws IOException {
         bytes.compact();
-        int wanted = (int) Math.min(bytes.remaining(), end - offset);
-        int count;
-        try {
-            count = wanted <= 0 ? -1 : stream.read(bytes.array(), bytes.position(), wanted);
-        } catch (ZipException | EOFException e) {
-            throw damaged(file, e);
-        }
+        int count = range.read(bytes.array(), bytes.position(), bytes.remaining());
         noMoreBytes = count < 0;
         if (count > 0) {
             offset += count;
@@ -163,12 +150,12 @@ final class LineReader implements Closeable {
         bytes.flip();
     }
 
-    private String where() {
-        return "at byte " + (offset - bytes.remaining()) + (fromFirstLine ? ", in line " + (lines + 1) : "");
+    private String where() throws IOException {
+        return "at byte " + (offset - bytes.remaining()) + ", in line " + (lineNumber() + 1);
     }
 
     @Override
     public void close() throws IOException {
-        stream.close();
+        range.close();
     }
 }

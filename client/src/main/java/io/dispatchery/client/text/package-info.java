@@ -1,4 +1,4 @@
-/** Text files: finding them, reading their lines in parallel, and writing them all or not at all. */
+/** Lines of text: the format of text files, and the parts of it that other formats of lines use. */
 @NullMarked
 package io.dispatchery.client.text;
 

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import io.dispatchery.api.DispatcheryException;
+import io.dispatchery.api.bytes.GzipInput;
 import io.dispatchery.api.event.Event;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
@@ -19,7 +20,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.function.Consumer;
-import java.util.zip.GZIPInputStream;
 
 /** Reads an event log, plain or compressed, in constant memory. */
 public final class EventLog {
@@ -62,7 +62,7 @@ public final class EventLog {
         try {
             byte[] start = in.readNBytes(GZIP_MAGIC.length);
             in.unread(start);
-            return Arrays.equals(start, GZIP_MAGIC) ? new GZIPInputStream(in, BUFFER_BYTES) : in;
+            return Arrays.equals(start, GZIP_MAGIC) ? new GzipInput(in) : in;
         } catch (IOException e) {
             in.close();
             throw e;

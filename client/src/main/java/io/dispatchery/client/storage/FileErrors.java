@@ -1,6 +1,7 @@
-package io.dispatchery.client.text;
+package io.dispatchery.client.storage;
 
 import io.dispatchery.api.DispatcheryException;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryNotEmptyException;
@@ -11,12 +12,13 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
 /** Words for failures of the file system, whose exceptions often hold only a path. */
-final class FileErrors {
+public final class FileErrors {
     private FileErrors() {}
 
-    static DispatcheryException cannotRead(Path path, IOException failure) {
-        String name = path.toString();
-        if (failure instanceof FileSystemException problem
+    public static DispatcheryException cannotRead(Path path, IOException failure) {
+        String name = Location.isLocal(path) ? path.toString() : Location.nameOf(path);
+        if (Location.isLocal(path)
+                && failure instanceof FileSystemException problem
                 && problem.getFile() != null
                 && !problem.getFile().equals(path.toAbsolutePath().toString())) {
             name = problem.getFile();
@@ -33,6 +35,8 @@ final class FileErrors {
             return "it links to a directory that holds it";
         } else if (failure instanceof FileAlreadyExistsException || failure instanceof DirectoryNotEmptyException) {
             return failure.getMessage() + " is in the way";
+        } else if (failure instanceof EOFException) {
+            return "it ends early";
         }
         String reason = failure instanceof FileSystemException problem ? problem.getReason() : failure.getMessage();
         return reason == null ? failure.toString() : reason;

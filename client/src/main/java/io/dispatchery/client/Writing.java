@@ -1,0 +1,86 @@
+package io.dispatchery.client;
+
+import io.dispatchery.api.DispatcheryException;
+import io.dispatchery.api.job.JobSpec;
+import io.dispatchery.api.metrics.Metric;
+import io.dispatchery.api.serializer.Serializer;
+import io.dispatchery.api.task.TaskContext;
+import io.dispatchery.client.plan.Operator;
+import io.dispatchery.client.plan.Partition;
+import io.dispatchery.task.result.ResultFunction;
+
+/** Takes a sink through one write: it begins, the attempts write, and the winners are committed or all is aborted. */
+final class Writing {
+    private Writing() {}
+
+    static <T> void run(Dataset<T> dataset, Sink<? super T> sink) {
+        Context context =
+                new Context(dataset.partitions(), dataset.session.driver().jobClassLoader());
+        try {
+            complete(dataset, sink, sink.begin(context));
+        } catch (Exception e) {
+            throw unchecked(sink.name() + " failed", e);
+        }
+    }
+
+    private static <T, R> void complete(Dataset<T> dataset, Sink<?> sink, Sink.Write<? super T, R> write)
+            throws Exception {
+        try {
+            Sink.Writers<? super T, R> writers = write.writers();
+            JobSpec job = dataset.job(sink.name(), writers, records -> new WritePartition<T>(records, writers));
+            write.commit(dataset.session.run(job, Results<R>::toList));
+        } catch (Exception | Error e) {
+            // An interrupt that ended the job must not also end the cleaning up.
+            boolean interrupted = Thread.interrupted();
+            try {
+                write.abort();
+            } catch (Exception also) {
+                e.addSuppressed(also);
+            } finally {
+                if (interrupted) {
+                    Thread.currentThread().interrupt();
+                }
+            }
+            throw e;
+        }
+    }
+
+    /** What the caller gets for an exception that a source or a sink threw on the driver. */
+    static RuntimeException unchecked(String what, Exception failure) {
+        if (failure instanceof InterruptedException) {
+            Thread.currentThread().interrupt();
+        }
+        return failure instanceof RuntimeException same
+                ? same
+                : new DispatcheryException(what + ": " + failure, failure);
+    }
+
+    private record Context(int partitions, ClassLoader classLoader) implements Sink.Context {}
+
+    /** One record: the attempt's receipt. */
+    private record WritePartition<T>(Operator<T> records, Sink.Writers<? super T, ?> writers)
+            implements ResultFunction {
+        @Override
+        public byte[] compute(TaskContext context, Serializer serializer) throws Exception {
+            Sink.Writer<? super T, ?> writer = writers.open(context);
+            long[] count = {0};
+            Object receipt;
+            try {
+                records.push(Partition.of(context, serializer), record -> {
+                    writer.write(record);
+                    count[0]++;
+                });
+                receipt = writer.finish();
+            } catch (Exception | Error e) {
+                try {
+                    writer.abort();
+                } catch (Exception also) {
+                    e.addSuppressed(also);
+                }
+                throw e;
+            }
+            context.metrics().add(Metric.RECORDS_OUT, count[0]);
+            return Actions.one(receipt, context, serializer);
+        }
+    }
+}

@@ -1,0 +1,190 @@
+package io.dispatchery.client.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dispatchery.api.DispatcheryException;
+import java.io.IOException;
+import java.nio.file.FileSystemLoopException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.PathMatcher;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.PatternSyntaxException;
+
+/** Finds the files that a path means: itself, those under it, or those that it matches as a glob. */
+final class InputFiles {
+    private final Map<Path, Version> versions = new LinkedHashMap<>();
+    private final Set<Path> openDirectories = new HashSet<>();
+    private final Set<Path> searched = new HashSet<>();
+    private final Set<Path> strays = new HashSet<>();
+    private boolean matched;
+
+    private InputFiles() {}
+
+    /** The absolute paths and their versions, in the order of their names. */
+    static Map<Path, Version> find(Path path) {
+        Location.refuseUrl(path);
+        InputFiles files = new InputFiles();
+        Path absolute = path.toAbsolutePath();
+        try {
+            if (path.toString().isEmpty()) {
+                throw new DispatcheryException("the name of an input file is empty");
+            } else if (!isGlob(path.toString()) || exists(absolute)) {
+                files.add(absolute);
+            } else {
+                files.match(requireNonNull(absolute.getRoot()), absolute, 0);
+            }
+            for (Path file : files.versions.keySet()) {
+                files.readJournalsAbove(file);
+            }
+        } catch (IOException e) {
+            throw FileErrors.cannotRead(path, e);
+        } catch (PatternSyntaxException e) {
+            throw new DispatcheryException(path + " is neither a file nor a valid glob: " + e.getDescription());
+        }
+        if (!files.matched) {
+            throw new DispatcheryException("no file is named or matches " + path);
+        }
+        if (!files.strays.isEmpty()) {
+            files.versions.keySet().removeIf(file -> files.strays.contains(file.normalize()));
+        }
+        return files.versions;
+    }
+
+    private static boolean isGlob(String name) {
+        return name.contains("*") || name.contains("?") || name.contains("[") || name.contains("{");
+    }
+
+    private static boolean exists(Path path) throws IOException {
+        if (Location.isLocal(path)) {
+            return Files.exists(path);
+        }
+        BasicFileAttributes attributes = Directories.find(path);
+        return (attributes != null && !attributes.isDirectory()) || Directories.exists(path);
+    }
+
+    private void add(Path path) throws IOException {
+        BasicFileAttributes attributes = Directories.find(path);
+        matched = true;
+        if (attributes == null || attributes.isDirectory()) {
+            addDirectory(path);
+        } else if (attributes.isRegularFile()) {
+            versions.put(path, Version.of(path, attributes));
+        } else {
+            throw new DispatcheryException(
+                    path + " is a pipe or a device, which tasks cannot read again; save its content to a file first");
+        }
+    }
+
+    private void addDirectory(Path directory) throws IOException {
+        if (!Directories.exists(directory)) {
+            throw new NoSuchFileException(directory.toString());
+        }
+        Path real = Location.isLocal(directory) ? directory.toRealPath() : directory;
+        if (!openDirectories.add(real)) {
+            throw new FileSystemLoopException(directory.toString());
+        }
+        for (Path child : children(directory, "*")) {
+            add(child);
+        }
+        openDirectories.remove(real);
+    }
+
+    /** Adds what the names of the pattern, from this index on, match under the base. */
+    private void match(Path base, Path pattern, int index) throws IOException {
+        if (index == pattern.getNameCount()) {
+            if (exists(base)) {
+                add(base);
+            }
+            return;
+        }
+        Path name = pattern.getName(index);
+        String glob = Directories.nameOf(name);
+        Path literal = Directories.asDirectory(base).resolve(name);
+        if (!isGlob(glob) || exists(literal)) {
+            match(literal, pattern, index + 1);
+        } else if (!Directories.exists(base)) {
+            return;
+        } else if (glob.equals("**")) {
+            match(base, pattern, index + 1);
+            for (Path child : children(base, "*")) {
+                if (Files.isDirectory(child, LinkOption.NOFOLLOW_LINKS)) {
+                    match(child, pattern, index);
+                }
+            }
+        } else {
+            for (Path child : children(base, glob)) {
+                match(child, pattern, index + 1);
+            }
+        }
+    }
+
+    /** As in a shell, a name that starts with a dot matches only a glob that does. Bookkeeping is hidden likewise. */
+    private List<Path> children(Path directory, String glob) throws IOException {
+        PathMatcher matcher =
+                glob.equals("*") ? null : directory.getFileSystem().getPathMatcher("glob:" + glob);
+        List<Path> children = new ArrayList<>();
+        for (Path entry : Directories.entries(directory)) {
+            String name = Directories.nameOf(entry);
+            if (name.equals(Journal.ADDING) || name.equals(Journal.REMOVING)) {
+                readJournal(directory);
+            } else if (name.startsWith(Staging.PREFIX) && Staging.isInItsOutput(entry)) {
+                requireOutput(directory);
+            } else if ((glob.startsWith(".") || !name.startsWith("."))
+                    && (!Bookkeeping.matches(name) || Bookkeeping.matches(glob))
+                    && (matcher == null
+                            || matcher.matches(
+                                    Location.isLocal(entry)
+                                            ? entry.getFileName()
+                                            : entry.getFileSystem().getPath(name)))) {
+                children.add(entry);
+            }
+        }
+        return children;
+    }
+
+    /** A directory in which a write has only begun is not an empty output. */
+    private static void requireOutput(Path directory) throws IOException {
+        for (Path entry : Directories.entries(directory)) {
+            if (!Directories.nameOf(entry).startsWith(".")) {
+                return;
+            }
+        }
+        throw unfinished(directory);
+    }
+
+    /** A path may lead into the middle of an output, whose journal is then further up. */
+    private void readJournalsAbove(Path file) throws IOException {
+        if (!Directories.nameOf(file).startsWith(OutputDirectory.PART)) {
+            return;
+        }
+        Path directory = file.normalize().getParent();
+        while (directory != null && searched.add(directory)) {
+            readJournal(directory);
+            directory = Directories.nameOf(directory).contains("=") ? directory.getParent() : null;
+        }
+    }
+
+    private void readJournal(Path directory) throws IOException {
+        Path base = Directories.asDirectory(directory);
+        Journal journal = Journal.find(base);
+        if (journal != null && journal.unfinished()) {
+            throw unfinished(directory);
+        } else if (journal != null) {
+            journal.strays().forEach(stray -> strays.add(base.resolve(stray).normalize()));
+        }
+    }
+
+    private static DispatcheryException unfinished(Path directory) {
+        return new DispatcheryException(Location.nameOf(directory) + " holds unfinished output: the job that writes it"
+                + " still runs, or its driver was killed. Wait for that job, or run it again");
+    }
+}
