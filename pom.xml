@@ -24,6 +24,8 @@
     <module>backends/kubernetes</module>
     <module>backends/yarn</module>
     <module>client</module>
+    <module>testkit/api-contracts</module>
+    <module>testkit/driver-contracts</module>
     <module>testkit</module>
     <module>console</module>
     <module>cli</module>
@@ -118,6 +120,16 @@
       <dependency>
         <groupId>io.dispatchery</groupId>
         <artifactId>dispatchery-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.dispatchery</groupId>
+        <artifactId>dispatchery-testkit-api-contracts</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.dispatchery</groupId>
+        <artifactId>dispatchery-testkit-driver-contracts</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -88,6 +88,16 @@
       </dependency>
       <dependency>
         <groupId>io.dispatchery</groupId>
+        <artifactId>dispatchery-testkit-api-contracts</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.dispatchery</groupId>
+        <artifactId>dispatchery-testkit-driver-contracts</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.dispatchery</groupId>
         <artifactId>dispatchery-console</artifactId>
         <version>${project.version}</version>
       </dependency>

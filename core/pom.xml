@@ -40,6 +40,11 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.dispatchery</groupId>
+      <artifactId>dispatchery-testkit-api-contracts</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <!--

@@ -15,5 +15,25 @@
       <groupId>io.dispatchery</groupId>
       <artifactId>dispatchery-api</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.dispatchery</groupId>
+      <artifactId>dispatchery-testkit-driver-contracts</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.dispatchery</groupId>
+      <artifactId>dispatchery-transport-local</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.dispatchery</groupId>
+      <artifactId>dispatchery-transport-netty</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.dispatchery</groupId>
+      <artifactId>dispatchery-backend-process</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -21,6 +21,10 @@
     </dependency>
     <dependency>
       <groupId>io.dispatchery</groupId>
+      <artifactId>dispatchery-testkit-driver-contracts</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.dispatchery</groupId>
       <artifactId>dispatchery-transport-local</artifactId>
     </dependency>
     <dependency>
@@ -50,21 +54,6 @@
   </dependencies>
 
   <build>
-    <resources>
-      <resource>
-        <!-- Failures quote the rules from these interfaces' Javadoc. -->
-        <directory>../api/src/main/java</directory>
-        <targetPath>rules</targetPath>
-        <includes>
-          <include>**/BlockStore.java</include>
-          <include>**/ExecutorBackend.java</include>
-          <include>**/SchedulerBackend.java</include>
-          <include>**/Serializer.java</include>
-          <include>**/Task.java</include>
-          <include>**/Transport.java</include>
-        </includes>
-      </resource>
-    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

@@ -15,5 +15,10 @@
       <groupId>io.dispatchery</groupId>
       <artifactId>dispatchery-api</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.dispatchery</groupId>
+      <artifactId>dispatchery-testkit-driver-contracts</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -19,6 +19,11 @@
       <groupId>io.netty</groupId>
       <artifactId>netty-transport</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.dispatchery</groupId>
+      <artifactId>dispatchery-testkit-api-contracts</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <!--

@@ -20,5 +20,15 @@
       <groupId>io.dispatchery</groupId>
       <artifactId>dispatchery-backend-launch</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.dispatchery</groupId>
+      <artifactId>dispatchery-testkit-driver-contracts</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.dispatchery</groupId>
+      <artifactId>dispatchery-transport-netty</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -16,6 +16,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.platform.commons.support.AnnotationSupport;
+import org.junit.platform.commons.support.HierarchyTraversalMode;
 import org.opentest4j.TestAbortedException;
 
 class TransportContractTest {
@@ -43,9 +45,10 @@ class TransportContractTest {
 
     private List<Throwable> failures(FlawedTransport.Flaw flaw, int rule, Duration patience) throws Exception {
         List<Throwable> failures = new ArrayList<>();
-        for (Method test : TransportContract.class.getDeclaredMethods()) {
+        for (Method test : AnnotationSupport.findAnnotatedMethods(
+                TransportContract.class, Rule.class, HierarchyTraversalMode.TOP_DOWN)) {
             Rule checked = test.getAnnotation(Rule.class);
-            if (checked == null || checked.value() != rule || !test.getName().startsWith(flaw.test)) {
+            if (checked.value() != rule || !test.getName().startsWith(flaw.test)) {
                 continue;
             }
             try (FlawedTransport flawed = new FlawedTransport(flaw)) {

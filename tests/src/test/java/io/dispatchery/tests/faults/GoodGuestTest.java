@@ -60,6 +60,15 @@ class GoodGuestTest {
     }
 
     @Test
+    void lentExecutorThatRunsWorkOnTheCallerIsRefused() {
+        try (Dispatchery cluster = Dispatchery.builder()
+                .plugin(ExecutorBackend.lending(Runnable::run))
+                .start()) {
+            assertThatThrownBy(cluster.submit(() -> 1)::get).hasMessageContaining("runs work on the calling thread");
+        }
+    }
+
+    @Test
     void closingLeavesNoThreadProcessPortOrFile(@TempDir Path scratch) throws Exception {
         Set<Thread> before = ourThreads();
         ProcessHandle executor;
