@@ -8,6 +8,7 @@
   <description>Plugins as a third party would write them. Run `mvn install` in Dispatchery first.</description>
 
   <properties>
+    <dispatchery.version>0.1.0-SNAPSHOT</dispatchery.version>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
@@ -17,7 +18,7 @@
       <dependency>
         <groupId>io.dispatchery</groupId>
         <artifactId>dispatchery-bom</artifactId>
-        <version>0.1.0-SNAPSHOT</version>
+        <version>${dispatchery.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -33,6 +34,12 @@
       <groupId>io.dispatchery</groupId>
       <artifactId>dispatchery-backend-launch</artifactId>
     </dependency>
+    <!-- Only the gRPC transport needs it. -->
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-netty</artifactId>
+      <version>1.76.0</version>
+    </dependency>
     <dependency>
       <groupId>io.dispatchery</groupId>
       <artifactId>dispatchery-testkit</artifactId>
@@ -45,6 +52,7 @@
     </dependency>
   </dependencies>
 
+  <!-- target/plugins gets this jar and its libraries, as the option "plugins" of the command takes them. -->
   <build>
     <plugins>
       <plugin>
@@ -67,6 +75,64 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.5.1</version>
+        <configuration>
+          <outputDirectory>${project.build.directory}/plugins</outputDirectory>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.11.0</version>
+        <executions>
+          <execution>
+            <id>libraries</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <excludeGroupIds>io.dispatchery</excludeGroupIds>
+              <outputDirectory>${project.build.directory}/plugins</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <id>command</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>io.dispatchery</groupId>
+                  <artifactId>dispatchery-cli</artifactId>
+                  <version>${dispatchery.version}</version>
+                  <type>tar.gz</type>
+                  <excludes>*/lib/backends/**</excludes>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <version>3.6.1</version>
+        <configuration>
+          <systemPropertyVariables>
+            <dispatchery.command>target/dispatchery-${dispatchery.version}/bin/dispatchery</dispatchery.command>
+            <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>
