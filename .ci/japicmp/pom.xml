@@ -14,6 +14,14 @@
       <artifactId>dispatchery-client</artifactId>
       <version>${dispatchery.version}</version>
     </dependency>
+    <!-- For those that only the old jar has. -->
+    <dependency>
+      <groupId>io.dispatchery</groupId>
+      <artifactId>old</artifactId>
+      <version>1</version>
+      <scope>system</scope>
+      <systemPath>${old}</systemPath>
+    </dependency>
   </dependencies>
 
   <build>
