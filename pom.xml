@@ -26,6 +26,7 @@
     <module>client</module>
     <module>testkit/api-contracts</module>
     <module>testkit/driver-contracts</module>
+    <module>formats/compression</module>
     <module>testkit</module>
     <module>console</module>
     <module>cli</module>
@@ -115,6 +116,11 @@
       <dependency>
         <groupId>io.dispatchery</groupId>
         <artifactId>dispatchery-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.dispatchery</groupId>
+        <artifactId>dispatchery-format-compression</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

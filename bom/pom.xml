@@ -83,6 +83,11 @@
       </dependency>
       <dependency>
         <groupId>io.dispatchery</groupId>
+        <artifactId>dispatchery-format-compression</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.dispatchery</groupId>
         <artifactId>dispatchery-testkit</artifactId>
         <version>${project.version}</version>
       </dependency>

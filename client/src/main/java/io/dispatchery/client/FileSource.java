@@ -7,6 +7,7 @@ import io.dispatchery.client.function.SerializableCallable;
 import io.dispatchery.client.io.InputFile;
 import io.dispatchery.client.io.ReadFormat;
 import io.dispatchery.client.io.RecordReader;
+import io.dispatchery.client.storage.FileCopies;
 import io.dispatchery.client.storage.FileCutter;
 import io.dispatchery.client.storage.FileRange;
 import java.nio.file.Path;
@@ -65,6 +66,7 @@ public final class FileSource<T> implements Source<T> {
     }
 
     private List<FileRange<T>> ranges(Context context) {
+        FileCopies.serve(context.rpc());
         FileCutter<T> cutter = new FileCutter<>(paths, format, context.classLoader());
         List<FileRange<T>> ranges = cutter.cut(context.splitSize(cutter.totalSize()));
         List<SerializableCallable<Object>> scans = new ArrayList<>();

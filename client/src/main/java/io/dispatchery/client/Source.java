@@ -1,5 +1,6 @@
 package io.dispatchery.client;
 
+import io.dispatchery.api.rpc.RpcEnv;
 import io.dispatchery.api.task.PermanentFailureException;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.function.SerializableCallable;
@@ -62,5 +63,8 @@ public interface Source<T> {
 
         /** The loader that has the job's libraries. */
         ClassLoader classLoader();
+
+        /** The driver's endpoints, for a source whose readers have to ask it something. */
+        RpcEnv rpc();
     }
 }

@@ -2,6 +2,7 @@ package io.dispatchery.client;
 
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.bytes.ByteSink;
+import io.dispatchery.api.rpc.RpcEnv;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.function.SerializableCallable;
 import io.dispatchery.client.io.RecordReader;
@@ -105,6 +106,11 @@ final class SourcePlan<T> implements Node.Recipe<T> {
                 throw new DispatcheryException("a task that a source runs while it lists its splits returned null");
             }
             return results;
+        }
+
+        @Override
+        public RpcEnv rpc() {
+            return session.driver().rpc();
         }
 
         @Override

@@ -1,5 +1,7 @@
 package io.dispatchery.client.io;
 
+import java.util.List;
+import java.util.ArrayList;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.task.PermanentFailureException;
 import java.io.IOException;
@@ -52,13 +54,15 @@ public final class FilePaths {
         if (scheme == null) {
             throw new IllegalArgumentException(uri + " has no scheme; name a local file with Path.of");
         }
+        List<Class<?>> installed = new ArrayList<>();
         for (FileSystemProvider provider : FileSystemProvider.installedProviders()) {
             if (provider.getScheme().equalsIgnoreCase(scheme)) {
                 return provider;
             }
+installed.add(provider.getClass());
         }
         return ServiceLoader.load(FileSystemProvider.class).stream()
-                .filter(found -> found.type().getClassLoader() != null)
+                .filter(found -> !installed.contains(found.type()))
                 .map(found -> PROVIDERS.get(found.type()))
                 .filter(provider -> provider.getScheme().equalsIgnoreCase(scheme))
                 .findFirst()

@@ -1,5 +1,6 @@
 package io.dispatchery.client.storage;
 
+import java.nio.file.NotDirectoryException;
 import java.io.IOException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.DirectoryStream;
@@ -68,7 +69,7 @@ final class Directories {
                 Collections.sort(entries);
                 return entries;
             });
-        } catch (NoSuchFileException e) {
+        } catch (NoSuchFileException | NotDirectoryException e) {
             return List.of();
         }
     }

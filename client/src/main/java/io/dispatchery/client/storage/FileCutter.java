@@ -86,7 +86,7 @@ public final class FileCutter<T> {
 
     /** The file with its first bytes, if it can be cut. One that cannot be read is left whole, for its task to report. */
     private @Nullable ListedFile inspect(Entry entry) {
-        try (OpenFile open = new OpenFile(entry.path, entry.file, "the driver")) {
+        try (OpenFile open = new OpenFile(entry.path, entry.file, null)) {
             return !open.isCompressed() && format.canSplit(open) ? entry.file.withHead(open.head()) : null;
         } catch (IOException | PermanentFailureException e) {
             return null;

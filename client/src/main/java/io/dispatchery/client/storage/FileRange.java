@@ -85,11 +85,10 @@ public final class FileRange<T> implements Serializable {
     }
 
     private OpenFile openFile(TaskContext context) {
-        String reader = "executor " + context.executorId();
         try {
-            return new OpenFile(file.location().resolve(context), file, reader);
+            return new OpenFile(file.location().resolve(context), file, context);
         } catch (IOException e) {
-            throw OpenFile.unreadable(file.location(), reader, e);
+            throw OpenFile.unreadable(file.location(), context, e);
         }
     }
 

@@ -1,5 +1,7 @@
 package io.dispatchery.client.storage;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.io.FilePaths;
@@ -16,19 +18,29 @@ import org.jspecify.annotations.Nullable;
  * A path in a form that travels. A URI keeps the bytes of a name, whatever the locale of each JVM.
  *
  * @param name what people are shown
- * @param uri the file's, or that of the zip file which holds it
- * @param entry the path inside that zip file
+ * @param uri that of a local file, or of the zip file or the root of the file system that holds any other
+ * @param inside the path of a file that is not local, since not every provider can read back the URIs that it makes
  */
-record Location(String name, String uri, @Nullable String entry) implements Serializable {
+record Location(String name, String uri, @Nullable String inside, boolean inZip) implements Serializable {
     private static final Pattern SCHEME = Pattern.compile("([a-zA-Z][a-zA-Z0-9+.-]+:)+");
 
     static Location of(Path path) {
-        return isInZip(path)
-                ? new Location(
-                        nameOf(path),
-                        zipOf(path).toString(),
-                        path.toAbsolutePath().toString())
-                : new Location(nameOf(path), path.toUri().toString(), null);
+        if (isLocal(path)) {
+            return new Location(nameOf(path), path.toUri().toString(), null, false);
+        }
+        URI holder = isInZip(path) ? zipOf(path) : rootOf(path);
+        return new Location(
+                nameOf(path), holder.toString(), path.toAbsolutePath().toString(), isInZip(path));
+    }
+
+    private static URI rootOf(Path path) {
+        return requireNonNull(path.toAbsolutePath().getRoot()).toUri();
+    }
+
+    /** Whether the file is local and has an owner, a mode and the other attributes of Unix. */
+    static boolean isUnix(Path path) {
+        return isLocal(path)
+                && path.getFileSystem().supportedFileAttributeViews().contains("unix");
     }
 
     static boolean isLocal(Path path) {
@@ -41,15 +53,20 @@ record Location(String name, String uri, @Nullable String entry) implements Seri
 
     /** The zip file that holds the path. */
     static URI zipOf(Path path) {
-        String root = path.getFileSystem().getPath("/").toUri().getRawSchemeSpecificPart();
+        String root = rootOf(path).getRawSchemeSpecificPart();
         return URI.create(root.substring(0, root.length() - "!/".length()));
     }
 
     /** A URI is shown without the credentials that it may hold. */
     static String nameOf(Path path) {
-        return isLocal(path)
-                ? path.toAbsolutePath().toString()
-                : path.toUri().toString().replaceFirst("//[^/@]*@", "//");
+        Path absolute = path.toAbsolutePath();
+        if (isLocal(path)) {
+            return absolute.toString();
+        }
+        String root = rootOf(path).toString().replaceFirst("//[^/@]*@", "//");
+        String rest = absolute.toString()
+                .substring(requireNonNull(absolute.getRoot()).toString().length());
+        return root.endsWith("/") ? root + rest : root + "/" + rest;
     }
 
     /** Refuses what {@code Path.of("s3://bucket/x")} gives, which is a local path under a directory {@code s3:}. */
@@ -76,6 +93,9 @@ record Location(String name, String uri, @Nullable String entry) implements Seri
     /** The path here. A zip file stays open until the attempt ends. */
     Path resolve(TaskContext context) throws IOException {
         Path path = uri.startsWith("file:") ? Path.of(URI.create(uri)) : FilePaths.of(URI.create(uri));
-        return entry == null ? path : OpenZips.of(context).open(path).getPath(entry);
+        if (inside == null) {
+            return path;
+        }
+        return (inZip ? OpenZips.of(context).open(path) : path.getFileSystem()).getPath(inside);
     }
 }

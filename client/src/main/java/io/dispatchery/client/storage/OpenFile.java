@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.task.PermanentFailureException;
+import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.io.Compression;
 import io.dispatchery.client.io.InputFile;
 import java.io.IOException;
@@ -19,18 +20,18 @@ import org.jspecify.annotations.Nullable;
 /** A listed file while a format reads it. It decompresses, and says what a failure was really caused by. */
 final class OpenFile implements InputFile, AutoCloseable {
     private final ListedFile file;
-    private final String reader;
+    private final @Nullable TaskContext context;
     private final StoredBytes bytes;
     private final List<InputStream> decompressors = new ArrayList<>();
     private byte @Nullable [] head;
     private @Nullable Compression compression;
     private @Nullable IOException damage;
 
-    /** @param reader who reads, for errors */
-    OpenFile(Path path, ListedFile file, String reader) {
+    /** @param context null on the driver */
+    OpenFile(Path path, ListedFile file, @Nullable TaskContext context) {
         this.file = file;
-        this.reader = reader;
-        this.bytes = new StoredBytes(path, file);
+        this.context = context;
+        this.bytes = new StoredBytes(path, file, context);
     }
 
     @Override
@@ -99,7 +100,7 @@ final class OpenFile implements InputFile, AutoCloseable {
             }
             bytes.checkVersion();
         } catch (IOException e) {
-            throw unreadable(file.location(), reader, e);
+            throw unreadable(file.location(), context, e);
         }
         if (damage != null) {
             throw new PermanentFailureException(
@@ -120,8 +121,9 @@ final class OpenFile implements InputFile, AutoCloseable {
     }
 
     /** Another try, or another executor, may be able to read the file. */
-    static DispatcheryException unreadable(Location location, String reader, IOException failure) {
-        String advice = location.entry() != null
+    static DispatcheryException unreadable(Location location, @Nullable TaskContext context, IOException failure) {
+        String reader = context == null ? "the driver" : "executor " + context.executorId();
+        String advice = location.inZip()
                 ? "; executors see a zip file as it was last closed"
                 : "; the driver and every executor must be able to read the input";
         return new DispatcheryException(

@@ -12,6 +12,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import org.jspecify.annotations.Nullable;
 
 /** One staged file that a format is writing. */
@@ -26,7 +27,8 @@ final class PartFile<T> {
         this.staging = layout.staging();
         this.path = path;
         try {
-            stored = new Stored(Retries.call(() -> Files.newOutputStream(path)));
+            stored = new Stored(Retries.call(
+                    () -> Files.newOutputStream(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)));
         } catch (IOException e) {
             throw cannotWrite(staging, e);
         }

@@ -64,8 +64,7 @@ public final class Staging {
     /** Makes the directory in {@code home}, which is the output or a directory beside it. */
     Staging(Path home, Path output, String id) throws IOException {
         root = Directories.asDirectory(home.resolve(prefixFor(home, output) + id));
-        boolean unix = Location.isLocal(home)
-                && home.getFileSystem().supportedFileAttributeViews().contains("unix");
+        boolean unix = Location.isUnix(home);
         files = Directories.asDirectory(root.resolve(unix ? secretName() : "files"));
         Directories.create(root);
         othersMayRead = !unix || (attribute(root, "mode") & OTHERS_READ) != 0;

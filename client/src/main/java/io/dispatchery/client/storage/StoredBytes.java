@@ -1,6 +1,7 @@
 package io.dispatchery.client.storage;
 
 import io.dispatchery.api.task.PermanentFailureException;
+import io.dispatchery.api.task.TaskContext;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -12,7 +13,6 @@ import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.concurrent.CompletionException;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +24,7 @@ final class StoredBytes implements Closeable {
 
     private final Path path;
     private final ListedFile file;
+    private final @Nullable TaskContext context;
     private final CRC32 entryChecksum = new CRC32();
     private @Nullable ReadableByteChannel channel;
     private @Nullable Version opened;
@@ -31,7 +32,9 @@ final class StoredBytes implements Closeable {
     private long position;
     private long bytesRead;
 
-    StoredBytes(Path path, ListedFile file) {
+    /** @param context null on the driver */
+    StoredBytes(Path path, ListedFile file, @Nullable TaskContext context) {
+        this.context = context;
         this.path = path;
         this.file = file;
     }
@@ -132,21 +135,24 @@ final class StoredBytes implements Closeable {
 
     /** Fails the job unless the file is still the version that was listed. */
     synchronized void checkVersion() throws IOException {
-        BasicFileAttributes attributes = Directories.find(path);
-        if (attributes == null && opened == null) {
+        Version now = Version.of(path);
+        if (now == null && opened == null) {
             throw new NoSuchFileException(path.toString());
-        } else if (attributes == null) {
+        } else if (now == null) {
             throw changed("was deleted");
         }
-        Version now = Version.of(path, attributes);
         Version listed = file.version();
         if (now.size() != listed.size()) {
             throw changed((now.size() < listed.size() ? "shrank" : "grew") + " from " + listed.size() + " to "
                     + now.size() + " bytes");
-        } else if (!now.isSameAs(opened != null ? opened : listed)) {
+        } else if (opened != null ? !now.isSameAs(opened) : !now.isSameAs(listed) && !isEqualCopy(now)) {
             throw changed("changed");
         }
         opened = now;
+    }
+
+    private boolean isEqualCopy(Version now) throws IOException {
+        return context != null && Location.isLocal(path) && FileCopies.match(context.driver(), file, path, now);
     }
 
     private PermanentFailureException changed(String how) {

@@ -14,6 +14,8 @@ import io.dispatchery.console.Script;
 import java.io.ByteArrayOutputStream;
 import java.io.FilterOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -22,6 +24,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -136,6 +139,30 @@ class EventLogTest {
 
         assertThat(Files.readAllBytes(logs.resolve("app-1.jsonl.gz"))).startsWith(0x1f, 0x8b);
         assertThat(read(logs.resolve("app-1.jsonl.gz"))).containsExactly(EVENTS.get(0));
+    }
+
+    @Test
+    void damagedOrCutLaterGzipMemberIsNotTheEnd() throws Exception {
+        Path file = directory.resolve("log");
+        Listener log = Script.eventLog(file);
+        log.onEvent(EVENTS.get(0));
+        log.close();
+        ByteArrayOutputStream members = new ByteArrayOutputStream();
+        int last = 0;
+        for (String line : Files.readAllLines(file)) {
+            last = members.size();
+            try (OutputStream member = new GZIPOutputStream(members)) {
+                member.write((line + "\n").getBytes(StandardCharsets.UTF_8));
+            }
+        }
+        byte[] packed = members.toByteArray();
+        assertThat(read(Files.write(file, packed))).containsExactly(EVENTS.get(0));
+
+        Files.write(file, Arrays.copyOf(packed, last + 5));
+        assertThatThrownBy(() -> read(file)).hasMessageContaining("ends inside a later member");
+        packed[last] = 0;
+        Files.write(file, packed);
+        assertThatThrownBy(() -> read(file)).hasMessageContaining("what follows member 1 has no gzip header");
     }
 
     @Test
