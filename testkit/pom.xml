@@ -21,6 +21,10 @@
     </dependency>
     <dependency>
       <groupId>io.dispatchery</groupId>
+      <artifactId>dispatchery-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.dispatchery</groupId>
       <artifactId>dispatchery-testkit-driver-contracts</artifactId>
     </dependency>
     <dependency>
@@ -54,6 +58,17 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <!-- Failures quote the rules from these interfaces' Javadoc. -->
+        <directory>../client/src/main/java</directory>
+        <targetPath>rules</targetPath>
+        <includes>
+          <include>**/Sink.java</include>
+          <include>**/Source.java</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

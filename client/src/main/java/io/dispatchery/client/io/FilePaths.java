@@ -1,7 +1,5 @@
 package io.dispatchery.client.io;
 
-import java.util.List;
-import java.util.ArrayList;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.task.PermanentFailureException;
 import java.io.IOException;
@@ -10,6 +8,8 @@ import java.nio.file.FileSystemAlreadyExistsException;
 import java.nio.file.FileSystemNotFoundException;
 import java.nio.file.Path;
 import java.nio.file.spi.FileSystemProvider;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
 
@@ -59,7 +59,7 @@ public final class FilePaths {
             if (provider.getScheme().equalsIgnoreCase(scheme)) {
                 return provider;
             }
-installed.add(provider.getClass());
+            installed.add(provider.getClass());
         }
         return ServiceLoader.load(FileSystemProvider.class).stream()
                 .filter(found -> !installed.contains(found.type()))

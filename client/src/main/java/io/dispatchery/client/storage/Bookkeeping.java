@@ -3,7 +3,7 @@ package io.dispatchery.client.storage;
 import java.util.List;
 import java.util.Set;
 
-/** The names that Hadoop, Spark, their kin and this library keep beside data. Other names with an underscore are data. */
+/** The names that Hadoop, Spark and their kin keep beside data. Other names with an underscore are data. */
 final class Bookkeeping {
     private static final Set<String> NAMES = Set.of(
             "_SUCCESS",
@@ -16,9 +16,7 @@ final class Bookkeeping {
             "_delta_log",
             "_impala_insert_staging",
             "_symlink_format_manifest",
-            "__magic",
-            Journal.ADDING,
-            Journal.REMOVING);
+            "__magic");
     private static final List<String> PREFIXES =
             List.of("_committed_", "_started_", "_SUCCESS.", "_temporary_", "__magic_job-");
     private static final List<String> SUFFIXES = List.of("._COPYING_", "_$folder$");

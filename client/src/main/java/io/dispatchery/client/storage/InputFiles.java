@@ -134,8 +134,9 @@ final class InputFiles {
         List<Path> children = new ArrayList<>();
         for (Path entry : Directories.entries(directory)) {
             String name = Directories.nameOf(entry);
-            if (name.equals(Journal.ADDING) || name.equals(Journal.REMOVING)) {
+            if (Journal.isList(name)) {
                 readJournal(directory);
+                requireOutput(directory);
             } else if (name.startsWith(Staging.PREFIX) && Staging.isInItsOutput(entry)) {
                 requireOutput(directory);
             } else if ((glob.startsWith(".") || !name.startsWith("."))
@@ -154,7 +155,8 @@ final class InputFiles {
     /** A directory in which a write has only begun is not an empty output. */
     private static void requireOutput(Path directory) throws IOException {
         for (Path entry : Directories.entries(directory)) {
-            if (!Directories.nameOf(entry).startsWith(".")) {
+            String name = Directories.nameOf(entry);
+            if (!name.startsWith(".") && !Journal.isList(name)) {
                 return;
             }
         }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * old files and the second list. Wherever it is killed, the first list that exists names the files that are not data.
  *
  * @param writer the id of the write, or empty if its list was cut short
- * @param unfinished whether the directory has no finished output at all
+ * @param unfinished whether files are being added to a directory that had no output
  * @param strays the files that are not data, relative to the directory
  */
 record Journal(Path directory, String writer, boolean unfinished, List<String> strays) {
@@ -30,6 +30,10 @@ record Journal(Path directory, String writer, boolean unfinished, List<String> s
     private static final String REPLACES = "replaces earlier output";
     private static final String FIRST = "is the first output";
     private static final int HEADER_LINES = 2;
+
+    static boolean isList(String name) {
+        return name.equals(ADDING) || name.equals(REMOVING);
+    }
 
     /** The change that is under way in the directory or was cut short there, if any. */
     static @Nullable Journal find(Path directory) throws IOException {
@@ -50,7 +54,8 @@ record Journal(Path directory, String writer, boolean unfinished, List<String> s
         List<String> lines =
                 text.substring(0, text.lastIndexOf('\n') + 1).lines().toList();
         if (lines.size() < HEADER_LINES) {
-            return new Journal(directory, "", true, List.of());
+            // No file is placed or deleted before its list is whole.
+            return new Journal(directory, "", false, List.of());
         }
         List<String> strays = lines.subList(HEADER_LINES, lines.size());
         for (String stray : strays) {

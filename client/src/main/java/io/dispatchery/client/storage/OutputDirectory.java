@@ -108,7 +108,7 @@ public final class OutputDirectory {
     private void addFiles(Path parent, String prefix, List<String> files) throws IOException {
         for (Path entry : Directories.entries(parent)) {
             String name = Directories.nameOf(entry);
-            if (name.startsWith(Staging.PREFIX) || name.equals(Journal.ADDING) || name.equals(Journal.REMOVING)) {
+            if (name.startsWith(Staging.PREFIX) || Journal.isList(name)) {
                 continue;
             }
             boolean isDirectory = Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS);
