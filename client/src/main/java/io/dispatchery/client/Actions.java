@@ -6,10 +6,13 @@ import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.function.SerializableBiFunction;
 import io.dispatchery.client.function.SerializableConsumer;
+import io.dispatchery.client.function.SerializableSupplier;
 import io.dispatchery.client.plan.Operator;
 import io.dispatchery.client.plan.Partition;
 import io.dispatchery.client.plan.Receiver;
+import io.dispatchery.client.transfer.TransferClient;
 import io.dispatchery.task.result.ResultFunction;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -75,6 +78,61 @@ final class Actions {
                 }
                 return result.bytes();
             }
+        }
+    }
+
+    /** One record: the result of the partition. */
+    record Aggregate<T, R>(
+            Operator<T> records, SerializableSupplier<R> zero, SerializableBiFunction<R, ? super T, R> add)
+            implements ResultFunction {
+        @Override
+        public byte[] compute(TaskContext context, Serializer serializer) throws Exception {
+            try (Result result = new Result(context, serializer)) {
+                var total = new Receiver<T>() {
+                    R value = zero.get();
+
+                    @Override
+                    public void accept(T record) throws Exception {
+                        value = add.apply(value, Records.capture(record, result.codec));
+                    }
+                };
+                records.push(Partition.of(context, serializer), total);
+                result.accept(total.value);
+                return result.bytes();
+            }
+        }
+    }
+
+    /** The highest records, highest first. */
+    record Top<T>(Operator<T> records, int count, Comparator<? super T> order) implements ResultFunction {
+        @Override
+        public byte[] compute(TaskContext context, Serializer serializer) throws Exception {
+            try (Result result = new Result(context, serializer)) {
+                TopRecords<T> top = new TopRecords<>(count, order, record -> Records.capture(record, result.codec));
+                records.push(Partition.of(context, serializer), top);
+                top.toList().forEach(result::accept);
+                return result.bytes();
+            }
+        }
+    }
+
+    /** One record: the receipt for the records, which have gone to the driver's transfer with this id. */
+    record Send(Operator<?> records, long transfer) implements ResultFunction {
+        @Override
+        public byte[] compute(TaskContext context, Serializer serializer) throws Exception {
+            TransferClient.Upload upload = new TransferClient(context, transfer).upload();
+            var unused = Records.writeAll(records, Partition.of(context, serializer), upload);
+            return one(upload.finish(), context, serializer);
+        }
+    }
+
+    /** No record. */
+    record ForeachPartition<T>(Operator<T> records, SerializableConsumer<Iterator<T>> function)
+            implements ResultFunction {
+        @Override
+        public byte[] compute(TaskContext context, Serializer serializer) throws Exception {
+            function.accept(records.pull(Partition.of(context, serializer)));
+            return new byte[0];
         }
     }
 

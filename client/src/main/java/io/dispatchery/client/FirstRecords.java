@@ -1,44 +1,98 @@
 package io.dispatchery.client;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Lease;
 import io.dispatchery.api.job.Stage;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Runs a job on more and more of its first partitions, until they have given enough records. */
-final class FirstRecords {
+/**
+ * Runs a job on more and more of its first partitions, until they have given enough records. Each round reads the earlier
+ * partitions again too, since a lost input may have come back different and changed them. It can be run once.
+ */
+final class FirstRecords<T> {
     private static final int FASTEST_GROWTH = 4;
 
-    private FirstRecords() {}
+    private final Session session;
+    private final JobSpec job;
+    private final int count;
+    private final List<Lease> leases = new ArrayList<>();
 
-    static <T> List<T> take(Session session, JobSpec job, int count) {
+    FirstRecords(Session session, JobSpec job, int count) {
+        this.session = session;
+        this.job = job;
+        this.count = count;
+    }
+
+    List<T> run() {
         List<T> records = List.of();
-        List<Lease> leases = new ArrayList<>();
-        ClassLoader loader = requireNonNull(job.classLoader());
         try {
-            // Under these leases, no round repeats a partition or a shuffle of the rounds before it.
-            leases.add(session.driver().retain(job.last(), loader));
-            for (Stage.Input input : job.last().inputs()) {
-                leases.add(session.driver().retain(input.stage(), loader));
+            retainStages();
+            for (JobSpec round = roundAfter(0, 0);
+                    round != null;
+                    round = roundAfter(round.partitions(), records.size())) {
+                records = session.run(round, Results<T>::toList);
             }
-            int done = 0;
-            while (records.size() < count && done < job.partitions()) {
-                done = (int) Math.min(job.partitions(), partitionsToTry(done, records.size(), count));
-                // Earlier partitions are read again too: a lost input may have come back different, and changed them.
-                records = session.run(job.firstPartitions(done), Results<T>::toList);
-            }
-            return new ArrayList<>(records.subList(0, Math.min(records.size(), count)));
+            return first(records);
         } finally {
-            leases.forEach(Lease::close);
+            release();
         }
     }
 
-    /** Expects the next partitions to hold as many records as those that are done. */
-    private static long partitionsToTry(long done, long found, long wanted) {
+    Job<List<T>> start() {
+        retainStages();
+        JobSpec first = requireNonNullElse(roundAfter(0, 0), job.firstPartitions(0));
+        return session.start(first, new Rounds(), (Results<T> results) -> first(results.toList()));
+    }
+
+    /** Under these leases, no round repeats a partition or a shuffle of the rounds before it. */
+    private void retainStages() {
+        ClassLoader loader = requireNonNull(job.classLoader());
+        leases.add(session.driver().retain(job.last(), loader));
+        for (Stage.Input input : job.last().inputs()) {
+            leases.add(session.driver().retain(input.stage(), loader));
+        }
+    }
+
+    private void release() {
+        leases.forEach(Lease::close);
+    }
+
+    private List<T> first(List<T> records) {
+        return new ArrayList<>(records.subList(0, Math.min(records.size(), count)));
+    }
+
+    /** Null if no more is needed. It expects the next partitions to hold as many records as those that are done. */
+    private @Nullable JobSpec roundAfter(long done, long found) {
+        if (found >= count || done == job.partitions()) {
+            return null;
+        }
         long most = Math.max(1, done * FASTEST_GROWTH);
-        return found == 0 ? most : Math.min(most, (wanted * done + found - 1) / found);
+        long wanted = found == 0 ? most : Math.min(most, (count * done + found - 1) / found);
+        return job.firstPartitions((int) Math.min(job.partitions(), wanted));
+    }
+
+    private final class Rounds implements JobSequence.Steps {
+        @Override
+        public @Nullable JobSpec after(JobResult result) throws Exception {
+            int[] found = {0};
+            session.<T>results(job, result).forEach(record -> found[0]++);
+            return roundAfter(result.results().size(), found[0]);
+        }
+
+        @Override
+        public void finish(JobResult result) {
+            release();
+        }
+
+        @Override
+        public void abort() {
+            release();
+        }
     }
 }

@@ -11,11 +11,14 @@ import io.dispatchery.client.function.SerializableSupplier;
 import io.dispatchery.client.plan.Node;
 import io.dispatchery.client.plan.Operators;
 import io.dispatchery.task.shuffle.Aggregation;
+import io.dispatchery.task.shuffle.JoinType;
 import io.dispatchery.task.shuffle.KeyStrategy;
 import io.dispatchery.task.shuffle.Partitioner;
 import io.dispatchery.task.shuffle.Shuffle;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * its {@code hashCode} differs between JVMs. A key that cannot be grouped rightly fails the job, unless
  * {@link #withKeyStrategy} says what it stands for.
  *
- * <p>An operation that is given no number of partitions keeps that of its input.
+ * <p>The result of a keyed step remembers where its keys are, as long as later steps keep them. Another keyed step with the same
+ * number of partitions and the same strategy then does not shuffle it again.
  */
 public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
     private final @Nullable KeyStrategy<? super K> strategy;
@@ -67,21 +71,30 @@ public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
     }
 
     @Override
+    public PairDataset<K, V> checkpoint() {
+        super.checkpoint();
+        return this;
+    }
+
+    @Override
+    public PairDataset<K, V> sample(double fraction, long seed) {
+        return asPairs(super.sample(fraction, seed));
+    }
+
+    @Override
     public PairDataset<K, V> filter(SerializablePredicate<? super Pair<K, V>> predicate) {
         return asPairs(super.filter(predicate));
     }
 
     @Override
     public PairDataset<K, V> union(Dataset<Pair<K, V>> other) {
-        Dataset<Pair<K, V>> both = super.union(other);
-        return new PairDataset<>(session, both.node, both.options, strategyWith(other));
+        return asPairs(super.union(other), other);
     }
 
     /** Keys are compared under the key strategy, if there is one. */
     @Override
     public PairDataset<K, V> distinct(int partitions) {
-        KeyStrategy<Pair<K, V>> ofPairs = strategy == null ? null : new PairFunctions.OnKey<>(strategy);
-        return keyed(Shuffles.distinct(node, ofPairs, partitions));
+        return asPairs(super.distinct(partitions));
     }
 
     @Override
@@ -90,14 +103,55 @@ public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
     }
 
     @Override
+    public PairDataset<K, V> subtract(Dataset<Pair<K, V>> other) {
+        return asPairs(super.subtract(other), other);
+    }
+
+    /** Compares whole pairs, with their keys under the key strategy if there is one. */
+    @Override
+    public PairDataset<K, V> subtract(Dataset<Pair<K, V>> other, int partitions) {
+        return asPairs(super.subtract(other, partitions), other);
+    }
+
+    @Override
+    public PairDataset<K, V> intersection(Dataset<Pair<K, V>> other) {
+        return asPairs(super.intersection(other), other);
+    }
+
+    /** Compares whole pairs, with their keys under the key strategy if there is one. */
+    @Override
+    public PairDataset<K, V> intersection(Dataset<Pair<K, V>> other, int partitions) {
+        return asPairs(super.intersection(other, partitions), other);
+    }
+
+    @Override
+    public PairDataset<K, V> coalesce(int partitions) {
+        return asPairs(super.coalesce(partitions));
+    }
+
+    @Override
     public PairDataset<K, V> repartition(int partitions) {
         return asPairs(super.repartition(partitions));
     }
 
+    public Dataset<K> keys() {
+        return map(Pair::key);
+    }
+
+    public Dataset<V> values() {
+        return map(Pair::value);
+    }
+
     public <R> PairDataset<K, R> mapValues(SerializableFunction<? super V, ? extends R> function) {
         PairFunctions.OnValue<K, V, R> onValue = new PairFunctions.OnValue<>(requireNonNull(function));
-        return keyed(node.then(
-                "mapValues", function, source -> new Operators.Mapped<Pair<K, V>, Pair<K, R>>(source, onValue)));
+        return withSameKeys(node.then("mapValues", function, source -> new Operators.Mapped<>(source, onValue)));
+    }
+
+    /** A pair for each result of the function, with the key of the value that it was given. */
+    public <R> PairDataset<K, R> flatMapValues(SerializableFunction<? super V, ? extends Iterable<R>> function) {
+        PairFunctions.OnValues<K, V, R> onValues = new PairFunctions.OnValues<>(requireNonNull(function));
+        return withSameKeys(
+                node.then("flatMapValues", function, source -> new Operators.Flattened<>(source, onValues)));
     }
 
     public PairDataset<K, V> reduceByKey(SerializableBiFunction<V, V, V> function) {
@@ -143,6 +197,27 @@ public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
         return shuffled("groupByKey", Shuffle.grouping(partitions, strategy));
     }
 
+    public PairDataset<K, List<V>> groupByKeySorted(Comparator<? super V> order) {
+        return groupByKeySorted(order, defaultPartitions());
+    }
+
+    /** As {@link #groupByKey(int)}, with each key's values in this order, however many they are. The sort is stable. */
+    public PairDataset<K, List<V>> groupByKeySorted(Comparator<? super V> order, int partitions) {
+        return shuffled("groupByKeySorted", Shuffle.<K, V>grouping(partitions, strategy, serializable(order)));
+    }
+
+    /** Lets a lambda be the order with no cast. */
+    @SuppressWarnings("overloads") // A lambda always chooses this one, the more specific.
+    public PairDataset<K, List<V>> groupByKeySorted(SerializableComparator<? super V> order) {
+        return groupByKeySorted(order, defaultPartitions());
+    }
+
+    /** Lets a lambda be the order with no cast. */
+    @SuppressWarnings("overloads") // A lambda always chooses this one, the more specific.
+    public PairDataset<K, List<V>> groupByKeySorted(SerializableComparator<? super V> order, int partitions) {
+        return groupByKeySorted((Comparator<? super V>) order, partitions);
+    }
+
     public PairDataset<K, V> sortByKey() {
         return sortByKey(defaultPartitions());
     }
@@ -161,10 +236,10 @@ public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
      * Sorts across and within partitions. Records with equal keys keep their order. To choose the ranges, the steps
      * since the last shuffle or cache run an extra time, which accumulators do not count.
      *
-     * @param order a comparator that can be serialized
+     * @param order a comparator that can be serialized, such as those that {@link SerializableComparator} makes
      */
     public PairDataset<K, V> sortByKey(Comparator<? super K> order, int partitions) {
-        return keyed(Shuffles.sort(node, requireNonNull(order), partitions));
+        return keyed(Sorts.byKey(node, serializable(order), partitions));
     }
 
     /** Lets a lambda be the order with no cast. */
@@ -179,7 +254,7 @@ public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
         return sortByKey((Comparator<? super K>) order, partitions);
     }
 
-    /** Moves equal keys to one partition. */
+    /** Moves equal keys to one partition. Cache the result, and joins with it do not move it again. */
     public PairDataset<K, V> partitionBy(int partitions) {
         return shuffled("partitionBy", Shuffle.byHash(partitions, strategy));
     }
@@ -189,18 +264,91 @@ public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
         return shuffled("partitionBy", Shuffle.by(partitions, requireNonNull(partitioner)));
     }
 
+    /** Moves the records by a shuffle of your own. */
+    public <R> PairDataset<K, R> shuffle(Shuffle<K, V, R> shuffle) {
+        return shuffled("shuffle", requireNonNull(shuffle));
+    }
+
     public <W> PairDataset<K, Pair<V, W>> join(Dataset<Pair<K, W>> other) {
-        return join(other, Math.max(defaultPartitions(), other.defaultPartitions()));
+        return join(other, partitionsWith(other));
     }
 
     /** A record for each two records, one of this dataset and one of the other, whose keys are the same. */
     public <W> PairDataset<K, Pair<V, W>> join(Dataset<Pair<K, W>> other, int partitions) {
+        return joined("join", other, partitions, new JoinSteps.Joined<>(JoinType.INNER));
+    }
+
+    public <W> PairDataset<K, Pair<V, Optional<W>>> leftOuterJoin(Dataset<Pair<K, W>> other) {
+        return leftOuterJoin(other, partitionsWith(other));
+    }
+
+    /** As {@link #join}, and each record of this dataset that has no match. A null value is an empty {@code Optional} too. */
+    public <W> PairDataset<K, Pair<V, Optional<W>>> leftOuterJoin(Dataset<Pair<K, W>> other, int partitions) {
+        return joined("leftOuterJoin", other, partitions, new JoinSteps.Joined<>(JoinType.LEFT_OUTER));
+    }
+
+    public <W> PairDataset<K, Pair<Optional<V>, W>> rightOuterJoin(Dataset<Pair<K, W>> other) {
+        return rightOuterJoin(other, partitionsWith(other));
+    }
+
+    /** As {@link #join}, and each record of the other dataset that has no match. A null value is an empty {@code Optional} too. */
+    public <W> PairDataset<K, Pair<Optional<V>, W>> rightOuterJoin(Dataset<Pair<K, W>> other, int partitions) {
+        return joined("rightOuterJoin", other, partitions, new JoinSteps.Joined<>(JoinType.RIGHT_OUTER));
+    }
+
+    public <W> PairDataset<K, Pair<Optional<V>, Optional<W>>> fullOuterJoin(Dataset<Pair<K, W>> other) {
+        return fullOuterJoin(other, partitionsWith(other));
+    }
+
+    /** As {@link #join}, and each record of either dataset that has no match. A null value is an empty {@code Optional} too. */
+    public <W> PairDataset<K, Pair<Optional<V>, Optional<W>>> fullOuterJoin(Dataset<Pair<K, W>> other, int partitions) {
+        return joined("fullOuterJoin", other, partitions, new JoinSteps.Joined<>(JoinType.FULL_OUTER));
+    }
+
+    public <W> PairDataset<K, Pair<List<V>, List<W>>> cogroup(Dataset<Pair<K, W>> other) {
+        return cogroup(other, partitionsWith(other));
+    }
+
+    /** Each key of either dataset, with its values in this one and in the other, as {@link #groupByKey(int)} lists them. */
+    public <W> PairDataset<K, Pair<List<V>, List<W>>> cogroup(Dataset<Pair<K, W>> other, int partitions) {
+        return joined("cogroup", other, partitions, new JoinSteps.Cogrouped<>());
+    }
+
+    /** All pairs, in order. Of keys that are {@code equals}, the last one's value stays. They must fit as for {@link #collect}. */
+    public Map<K, V> collectAsMap() {
+        return ActionPlans.collectAsMap(this).run();
+    }
+
+    public Job<Map<K, V>> collectAsMapAsync() {
+        return ActionPlans.collectAsMap(this).start();
+    }
+
+    /** How many records each key has. The keys must fit as for {@link #collect}. */
+    public Map<K, Long> countByKey() {
+        return ActionPlans.countByKey(this).run();
+    }
+
+    public Job<Map<K, Long>> countByKeyAsync() {
+        return ActionPlans.countByKey(this).start();
+    }
+
+    @Override
+    @Nullable
+    KeyStrategy<Pair<K, V>> sameRecords(Dataset<Pair<K, V>> other) {
         KeyStrategy<? super K> shared = strategyWith(other);
-        return new PairDataset<>(
-                session,
-                Shuffles.join(node, nodeOf(other), shared, partitions),
-                options.keeping(other.options),
-                shared);
+        return shared == null ? null : new PairFunctions.OnKey<>(shared);
+    }
+
+    private <W> int partitionsWith(Dataset<Pair<K, W>> other) {
+        return Joins.defaultPartitions(
+                node, nodeOf(other), strategyWith(other), session.driver().parallelism());
+    }
+
+    private <W, R> PairDataset<K, R> joined(
+            String step, Dataset<Pair<K, W>> other, int partitions, JoinSteps.Rows<K, V, W, R> rows) {
+        KeyStrategy<? super K> shared = strategyWith(other);
+        Node<Pair<K, R>> joined = Joins.of(session, step, node, nodeOf(other), shared, partitions, rows);
+        return new PairDataset<>(session, joined, options.keeping(other.options), shared);
     }
 
     /** This dataset's key strategy, or if it has none, the other's. */
@@ -209,14 +357,23 @@ public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
     }
 
     private <R> PairDataset<K, R> shuffled(String step, Shuffle<K, V, R> shuffle) {
-        return keyed(Shuffles.of(step, node, shuffle));
+        return keyed(Shuffles.of(session, step, node, shuffle));
     }
 
     private <R> PairDataset<K, R> keyed(Node<Pair<K, R>> next) {
         return new PairDataset<>(session, next, options, strategy);
     }
 
+    private <R> PairDataset<K, R> withSameKeys(Node<Pair<K, R>> next) {
+        return keyed(next.partitionedBy(node.partitioning()));
+    }
+
     private PairDataset<K, V> asPairs(Dataset<Pair<K, V>> pairs) {
-        return new PairDataset<>(pairs.session, pairs.node, pairs.options, strategy);
+        return asPairs(pairs, this);
+    }
+
+    /** A dataset that was made from this one and the other. */
+    private PairDataset<K, V> asPairs(Dataset<Pair<K, V>> pairs, Dataset<Pair<K, V>> other) {
+        return new PairDataset<>(pairs.session, pairs.node, pairs.options, strategyWith(other));
     }
 }

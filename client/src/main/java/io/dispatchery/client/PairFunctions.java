@@ -3,9 +3,11 @@ package io.dispatchery.client;
 import io.dispatchery.client.function.SerializableBiFunction;
 import io.dispatchery.client.function.SerializableFunction;
 import io.dispatchery.client.function.SerializableSupplier;
+import io.dispatchery.client.plan.Cursor;
 import io.dispatchery.task.shuffle.Aggregation;
 import io.dispatchery.task.shuffle.KeyStrategy;
 import java.util.Arrays;
+import java.util.Iterator;
 
 /** The user's functions in the shapes that keyed operations need. */
 final class PairFunctions {
@@ -58,6 +60,20 @@ final class PairFunctions {
         @Override
         public Object standIn(Pair<K, V> pair) {
             return Arrays.asList(pair.key() == null ? null : strategy.standIn(pair.key()), pair.value());
+        }
+    }
+
+    record OnValues<K, V, R>(SerializableFunction<? super V, ? extends Iterable<R>> function)
+            implements SerializableFunction<Pair<K, V>, Iterable<Pair<K, R>>> {
+        @Override
+        public Iterable<Pair<K, R>> apply(Pair<K, V> pair) throws Exception {
+            Iterator<R> values = function.apply(pair.value()).iterator();
+            return () -> new Cursor<>() {
+                @Override
+                protected boolean advance() {
+                    return values.hasNext() && found(new Pair<>(pair.key(), values.next()));
+                }
+            };
         }
     }
 

@@ -6,6 +6,9 @@ import io.dispatchery.api.metrics.Metric;
 import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.plan.Cursor;
+import io.dispatchery.client.plan.Operator;
+import io.dispatchery.client.plan.Partition;
+import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +22,8 @@ final class Records {
     private static final int WHOLE = 0;
     private static final int PAIR = 1;
     private static final int HEADER = 2;
+
+    private static final int BATCH_BYTES = 32 << 10;
 
     private Records() {}
 
@@ -55,6 +60,26 @@ final class Records {
                 batch.write(record, sink);
             }
         }
+    }
+
+    /** Writes all records of a partition as the output of an attempt, and returns how many there were. */
+    static long writeAll(Operator<?> records, Partition partition, OutputStream output) throws Exception {
+        ByteSink batch = new ByteSink();
+        long[] count = {0};
+        try (Serializer.Codec codec = partition.serializer().codec()) {
+            Writer writer = new Writer(codec);
+            records.push(partition, record -> {
+                writer.write(record, batch);
+                count[0]++;
+                if (batch.size() >= BATCH_BYTES) {
+                    output.write(batch.array(), 0, batch.size());
+                    batch.truncate(0);
+                }
+            });
+        }
+        output.write(batch.array(), 0, batch.size());
+        partition.context().metrics().add(Metric.RECORDS_OUT, count[0]);
+        return count[0];
     }
 
     // The bytes were written from a T, which may be null.

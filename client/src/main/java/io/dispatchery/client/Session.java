@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.job.Driver;
+import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.client.plan.Planner;
+import io.dispatchery.client.transfer.TransferEndpoint;
 import io.dispatchery.task.result.ResultTask;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
@@ -20,6 +22,7 @@ final class Session {
     private final Caches caches;
     private volatile boolean hasBroadcasts;
     private @Nullable Driver forHost;
+    private @Nullable TransferEndpoint transfers;
 
     Session(Driver driver) {
         this.driver = driver;
@@ -41,6 +44,14 @@ final class Session {
 
     Accumulators accumulators() {
         return accumulators;
+    }
+
+    /** The endpoint for streams and checkpoints, which is started on first use. */
+    synchronized TransferEndpoint transfers() {
+        if (transfers == null) {
+            transfers = TransferEndpoint.start(driver);
+        }
+        return transfers;
     }
 
     Caches caches() {
@@ -95,7 +106,24 @@ final class Session {
 
     /** Starts a job that its caller may never wait for. */
     <R, T> Job<T> start(JobSpec spec, Job.Answer<R, T> answer) {
-        Job<T> job = submit(spec, answer);
+        return settledWhenDone(submit(spec, answer));
+    }
+
+    /** Starts a sequence of jobs with this one's classes. The answer is made from the results of the last. */
+    <R, T> Job<T> start(JobSpec first, JobSequence.Steps steps, Job.Answer<R, T> answer) {
+        return settledWhenDone(
+                new Job<>(JobSequence.start(driver, first, steps), serializer(first), accumulators, answer));
+    }
+
+    <R> Results<R> results(JobSpec spec, JobResult result) {
+        return new Results<>(result.results(), serializer(spec));
+    }
+
+    Serializer serializer(JobSpec spec) {
+        return driver.serializer(requireNonNull(spec.classLoader()));
+    }
+
+    private <T> Job<T> settledWhenDone(Job<T> job) {
         if (accumulators.anyMade()) {
             job.settleWhenDone();
         }
@@ -103,7 +131,7 @@ final class Session {
     }
 
     private <R, T> Job<T> submit(JobSpec spec, Job.Answer<R, T> answer) {
-        Serializer serializer = driver.serializer(requireNonNull(spec.classLoader()));
+        Serializer serializer = serializer(spec);
         return new Job<>(driver.submit(spec), serializer, accumulators, answer);
     }
 

@@ -7,15 +7,12 @@ import io.dispatchery.client.plan.Cursor;
 import io.dispatchery.client.plan.Operator;
 import io.dispatchery.client.plan.Partition;
 import io.dispatchery.client.plan.Receiver;
-import io.dispatchery.task.shuffle.JoinReader;
-import io.dispatchery.task.shuffle.KeyStrategy;
 import io.dispatchery.task.shuffle.PairReader;
 import io.dispatchery.task.shuffle.PairWriter;
 import io.dispatchery.task.shuffle.Sampler;
 import io.dispatchery.task.shuffle.Shuffle;
 import io.dispatchery.task.shuffle.ShuffleMapTask;
 import io.dispatchery.task.shuffle.Sorting;
-import java.io.IOException;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class ShuffleSteps {
     private ShuffleSteps() {}
 
-    private static <K> K keyOf(@Nullable Pair<K, ?> pair) {
+    static <K> K keyOf(@Nullable Pair<K, ?> pair) {
         if (pair == null) {
             throw new PermanentFailureException("a keyed operation met a null in place of a Pair; filter it out");
         }
@@ -58,9 +55,12 @@ final class ShuffleSteps {
         }
     }
 
-    record Read<K, R>(Shuffle<K, ?, R> shuffle) implements Operator<Pair<K, R>> {
+    /** An operator whose records are those of a reader. */
+    interface Reading<K, R> extends Operator<Pair<K, R>> {
+        PairReader<K, R> open(Partition partition) throws Exception;
+
         @Override
-        public Iterator<Pair<K, R>> pull(Partition partition) throws Exception {
+        default Iterator<Pair<K, R>> pull(Partition partition) throws Exception {
             PairReader<K, R> reader = open(partition);
             return new Cursor<>() {
                 @Override
@@ -71,37 +71,20 @@ final class ShuffleSteps {
         }
 
         @Override
-        public void push(Partition partition, Receiver<? super Pair<K, R>> sink) throws Exception {
+        default void push(Partition partition, Receiver<? super Pair<K, R>> sink) throws Exception {
             for (PairReader<K, R> reader = open(partition); reader.next(); ) {
                 sink.accept(new Pair<>(reader.key(), reader.value()));
             }
         }
+    }
 
-        private PairReader<K, R> open(Partition partition) throws Exception {
+    record Read<K, R>(Shuffle<K, ?, R> shuffle) implements Reading<K, R> {
+        @Override
+        public PairReader<K, R> open(Partition partition) throws Exception {
             return shuffle.reader(
                     partition.context(),
                     partition.serializer(),
                     partition.input(0).read(partition.index()));
-        }
-    }
-
-    record Join<K, V, W>(@Nullable KeyStrategy<? super K> strategy) implements Operator<Pair<K, Pair<V, W>>> {
-        @Override
-        public Iterator<Pair<K, Pair<V, W>>> pull(Partition partition) throws IOException {
-            JoinReader<K, V, W> reader = new JoinReader<>(
-                    partition.context(),
-                    partition.serializer(),
-                    strategy,
-                    partition.input(0),
-                    partition.input(1),
-                    partition.index());
-            return new Cursor<>() {
-                @Override
-                protected boolean advance() throws Exception {
-                    return reader.next()
-                            && found(new Pair<>(reader.key(), new Pair<>(reader.value(), reader.rightValue())));
-                }
-            };
         }
     }
 }

@@ -12,7 +12,7 @@ import java.util.List;
  * @param inputs the stages that it reads, which its operators reach by {@link Partition#input}
  * @param arguments the parts of each partition's bytes, or an empty list
  * @param depth how deeply its operators nest
- * @param width how many branches of unions its operator holds, or one
+ * @param width how many branches of unions, and inputs that are read in place, its operator holds; at least one
  * @param codeId stands for the user's functions that it calls
  * @param needs what its steps need, beyond what the job gives every stage
  */
@@ -28,6 +28,10 @@ public record Fragment<T>(
         Needs needs) {
     /** Operators are serialized and run by recursion, and this many fit a default stack with room to spare. */
     static final int MAX_DEPTH = 300;
+
+    // A longer or wider fragment is shuffled all the same, so that a loop of keyed steps cannot nest without end.
+    private static final int DEEPEST_IN_PLACE = 16;
+    private static final int WIDEST_IN_PLACE = 4;
 
     private static final int LONGEST_NAME = 80;
     private static final String MORE = " > ...";
@@ -61,6 +65,20 @@ public record Fragment<T>(
     public Fragment<T> calling(Object function) {
         long id = 31 * codeId + function.getClass().hashCode();
         return new Fragment<>(name, operator, partitions, inputs, arguments, depth, width, id, needs);
+    }
+
+    /** Whether a keyed step may run this fragment in its own stage. One with needs keeps them to a stage of its own. */
+    public boolean canRunInPlace() {
+        return depth <= DEEPEST_IN_PLACE
+                && width <= WIDEST_IN_PLACE
+                && arguments.isEmpty()
+                && needs.equals(CombinedNeeds.NONE);
+    }
+
+    /** This fragment, whose operator runs the other's in place of reading a shuffle. It has the other's inputs already. */
+    public Fragment<T> holding(Fragment<?> other) {
+        long id = 31 * codeId + other.codeId;
+        return new Fragment<>(name, operator, partitions, inputs, arguments, depth, width + other.width, id, needs);
     }
 
     /** This fragment, with the needs of one more step. */

@@ -146,8 +146,21 @@ public final class Node<T> {
         return size.partitionsFor(partitions, slots);
     }
 
+    /** Whether the records come from a cache, with no step since that could have moved or changed their keys. */
+    public boolean readsCache() {
+        Node<?> node = this;
+        while (node.snapshot == null && node.partitioning != null && node.recipe instanceof Step<?, ?> step) {
+            node = step.parent();
+        }
+        return node.snapshot != null;
+    }
+
+    public Recipe<T> recipe() {
+        return recipe;
+    }
+
     /** Forgets how the records were made, and reads these from now on. The cluster's caches guard it. */
-    public void replaceRecipe(Stored<T> records) {
+    public void replaceRecipe(Recipe<T> records) {
         recipe = records;
         needs = CombinedNeeds.NONE;
         // An older snapshot must not bring its stages back when it retires.

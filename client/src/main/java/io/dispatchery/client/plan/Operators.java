@@ -7,6 +7,7 @@ import io.dispatchery.client.function.SerializableFunction;
 import io.dispatchery.client.function.SerializablePredicate;
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 
 /** The operators that need no other partition. */
@@ -110,6 +111,26 @@ public final class Operators {
                     sink.accept(record);
                 }
             });
+        }
+    }
+
+    /** Each record with this probability. The choice depends only on the seed, the partition and the record's place. */
+    public record Sampled<T>(Operator<T> source, double fraction, long seed) implements Operator<T> {
+        @Override
+        public Iterator<T> pull(Partition partition) throws Exception {
+            return filter(partition).pull(partition);
+        }
+
+        @Override
+        public void push(Partition partition, Receiver<? super T> sink) throws Exception {
+            filter(partition).push(partition, sink);
+        }
+
+        private Operator<T> filter(Partition partition) {
+            // The seed is mixed before the index is added, so that neighbouring seeds share no partition's choices.
+            SplittableRandom random =
+                    new SplittableRandom(new SplittableRandom(seed).nextLong() + partition.index()).split();
+            return new Filtered<>(source, record -> random.nextDouble() < fraction);
         }
     }
 

@@ -23,6 +23,11 @@ public record Partition(TaskContext context, Serializer serializer, int index, i
         return context.input(firstInput + number);
     }
 
+    /** This partition, as an operator sees it whose inputs start at this one of the current operator's. */
+    public Partition fromInput(int number) {
+        return new Partition(context, serializer, index, firstInput + number, firstArgumentByte);
+    }
+
     /** The bytes that the operator's fragment has for this partition. */
     public ByteSource argument() {
         byte[] whole = context.argument();

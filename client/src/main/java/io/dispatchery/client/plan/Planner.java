@@ -7,10 +7,12 @@ import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.core.jar.ClassLoaders;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Turns nodes into the stages of one job. A node that is reached twice is planned once, so its shuffles run once. */
@@ -22,6 +24,7 @@ public final class Planner {
     private final IdentityHashMap<Node<?>, Fragment<?>> planned = new IdentityHashMap<>(4);
     private @Nullable ClassLoader otherLoader;
     private Snapshot.@Nullable Parts parts;
+    private @Nullable List<Object> kept;
 
     /** The needs of the node that is being planned, which every stage that it finishes has too. */
     private Needs stepNeeds = CombinedNeeds.NONE;
@@ -55,6 +58,14 @@ public final class Planner {
     /** The loader of records that the plan reads and whose classes its own loader may lack, if there is one. */
     public @Nullable ClassLoader otherLoader() {
         return otherLoader;
+    }
+
+    /** Keeps an object of the driver's reachable for as long as the planned stages are. */
+    public void keep(Object needed) {
+        if (kept == null) {
+            kept = new ArrayList<>();
+        }
+        kept.add(needed);
     }
 
     @SuppressWarnings("unchecked") // A node is stored only with its own fragment.
@@ -92,7 +103,19 @@ public final class Planner {
             parts.blobs.add(payload);
             arguments.forEach(parts.blobs::addAll);
         }
+        if (kept != null) {
+            stage = stage.withPayload(new Keeping(stage, kept));
+            kept = null;
+        }
         return arguments.isEmpty() ? stage : stage.withArguments(partition -> Blob.join(arguments.get(partition)));
+    }
+
+    /** The payload of a stage, and what has to live as long as that. */
+    private record Keeping(Stage stage, List<Object> kept) implements Supplier<byte[]> {
+        @Override
+        public byte[] get() {
+            return stage.payload();
+        }
     }
 
     /** Stages count as alike if they have the same steps, functions and size, and so does the first that they read. */

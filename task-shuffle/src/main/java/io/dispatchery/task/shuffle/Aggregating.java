@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives one result for each key. */
 record Aggregating<K, V, R>(int partitions, @Nullable KeyStrategy<? super K> strategy, Aggregation<V, R> aggregation)
-        implements Shuffle<K, V, R> {
+        implements HashShuffle<K, V, R> {
     @Override
     public PairWriter<K, V> writer(TaskContext context, Serializer serializer) {
         return new Combiner<>(
@@ -17,7 +17,13 @@ record Aggregating<K, V, R>(int partitions, @Nullable KeyStrategy<? super K> str
 
     @Override
     public PairReader<K, R> reader(TaskContext context, Serializer serializer, InputStream segment) throws Exception {
-        return new Aggregator<K, R>(new Workspace(context, serializer), new Keys<>(strategy, serializer), aggregation)
+        return new Aggregator<K, V, R>(
+                        new Workspace(context, serializer), new Keys<>(strategy, serializer), aggregation)
                 .read(segment);
+    }
+
+    @Override
+    public PairReader<K, R> inPlace(HashPartition<K> partition, PairReader<K, V> records) throws Exception {
+        return partition.aggregate(records, aggregation);
     }
 }

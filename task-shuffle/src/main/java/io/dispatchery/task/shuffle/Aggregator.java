@@ -9,16 +9,17 @@ import io.dispatchery.task.shuffle.spill.PrefixSort;
 import io.dispatchery.task.shuffle.spill.Reservation;
 import io.dispatchery.task.shuffle.spill.Runs;
 import io.dispatchery.task.shuffle.spill.Workspace;
+import java.io.IOException;
 import java.io.InputStream;
 
 /** The reduce side of an aggregation. Keys come out in the order of their hashes, whether or not it spills. */
-final class Aggregator<K, R> {
+final class Aggregator<K, V, R> {
     private static final int BATCH = 32;
     private static final int BATCH_BYTES = 16 << 10;
 
     private final Workspace workspace;
     private final Keys<K> rules;
-    private final Aggregation<?, R> aggregation;
+    private final Aggregation<V, R> aggregation;
     private final Footprint footprint;
     private final Reservation memory;
     private final Runs runs;
@@ -27,7 +28,7 @@ final class Aggregator<K, R> {
     private final Object[] results = new Object[BATCH];
     private ResultTable<K, R> table;
 
-    Aggregator(Workspace workspace, Keys<K> rules, Aggregation<?, R> aggregation) {
+    Aggregator(Workspace workspace, Keys<K> rules, Aggregation<V, R> aggregation) {
         this.workspace = workspace;
         this.rules = rules;
         this.aggregation = aggregation;
@@ -37,6 +38,7 @@ final class Aggregator<K, R> {
         table = new ResultTable<>(ResultTable.Side.REDUCE, rules, footprint);
     }
 
+    /** Consumes the partial results that the map side wrote. */
     PairReader<K, R> read(InputStream segment) throws Exception {
         SegmentReader<K, R> input = new SegmentReader<>(workspace, segment);
         for (int count = readBatch(input); count > 0; count = readBatch(input)) {
@@ -46,11 +48,30 @@ final class Aggregator<K, R> {
                 spill();
             }
         }
+        return results();
+    }
+
+    /** Captures a value that no map side has seen. */
+    void add(long hash, K key, V value) throws Exception {
+        V captured = workspace.capture(value);
+        int slot = table.find(hash, key);
+        if (slot >= 0) {
+            table.update(slot, aggregation.add(table.result(slot), captured), captured);
+        } else {
+            table.insert(~slot, hash, workspace.capture(key), aggregation.first(captured));
+        }
+        if (!memory.covers(table.bytes())) {
+            spill();
+        }
+    }
+
+    /** Ends the adding. */
+    PairReader<K, R> results() throws IOException {
         if (runs.isEmpty() && memory.leavesRoom()) {
             return new Sorted<>(table, workspace.context());
         }
         spill();
-        return new Folder<>(runs.merge(Entries.none(), null), rules, workspace) {
+        return new SortedAggregator<>(runs.merge(Entries.none(), null), rules, workspace) {
             @Override
             R first(Entries record, ByteSource value) {
                 return workspace.read(value);

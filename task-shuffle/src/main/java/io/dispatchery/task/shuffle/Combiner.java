@@ -11,7 +11,7 @@ import java.io.IOException;
  */
 final class Combiner<K, V, R> implements PairWriter<K, V> {
     private static final int FIRST_TRIAL = 1 << 14;
-    private static final int MOST_LET_THROUGH_PER_ENTRY = 256;
+    private static final int MOST_BYPASSED_PER_ENTRY = 256;
     private static final double PAYING_RECORDS_PER_ENTRY = 1.2;
 
     /** Usually less than an attempt's share, so that what is combined does not depend on the executor's load. */
@@ -27,7 +27,7 @@ final class Combiner<K, V, R> implements PairWriter<K, V> {
     private ResultTable<K, R> table;
     private long folded;
     private long trialSize = FIRST_TRIAL;
-    private long toLetThrough;
+    private long toBypass;
 
     Combiner(Workspace workspace, Keys<K> keys, Aggregation<V, R> aggregation, int partitions) {
         this.workspace = workspace;
@@ -43,8 +43,8 @@ final class Combiner<K, V, R> implements PairWriter<K, V> {
     @Override
     public void write(K key, V value) throws Exception {
         long hash = keys.hash(key);
-        if (toLetThrough > 0) {
-            toLetThrough--;
+        if (toBypass > 0) {
+            toBypass--;
             segments.write(Keys.partitionOf(hash, partitions), key, aggregation.first(value));
         } else {
             fold(hash, key, workspace.capture(value));
@@ -68,7 +68,7 @@ final class Combiner<K, V, R> implements PairWriter<K, V> {
         folded++;
         boolean fits = table.bytes() <= budget && reserve(table.bytes());
         if (!fits || table.size() == trialSize) {
-            judge(fits);
+            flushOrGrow(fits);
         }
     }
 
@@ -80,16 +80,16 @@ final class Combiner<K, V, R> implements PairWriter<K, V> {
         return memory.covers(bytes);
     }
 
-    private void judge(boolean fits) throws IOException {
+    private void flushOrGrow(boolean fits) throws IOException {
         if (aggregation.isCheapToStart() && folded < PAYING_RECORDS_PER_ENTRY * table.size()) {
             // So few repeats suggest about size² / (2 * repeats) keys. Let through four records for each.
             long size = table.size();
-            toLetThrough = size * Math.min(MOST_LET_THROUGH_PER_ENTRY, 2 * size / (folded - size + 1));
+            toBypass = size * Math.min(MOST_BYPASSED_PER_ENTRY, 2 * size / (folded - size + 1));
         }
         if (fits) {
             trialSize *= 4;
         }
-        if (!fits || toLetThrough > 0) {
+        if (!fits || toBypass > 0) {
             flush();
         }
     }

@@ -1,19 +1,25 @@
 package io.dispatchery.task.shuffle;
 
 import io.dispatchery.api.task.PermanentFailureException;
+import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Map;
 
 /**
  * Checks that all writers of a shuffle have hashed each class in one way. The way depends on the class's code and the
  * JDK's, which can differ between nodes. Every writer reports to the first partition, so that one sees any
- * disagreement, wherever the keys went.
+ * disagreement, wherever the keys went. Whoever reads partitions in place has to bring their reports together itself.
  */
-final class HashAgreement {
-    private final Map<String, String> hashings = new HashMap<>();
+public final class HashAgreement implements Serializable {
+    private static final long serialVersionUID = 1;
 
-    /** Takes one writer's report of how it has hashed the classes with these names. */
-    void check(Map<String, String> report) {
+    private final HashMap<String, String> hashings = new HashMap<>();
+
+    /** An agreement that has seen no report. */
+    public HashAgreement() {}
+
+    /** Takes one writer's report of how it has hashed the classes with these names. Returns this. */
+    public HashAgreement check(Map<String, String> report) {
         report.forEach((type, hashing) -> {
             String earlier = hashings.putIfAbsent(type, hashing);
             if (earlier != null && !earlier.equals(hashing)) {
@@ -23,5 +29,11 @@ final class HashAgreement {
                         + " the same class file for it and the same Java, or give a key strategy (withKeyStrategy)");
             }
         });
+        return this;
+    }
+
+    /** Takes all the reports that another has taken. Returns this. */
+    public HashAgreement merge(HashAgreement other) {
+        return check(other.hashings);
     }
 }

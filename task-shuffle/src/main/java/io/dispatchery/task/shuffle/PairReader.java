@@ -7,9 +7,9 @@ public abstract class PairReader<K, V> {
     private @Nullable K key;
     private @Nullable V value;
 
-    PairReader() {}
+    protected PairReader() {}
 
-    /** Moves to the next record, or returns false at the end. */
+    /** Moves to the next record by returning {@link #found}, or returns false at the end. */
     public abstract boolean next() throws Exception;
 
     @SuppressWarnings("NullAway") // Null is a key like any other.
@@ -22,7 +22,8 @@ public abstract class PairReader<K, V> {
         return value;
     }
 
-    final boolean found(K newKey, V newValue) {
+    /** Makes this the current record, and returns true for {@link #next} to return. */
+    protected final boolean found(K newKey, V newValue) {
         key = newKey;
         value = newValue;
         return true;

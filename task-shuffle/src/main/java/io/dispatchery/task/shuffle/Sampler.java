@@ -27,7 +27,7 @@ public final class Sampler<K> {
     private final Workspace workspace;
     private final long capacity;
     private final ByteSink encoded = new ByteSink();
-    private final List<Drawn> sample = new ArrayList<>();
+    private final List<SampledKey> sample = new ArrayList<>();
     private long position;
     private int level;
     private long bytes;
@@ -62,8 +62,8 @@ public final class Sampler<K> {
     /** Writes the sample as the attempt's output. */
     public void finish() throws IOException {
         SegmentWriter keys = new SegmentWriter(workspace, KEYS + 1);
-        for (Drawn drawn : sample) {
-            keys.write(KEYS, workspace.read(new ByteSource(drawn.key)), 1L << level);
+        for (SampledKey sampled : sample) {
+            keys.write(KEYS, workspace.read(new ByteSource(sampled.key)), 1L << level);
         }
         keys.finish();
         encoded.truncate(0);
@@ -77,15 +77,15 @@ public final class Sampler<K> {
         if (encoded.size() > MAX_BYTES / MIN_KEYS) {
             return;
         }
-        Drawn drawn = new Drawn(encoded.toByteArray(), zeros());
-        sample.add(drawn);
-        bytes += drawn.bytes();
+        SampledKey sampled = new SampledKey(encoded.toByteArray(), zeros());
+        sample.add(sampled);
+        bytes += sampled.bytes();
         while (sample.size() > capacity || bytes > MAX_BYTES) {
             level++;
-            List<Drawn> before = List.copyOf(sample);
+            List<SampledKey> before = List.copyOf(sample);
             sample.clear();
             bytes = 0;
-            for (Drawn kept : before) {
+            for (SampledKey kept : before) {
                 if (kept.zeros >= level) {
                     sample.add(kept);
                     bytes += kept.bytes();
@@ -99,7 +99,7 @@ public final class Sampler<K> {
     }
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Drawn(byte[] key, int zeros) {
+    private record SampledKey(byte[] key, int zeros) {
         int bytes() {
             return 48 + key.length;
         }

@@ -3,7 +3,6 @@ package io.dispatchery.task.shuffle;
 import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.api.metrics.Metric;
 import io.dispatchery.api.task.TaskContext;
-import io.dispatchery.task.shuffle.spill.Entries;
 import io.dispatchery.task.shuffle.spill.Sorter;
 import io.dispatchery.task.shuffle.spill.Workspace;
 import java.io.IOException;
@@ -55,15 +54,6 @@ final class SegmentReader<K, V> extends PairReader<K, V> {
 
     void copyTo(Sorter sorter, long prefix) throws IOException {
         sorter.add(prefix, source.array(), offset, length);
-    }
-
-    /** All records in the order of their keys' hashes, and those of one hash in the order of their arrival. */
-    Entries sortByHash(Keys<K> keys) throws IOException {
-        Sorter sorter = new Sorter(workspace, null);
-        while (nextKey()) {
-            copyTo(sorter, keys.hash(key()));
-        }
-        return sorter.sorted();
     }
 
     private boolean start() {

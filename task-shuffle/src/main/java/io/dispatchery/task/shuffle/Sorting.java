@@ -25,6 +25,13 @@ public record Sorting<K, V>(int partitions, Comparator<? super K> comparator, in
         return KeyOrder.CODE_POINTS;
     }
 
+    @SuppressWarnings("unchecked") // An order is only given keys of its type.
+    static KeyOrder keyOrder(Comparator<?> comparator) {
+        return comparator instanceof FieldOrder<?> byField
+                ? new KeyOrder(comparator, ((FieldOrder<Object>) byField)::firstField, byField.isDescending())
+                : new KeyOrder(comparator);
+    }
+
     public Sampler<K> sampler(TaskContext context, Serializer serializer) {
         return new Sampler<>(new Workspace(context, serializer), partitions);
     }
@@ -38,7 +45,7 @@ public record Sorting<K, V>(int partitions, Comparator<? super K> comparator, in
     @Override
     public PairWriter<K, V> writer(TaskContext context, Serializer serializer) {
         Workspace workspace = new Workspace(context, serializer);
-        return new Router<>(workspace, partitions) {
+        return new PartitioningWriter<>(workspace, partitions) {
             private @Nullable Bounds bounds;
 
             @Override
@@ -46,7 +53,7 @@ public record Sorting<K, V>(int partitions, Comparator<? super K> comparator, in
                 if (partitions == 1) {
                     return 0;
                 } else if (bounds == null) {
-                    bounds = new Bounds(context.input(boundsInput), new KeyOrder(comparator), workspace);
+                    bounds = new Bounds(context.input(boundsInput), keyOrder(comparator), workspace);
                 }
                 return bounds.partitionOf(key);
             }
@@ -59,15 +66,10 @@ public record Sorting<K, V>(int partitions, Comparator<? super K> comparator, in
     }
 
     private <T> PairReader<K, T> sort(Workspace workspace, InputStream segment) throws IOException {
-        KeyOrder order = new KeyOrder(comparator);
+        KeyOrder order = keyOrder(comparator);
         Sorter sorter = new Sorter(workspace, order);
         for (SegmentReader<K, T> input = new SegmentReader<>(workspace, segment); input.nextKey(); ) {
-            K key = input.key();
-            order.requireComparable(key);
-            if (!order.isSettledByPrefix(key)) {
-                sorter.expectTies(key);
-            }
-            input.copyTo(sorter, order.prefix(key));
+            input.copyTo(sorter, sorter.prefixOfNext(input.key()));
         }
         Entries sorted = sorter.sorted();
         return new PairReader<>() {

@@ -98,13 +98,11 @@ class KeysOfSeveralJvmsTest {
     private List<List<Long>> join(Attempt left, Attempt right) throws Exception {
         List<List<Long>> matches = new ArrayList<>();
         for (int partition = 0; partition < PARTITIONS; partition++) {
-            JoinReader<Object, Long, Long> reader = new JoinReader<>(
-                    attempt().context,
-                    new OtherJvm().serializer(),
-                    null,
-                    Attempt.outputOf(List.of(left)),
-                    Attempt.outputOf(List.of(right)),
-                    partition);
+            HashPartition<Object> sides = new HashPartition<>(attempt().context, new OtherJvm().serializer(), null);
+            JoinReader<Object, Long, Long> reader = sides.join(
+                    JoinType.INNER,
+                    sides.shuffled(Attempt.outputOf(List.of(left)).read(partition)),
+                    sides.shuffled(Attempt.outputOf(List.of(right)).read(partition)));
             while (reader.next()) {
                 matches.add(List.of(reader.value(), reader.rightValue()));
             }

@@ -164,13 +164,11 @@ class ShuffleTest {
         Shuffle<Long, Long, Long> shuffle = Shuffle.byHash(1, null);
         Attempt left = map(shuffle, List.of(entry(1L, 10L), entry(2L, 0L), entry(1L, 20L)), NONE);
         Attempt right = map(shuffle, records(150_000, i -> entry(i < 100_000 ? 1 : i, i)), NONE);
-        JoinReader<Long, Long, Long> join = new JoinReader<>(
-                attempt(NONE).context,
-                Attempt.SERIALIZER,
-                null,
-                Attempt.outputOf(List.of(left)),
-                Attempt.outputOf(List.of(right)),
-                0);
+        HashPartition<Long> partition = new HashPartition<>(attempt(NONE).context, Attempt.SERIALIZER, null);
+        JoinReader<Long, Long, Long> join = partition.join(
+                JoinType.INNER,
+                partition.shuffled(Attempt.outputOf(List.of(left)).read(0)),
+                partition.shuffled(Attempt.outputOf(List.of(right)).read(0)));
 
         List<Long> matches = new ArrayList<>();
         while (join.next()) {

@@ -3,11 +3,14 @@ package io.dispatchery.tests.shuffle;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dispatchery.client.Dataset;
 import io.dispatchery.client.Dispatchery;
 import io.dispatchery.client.Pair;
 import io.dispatchery.client.PairDataset;
+import io.dispatchery.client.function.SerializableComparator;
 import io.dispatchery.task.shuffle.Sorting;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterAll;
@@ -20,6 +23,8 @@ import org.junit.jupiter.api.Timeout;
 @Tag("large")
 @Timeout(value = 20, unit = TimeUnit.MINUTES)
 class SmallHeapTest {
+    private static final long HEAVY_RECORDS = 400_000;
+
     private static Dispatchery cluster;
 
     @BeforeAll
@@ -90,6 +95,42 @@ class SmallHeapTest {
     }
 
     @Test
+    void keyLargerThanTheHeapGoesThroughEveryOperatorOfTwoSides() {
+        PairDataset<String, long[]> hot = heavyKey();
+        PairDataset<String, Long> other = cluster.range(1, 1).mapToPair(i -> new Pair<>("other key", i));
+
+        assertThat(other.fullOuterJoin(hot).count()).isEqualTo(HEAVY_RECORDS + 1);
+        assertThat(hot.partitionBy(2).leftOuterJoin(other, 2).count()).isEqualTo(HEAVY_RECORDS);
+        assertThat(hot.cogroup(hot)
+                        .values()
+                        .map(both -> sum(both.key()) + sum(both.value()))
+                        .collect())
+                .containsExactly(HEAVY_RECORDS * (HEAVY_RECORDS - 1));
+
+        Dataset<String> same = cluster.range(HEAVY_RECORDS, 4).map(i -> "x".repeat(500));
+        assertThat(same.subtract(other.keys()).count()).isEqualTo(HEAVY_RECORDS);
+        assertThat(other.keys().subtract(same).count()).isOne();
+        assertThat(same.intersection(same).count()).isOne();
+    }
+
+    @Test
+    void valuesOfAKeyLargerThanTheHeapAreSorted() {
+        assertThat(heavyKey()
+                        .groupByKeySorted(SerializableComparator.comparing(value -> -value[0]))
+                        .map(group -> {
+                            long expected = HEAVY_RECORDS;
+                            for (long[] value : group.value()) {
+                                if (value[0] != --expected) {
+                                    throw new IllegalStateException(value[0] + " is out of place");
+                                }
+                            }
+                            return expected;
+                        })
+                        .collect())
+                .containsExactly(0L);
+    }
+
+    @Test
     void resultThatCannotFitTheHeapIsAClearError() {
         assertThatThrownBy(() -> oneKey().groupByKey().collect())
                 .hasMessageContainingAll("30000000 values", "executor.memory");
@@ -105,6 +146,20 @@ class SmallHeapTest {
                                 })
                         .count())
                 .hasMessageContainingAll("the result for one key", "executor.memory");
+    }
+
+    /** One key whose values take 200 MB. Each starts with its own number. */
+    private static PairDataset<String, long[]> heavyKey() {
+        return cluster.range(HEAVY_RECORDS, 4).mapToPair(i -> {
+            long[] value = new long[64];
+            Arrays.fill(value, Long.MIN_VALUE);
+            value[0] = i * 7919 % HEAVY_RECORDS;
+            return new Pair<>("key", value);
+        });
+    }
+
+    private static long sum(List<long[]> values) {
+        return values.stream().mapToLong(value -> value[0]).sum();
     }
 
     private static PairDataset<String, Long> oneKey() {

@@ -4,6 +4,7 @@ import io.dispatchery.api.task.PermanentFailureException;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.UUID;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,11 +19,17 @@ public final class KeyOrder implements Comparator<Object> {
     private final Comparator<Object> comparator;
     private final Basis basis;
     private final boolean reversed;
+    private final @Nullable Function<Object, @Nullable Object> firstField;
+
+    /** An earlier key, and the class that its prefix was taken from. */
     private @Nullable Object earlier;
+
+    private @Nullable Class<?> earlierType;
 
     private enum Basis {
         NATURAL,
         CODE_POINTS,
+        FIRST_FIELD,
         UNKNOWN
     }
 
@@ -30,6 +37,7 @@ public final class KeyOrder implements Comparator<Object> {
     @SuppressWarnings("unchecked") // It is only given keys of its type.
     public KeyOrder(Comparator<?> comparator) {
         this.comparator = (Comparator<Object>) comparator;
+        firstField = null;
         reversed = comparator.equals(Comparator.reverseOrder()) || comparator.equals(CODE_POINTS.reversed());
         Comparator<?> forward = reversed ? comparator.reversed() : comparator;
         basis = forward.equals(Comparator.naturalOrder())
@@ -37,11 +45,20 @@ public final class KeyOrder implements Comparator<Object> {
                 : forward.equals(CODE_POINTS) ? Basis.CODE_POINTS : Basis.UNKNOWN;
     }
 
+    /** The order of a comparator that goes first by the natural order of a field, with null lowest. */
+    @SuppressWarnings("unchecked") // It is only given keys of its type.
+    public KeyOrder(Comparator<?> comparator, Function<Object, @Nullable Object> firstField, boolean descending) {
+        this.comparator = (Comparator<Object>) comparator;
+        this.firstField = firstField;
+        reversed = descending;
+        basis = Basis.FIRST_FIELD;
+    }
+
     public long prefix(@Nullable Object key) {
         if (basis == Basis.UNKNOWN) {
             return 0;
         }
-        long prefix = forwardPrefix(key);
+        long prefix = forwardPrefix(firstField == null ? key : firstField.apply(key));
         return reversed ? ~prefix : prefix;
     }
 
@@ -52,7 +69,7 @@ public final class KeyOrder implements Comparator<Object> {
 
     @Override
     public int compare(@Nullable Object first, @Nullable Object second) {
-        if (basis == Basis.UNKNOWN) {
+        if (basis == Basis.UNKNOWN || basis == Basis.FIRST_FIELD) {
             return comparator.compare(first, second);
         } else if (first == null || second == null) {
             return (reversed ? -1 : 1) * Boolean.compare(first != null, second != null);
@@ -62,16 +79,18 @@ public final class KeyOrder implements Comparator<Object> {
         } catch (ClassCastException e) {
             throw new PermanentFailureException(
                     "keys of " + first.getClass().getName() + " and "
-                            + second.getClass().getName() + " have no natural order; give sortByKey a comparator",
+                            + second.getClass().getName() + " have no natural order; give a comparator",
                     e);
         }
     }
 
     /** Prefixes of different classes say nothing of each other, so such keys must show that they can be compared. */
     public void requireComparable(@Nullable Object key) {
-        if (basis != Basis.UNKNOWN && key != null && (earlier == null || key.getClass() != earlier.getClass())) {
-            int unused = compare(earlier == null ? key : earlier, key);
+        Object first = firstField == null ? key : firstField.apply(key);
+        if (basis != Basis.UNKNOWN && first != null && first.getClass() != earlierType) {
+            int unused = compare(earlierType == null ? key : earlier, key);
             earlier = key;
+            earlierType = first.getClass();
         }
     }
 

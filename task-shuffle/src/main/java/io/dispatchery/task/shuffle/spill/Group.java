@@ -51,6 +51,19 @@ public final class Group {
         return page < full.size() ? full.get(page).open() : new ByteSource(last.array(), 0, last.size());
     }
 
+    /** As {@link #open}, for the last time, so that the page can leave the heap. */
+    ByteSource take(int page) {
+        ByteSource values = open(page);
+        if (page < full.size()) {
+            full.set(page, new Held(startOf(page), new byte[0]));
+        }
+        return values;
+    }
+
+    boolean isSpilled() {
+        return spilled;
+    }
+
     /** The values: an ordinary list if they fit in memory, and if not a view that lasts as long as the attempt. */
     public <V> List<V> toList() {
         if (count > Integer.MAX_VALUE) {

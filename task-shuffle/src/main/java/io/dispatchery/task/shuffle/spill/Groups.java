@@ -3,9 +3,12 @@ package io.dispatchery.task.shuffle.spill;
 import static java.util.Objects.requireNonNull;
 
 import io.dispatchery.api.bytes.ByteSink;
+import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.api.metrics.Metric;
+import io.dispatchery.task.shuffle.key.KeyOrder;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the groups of one reader, which keep their values in memory while they may, and then share one file. */
@@ -29,6 +32,31 @@ public final class Groups {
     public void handOver() {
         held = 0;
         memory.release();
+    }
+
+    /** The values of a group in this order, by a stable sort that spills if the group did. The group is used up. */
+    public <V> List<V> sorted(Group group, KeyOrder order) throws IOException {
+        if (!group.isSpilled()) {
+            List<V> values = group.toList();
+            values.sort(order);
+            return values;
+        }
+        handOver();
+        Sorter sorter = new Sorter(workspace, order);
+        for (int page = 0; page < group.pages(); page++) {
+            for (ByteSource source = group.take(page); source.hasMore(); ) {
+                int start = source.position();
+                long prefix = sorter.prefixOfNext(workspace.read(source));
+                sorter.add(prefix, source.array(), start, source.position() - start);
+            }
+        }
+        Group sorted = create();
+        for (Entries values = sorter.sorted(); values.next(); ) {
+            workspace.context().checkKilled();
+            sorted.add(values.bytes(), values.offset(), values.length());
+        }
+        sorter.release();
+        return sorted.toList();
     }
 
     boolean tryHold(long bytes) throws IOException {

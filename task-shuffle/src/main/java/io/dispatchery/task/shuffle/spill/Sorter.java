@@ -1,5 +1,8 @@
 package io.dispatchery.task.shuffle.spill;
 
+import static java.util.Objects.requireNonNull;
+
+import io.dispatchery.task.shuffle.key.KeyOrder;
 import java.io.IOException;
 import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
@@ -7,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** A stable sort of encoded records that start with their key. Only keys that share a prefix are decoded again. */
 public final class Sorter {
     private final Workspace workspace;
-    private final @Nullable Comparator<Object> order;
+    private final @Nullable KeyOrder order;
     private final Reservation memory;
     private final Footprint footprint;
     private final Runs runs;
@@ -17,8 +20,8 @@ public final class Sorter {
     /** What the buffer's keys would take if all of them had to be decoded at once. */
     private long keyBytes;
 
-    /** A sorter by prefix, and then by {@code order} once {@link #expectTies} has been called. */
-    public Sorter(Workspace workspace, @Nullable Comparator<Object> order) {
+    /** A sorter by this order, or with none by the prefixes that it is given. */
+    public Sorter(Workspace workspace, @Nullable KeyOrder order) {
         this.workspace = workspace;
         this.order = order;
         memory = new Reservation(workspace.context());
@@ -26,10 +29,14 @@ public final class Sorter {
         runs = new Runs(workspace);
     }
 
-    /** Says that the prefix of the next record does not settle the place of its key. */
-    public void expectTies(@Nullable Object key) {
-        comparesTies = true;
-        keyBytes += footprint.of(key) + SortBuffer.BYTES_PER_TIE;
+    /** The prefix, under the sorter's order, of the key of the record that is added next. */
+    public long prefixOfNext(@Nullable Object key) {
+        requireNonNull(order).requireComparable(key);
+        if (!order.isSettledByPrefix(key)) {
+            comparesTies = true;
+            keyBytes += footprint.of(key) + SortBuffer.BYTES_PER_TIE;
+        }
+        return order.prefix(key);
     }
 
     public void add(long prefix, byte[] bytes, int offset, int length) throws IOException {
@@ -45,6 +52,11 @@ public final class Sorter {
             spill();
         }
         return runs.merge(takeBuffer(), ties());
+    }
+
+    /** Gives back the memory, once the sorted entries have been read. */
+    void release() {
+        memory.release();
     }
 
     private void spill() {

@@ -4,11 +4,12 @@ import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.task.shuffle.spill.Entries;
 import io.dispatchery.task.shuffle.spill.Workspace;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads records that are sorted by the hash of their key, and folds the values of each key into one result. */
-abstract class Folder<K, R> extends PairReader<K, R> {
+abstract class SortedAggregator<K, R> extends PairReader<K, R> {
     private final Entries records;
     private final Keys<K> rules;
     private final Workspace workspace;
@@ -17,10 +18,15 @@ abstract class Folder<K, R> extends PairReader<K, R> {
     private final List<K> keys = new ArrayList<>(1);
 
     private final List<R> results = new ArrayList<>(1);
+
+    /** Which of those keys {@link #seek} has found. */
+    private final BitSet sought = new BitSet();
+
+    private long hash;
     private int position;
     private boolean more;
 
-    Folder(Entries records, Keys<K> rules, Workspace workspace) {
+    SortedAggregator(Entries records, Keys<K> rules, Workspace workspace) {
         this.records = records;
         this.rules = rules;
         this.workspace = workspace;
@@ -35,36 +41,63 @@ abstract class Folder<K, R> extends PairReader<K, R> {
     /** Called when the results of earlier hashes are no longer held. */
     void forget() {}
 
+    /** Moves to the next key that {@link #seek} has not found. */
     @Override
     public final boolean next() throws Exception {
-        if (position == keys.size()) {
+        while (!nextOfThisHash()) {
             if (!more) {
                 return false;
             }
             foldNextHash();
         }
-        return found(keys.get(position), results.get(position++));
+        return true;
     }
 
-    /** The result for a key, or null. Hashes must not fall from one call to the next. Not for use with {@link #next}. */
-    final @Nullable R seek(long hash, K key) throws Exception {
-        while (more && records.prefix() < hash) {
+    /** As {@link #next}, but stops before the keys of this hash, which may still be sought. */
+    final boolean nextBelow(long limit) throws Exception {
+        while (hash >= limit || !nextOfThisHash()) {
+            if (!more || records.prefix() >= limit) {
+                return false;
+            }
+            foldNextHash();
+        }
+        return true;
+    }
+
+    /** The hash of the current key. */
+    final long hash() {
+        return hash;
+    }
+
+    /** The result for a key, or null. It passes over all keys with lower hashes, so hashes must not fall. */
+    final @Nullable R seek(long wanted, K key) throws Exception {
+        while (more && records.prefix() < wanted) {
             workspace.context().checkKilled();
             more = records.next();
         }
-        if (more && records.prefix() == hash) {
+        if (more && records.prefix() == wanted) {
             foldNextHash();
         }
-        int index = indexOf(key);
-        return index < 0 ? null : results.get(index);
+        int index = hash == wanted ? indexOf(key) : -1;
+        if (index < 0) {
+            return null;
+        }
+        sought.set(index);
+        return results.get(index);
+    }
+
+    private boolean nextOfThisHash() {
+        position = sought.nextClearBit(position);
+        return position < keys.size() && found(keys.get(position), results.get(position++));
     }
 
     private void foldNextHash() throws Exception {
         keys.clear();
         results.clear();
+        sought.clear();
         position = 0;
         forget();
-        for (long hash = records.prefix(); more && records.prefix() == hash; more = records.next()) {
+        for (hash = records.prefix(); more && records.prefix() == hash; more = records.next()) {
             workspace.context().checkKilled();
             ByteSource source = records.open();
             K key = workspace.read(source);

@@ -9,17 +9,23 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A shuffle that only moves records. */
-interface Moving<K, V> extends Shuffle<K, V, V> {
+interface Repartitioning<K, V> extends Shuffle<K, V, V> {
     @Override
     default PairReader<K, V> reader(TaskContext context, Serializer serializer, InputStream segment) {
         return new SegmentReader<>(new Workspace(context, serializer), segment);
     }
 
-    record ByHash<K, V>(int partitions, @Nullable KeyStrategy<? super K> strategy) implements Moving<K, V> {
+    record ByHash<K, V>(int partitions, @Nullable KeyStrategy<? super K> strategy)
+            implements Repartitioning<K, V>, HashShuffle<K, V, V> {
+        @Override
+        public PairReader<K, V> inPlace(HashPartition<K> partition, PairReader<K, V> records) {
+            return records;
+        }
+
         @Override
         public PairWriter<K, V> writer(TaskContext context, Serializer serializer) {
             Keys<K> keys = new Keys<>(strategy, serializer);
-            return new Router<>(new Workspace(context, serializer), partitions) {
+            return new PartitioningWriter<>(new Workspace(context, serializer), partitions) {
                 @Override
                 int partitionOf(K key) {
                     return Keys.partitionOf(keys.hash(key), partitions);
@@ -33,10 +39,10 @@ interface Moving<K, V> extends Shuffle<K, V, V> {
         }
     }
 
-    record ByPartitioner<K, V>(int partitions, Partitioner<? super K> partitioner) implements Moving<K, V> {
+    record ByPartitioner<K, V>(int partitions, Partitioner<? super K> partitioner) implements Repartitioning<K, V> {
         @Override
         public PairWriter<K, V> writer(TaskContext context, Serializer serializer) {
-            return new Router<>(new Workspace(context, serializer), partitions) {
+            return new PartitioningWriter<>(new Workspace(context, serializer), partitions) {
                 @Override
                 int partitionOf(K key) throws Exception {
                     int partition = partitioner.partition(key, partitions);
@@ -51,10 +57,10 @@ interface Moving<K, V> extends Shuffle<K, V, V> {
         }
     }
 
-    record InTurn<K, V>(int partitions) implements Moving<K, V> {
+    record InTurn<K, V>(int partitions) implements Repartitioning<K, V> {
         @Override
         public PairWriter<K, V> writer(TaskContext context, Serializer serializer) {
-            return new Router<>(new Workspace(context, serializer), partitions) {
+            return new PartitioningWriter<>(new Workspace(context, serializer), partitions) {
                 // Producers start evenly apart, so that short ones do not all feed the same partitions.
                 private int next = (int) ((long) context.partition() * partitions / context.partitions());
 

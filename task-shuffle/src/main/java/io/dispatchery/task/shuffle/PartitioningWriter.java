@@ -5,10 +5,10 @@ import java.io.IOException;
 import java.util.Map;
 
 /** A writer that gives each record to one partition, unchanged. */
-abstract class Router<K, V> implements PairWriter<K, V> {
+abstract class PartitioningWriter<K, V> implements PairWriter<K, V> {
     private final SegmentWriter segments;
 
-    Router(Workspace workspace, int partitions) {
+    PartitioningWriter(Workspace workspace, int partitions) {
         segments = new SegmentWriter(workspace, partitions);
     }
 

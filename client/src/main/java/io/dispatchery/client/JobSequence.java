@@ -1,0 +1,154 @@
+package io.dispatchery.client;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dispatchery.api.job.Driver;
+import io.dispatchery.api.job.JobHandle;
+import io.dispatchery.api.job.JobResult;
+import io.dispatchery.api.job.JobSpec;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Jobs that follow one another, and the driver's work after the last, as one handle. It has the id of its latest job.
+ * Thread-safe.
+ */
+final class JobSequence implements JobHandle {
+    private final Driver driver;
+    private final Steps steps;
+    private final CompletableFuture<JobResult> outcome = new CompletableFuture<>();
+
+    /** Whoever sets this decides how the sequence ends. */
+    private final AtomicBoolean ending = new AtomicBoolean();
+
+    private volatile @Nullable JobHandle latest;
+
+    /** The driver's part. Its methods are called one at a time, on threads that may block. */
+    interface Steps {
+        /** The job that follows one that has succeeded, or null if that was the last. */
+        default @Nullable JobSpec after(JobResult result) throws Exception {
+            return null;
+        }
+
+        /** Takes the last job's result. The sequence can no longer be cancelled, and succeeds once this returns. */
+        void finish(JobResult result) throws Exception;
+
+        /** Cleans up after a failure, also of {@link #finish}, or after a cancellation. */
+        void abort() throws Exception;
+    }
+
+    private JobSequence(Driver driver, Steps steps) {
+        this.driver = driver;
+        this.steps = steps;
+    }
+
+    /** If this throws, no step is called. */
+    static JobHandle start(Driver driver, JobSpec first, Steps steps) {
+        JobSequence sequence = new JobSequence(driver, steps);
+        sequence.submit(first);
+        return sequence;
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Every outcome goes to the future of the whole sequence.
+    private void submit(JobSpec job) {
+        JobHandle handle = driver.submit(job);
+        latest = handle;
+        if (ending.get()) {
+            handle.cancel(true);
+        }
+        handle.toCompletableFuture().whenComplete((result, problem) -> {
+            if (problem == null) {
+                goOn(result);
+            } else {
+                fail(problem);
+            }
+        });
+    }
+
+    private void goOn(JobResult result) {
+        try {
+            JobSpec next = steps.after(result);
+            if (next != null) {
+                submit(next);
+            } else if (ending.compareAndSet(false, true)) {
+                steps.finish(result);
+                outcome.complete(result);
+            } else {
+                fail(new CancellationException());
+            }
+        } catch (Throwable e) {
+            fail(Job.failedOnDriver(id(), e));
+        }
+    }
+
+    private void fail(Throwable problem) {
+        ending.set(true);
+        try {
+            steps.abort();
+        } catch (Throwable also) {
+            problem.addSuppressed(also);
+        }
+        outcome.completeExceptionally(problem);
+    }
+
+    private JobHandle latest() {
+        return requireNonNull(latest);
+    }
+
+    @Override
+    public long id() {
+        return latest().id();
+    }
+
+    @Override
+    public String explain() {
+        return latest().explain();
+    }
+
+    @Override
+    public boolean cancel(boolean mayInterruptIfRunning) {
+        if (!ending.compareAndSet(false, true)) {
+            return false;
+        }
+        outcome.cancel(true);
+        latest().cancel(true);
+        return true;
+    }
+
+    @Override
+    public boolean isCancelled() {
+        return outcome.isCancelled();
+    }
+
+    @Override
+    public boolean isDone() {
+        return outcome.isDone();
+    }
+
+    @Override
+    public JobResult get() throws InterruptedException, ExecutionException {
+        return outcome.get();
+    }
+
+    @Override
+    public JobResult get(long timeout, TimeUnit unit)
+            throws InterruptedException, ExecutionException, TimeoutException {
+        return outcome.get(timeout, unit);
+    }
+
+    @Override
+    public CompletableFuture<JobResult> toCompletableFuture() {
+        return outcome;
+    }
+
+    /** The last job reports the updates of all, since none before it was acknowledged. */
+    @Override
+    public void acknowledgeUpdates() {
+        latest().acknowledgeUpdates();
+    }
+}
