@@ -11,7 +11,7 @@
   <groupId>example</groupId>
   <artifactId>embedding</artifactId>
   <version>1</version>
-  <description>Dispatchery inside a Spring Boot application.</description>
+  <description>Dispatchery inside a Spring Boot application, and inside a job server for several tenants.</description>
 
   <properties>
     <java.version>17</java.version>
@@ -37,6 +37,15 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-sdk-testing</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>

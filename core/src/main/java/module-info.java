@@ -34,6 +34,7 @@ module io.dispatchery.core {
     uses io.dispatchery.api.policy.SchedulingPolicy.Provider;
     uses io.dispatchery.api.rpc.RpcEndpoint.Provider;
     uses io.dispatchery.api.serializer.Serializer.Provider;
+    uses io.dispatchery.api.task.Interceptor.Provider;
     uses io.dispatchery.api.task.Task.Provider;
     uses io.dispatchery.api.transport.Transport.Provider;
 
@@ -47,4 +48,6 @@ module io.dispatchery.core {
             io.dispatchery.core.store.SharedStoreProvider;
     provides io.dispatchery.api.serializer.Serializer.Provider with
             io.dispatchery.core.serializer.KryoProvider;
+    provides io.dispatchery.api.task.Interceptor.Provider with
+            io.dispatchery.core.mdc.MdcInterceptor.Provider;
 }

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.stream.LongStream;
 import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 
 /** Checks that the program's own libraries are the ones in use, and that they work. */
 final class Libraries {
@@ -47,6 +48,13 @@ final class Libraries {
             LoggerFactory.getLogger(Libraries.class).debug(line);
             return MemoryAppender.LINES.contains("shop:" + line);
         });
+        try (MDC.MDCCloseable order = MDC.putCloseable("order", "order 7:")) {
+            checks.expectEverywhere("Logback's MDC", true, () -> {
+                String line = UUID.randomUUID().toString();
+                LoggerFactory.getLogger(Libraries.class).debug(line);
+                return MemoryAppender.LINES.contains("shop:order 7:" + line);
+            });
+        }
         checks.expect("a Kotlin object", true, () -> {
             Discount staff = Discount.Staff.INSTANCE;
             return checks.onEachExecutor(() -> staff).stream().allMatch(copy -> copy == staff);

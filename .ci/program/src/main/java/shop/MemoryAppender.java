@@ -15,6 +15,6 @@ public final class MemoryAppender extends AppenderBase<ILoggingEvent> {
 
     @Override
     protected void append(ILoggingEvent event) {
-        LINES.add(prefix + event.getFormattedMessage());
+        LINES.add(prefix + event.getMDCPropertyMap().getOrDefault("order", "") + event.getFormattedMessage());
     }
 }

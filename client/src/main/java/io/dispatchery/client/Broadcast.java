@@ -4,6 +4,7 @@ import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.job.BroadcastLease;
 import io.dispatchery.api.job.Driver;
 import io.dispatchery.api.task.PermanentFailureException;
+import io.dispatchery.api.task.Releasable;
 import io.dispatchery.api.task.TaskContext;
 import java.io.Serializable;
 import java.util.Optional;
@@ -55,7 +56,14 @@ public final class Broadcast<T> implements Serializable, AutoCloseable {
         owner.lease.close();
     }
 
-    private record Sent<T>(long token, T value) implements Serializable {}
+    private record Sent<T>(long token, T value) implements Serializable, Releasable {
+        @Override
+        public void release() throws Exception {
+            if (value instanceof Releasable releasable) {
+                releasable.release();
+            }
+        }
+    }
 
     private interface Identity extends Serializable {
         long id();

@@ -6,6 +6,7 @@ import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.serializer.NotSerializable;
+import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.function.IndexedFunction;
 import io.dispatchery.client.function.SerializableBiFunction;
 import io.dispatchery.client.function.SerializableComparator;
@@ -240,6 +241,14 @@ public sealed class Dataset<T> permits PairDataset {
      */
     public void dropCheckpoint() {
         Checkpoint.drop(node);
+    }
+
+    /**
+     * A stage that writes these records, for a stage of any kind to {@linkplain TaskContext#readRecords(int, Class) read}. It
+     * captures the functions and needs now, and runs as part of each job that needs it.
+     */
+    public Stage toStage() {
+        return session.stages().write(this);
     }
 
     /** All records, in order. They must fit the driver's heap and the setting {@code result.max}. */

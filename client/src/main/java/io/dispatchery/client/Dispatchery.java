@@ -5,11 +5,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.job.Driver;
+import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.plugin.Plugin;
 import io.dispatchery.api.serializer.NotSerializable;
 import io.dispatchery.api.settings.StandardSettings;
+import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.function.SerializableBiFunction;
 import io.dispatchery.client.function.SerializableCallable;
+import io.dispatchery.client.function.SerializableConsumer;
 import io.dispatchery.client.function.SerializableSupplier;
 import io.dispatchery.client.launcher.ApplicationHandle;
 import io.dispatchery.client.plan.Fragment;
@@ -135,9 +138,31 @@ public final class Dispatchery implements AutoCloseable {
         return read(TextFiles.source(paths, charset), partitions);
     }
 
+    /**
+     * The records that a stage of any kind {@linkplain TaskContext#writeRecords() writes}, partition by partition. The stage
+     * and its inputs run as part of each job of the dataset, with their own needs.
+     */
+    public <T> Dataset<T> dataset(Stage stage, Class<? super T> type) {
+        return new Dataset<>(
+                session,
+                session.stages().read(stage, requireNonNull(type), driver.jobClassLoader()),
+                JobOptions.defaults());
+    }
+
     /** Offers tasks the value as it is now, until the handle is closed. */
     public <T> Broadcast<T> broadcast(T value) {
         return session.broadcast(value);
+    }
+
+    /** A resource that each executor makes on first use. If it is {@link AutoCloseable}, it is closed with the handle. */
+    public <T> ExecutorLocal<T> executorLocal(SerializableCallable<? extends T> factory) {
+        return executorLocal(factory, ExecutorLocal::closeIfCloseable);
+    }
+
+    /** A resource that each executor makes on first use, and gives to the closer when the handle or the executor ends. */
+    public <T> ExecutorLocal<T> executorLocal(
+            SerializableCallable<? extends T> factory, SerializableConsumer<? super T> closer) {
+        return new ExecutorLocal<>(factory, closer, session);
     }
 
     public LongAccumulator longAccumulator(String name) {

@@ -1,6 +1,7 @@
 package io.dispatchery.client;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.dispatchery.api.job.JobGroup;
 import io.dispatchery.api.job.JobSpec;
@@ -9,42 +10,53 @@ import io.dispatchery.api.job.RetryOptions;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.client.plan.CombinedNeeds;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** How to run a job. Immutable: each method returns a copy, as in {@code JobOptions.defaults().name("nightly")}. */
 public final class JobOptions {
-    private static final JobOptions DEFAULTS =
-            new JobOptions(null, null, false, 1, Needs.ONE_CORE, null, RetryOptions.DEFAULTS, 0, JobGroup.DEFAULT);
+    private static final JobOptions DEFAULTS = new JobOptions(new Values());
 
-    private final @Nullable String name;
-    private final @Nullable Duration deadline;
-    private final boolean speculation;
-    private final double weight;
-    private final Needs needs;
-    private final @Nullable ClassLoader loader;
-    private final RetryOptions retries;
-    private final int priority;
-    private final JobGroup group;
+    private final Values values;
 
-    private JobOptions(
-            @Nullable String name,
-            @Nullable Duration deadline,
-            boolean speculation,
-            double weight,
-            Needs needs,
-            @Nullable ClassLoader loader,
-            RetryOptions retries,
-            int priority,
-            JobGroup group) {
-        this.name = name;
-        this.deadline = deadline;
-        this.speculation = speculation;
-        this.weight = weight;
-        this.needs = needs;
-        this.loader = loader;
-        this.retries = retries;
-        this.priority = priority;
-        this.group = group;
+    /** Changed only before options are made of them. */
+    private static final class Values implements Cloneable {
+        @Nullable
+        String name;
+
+        @Nullable
+        Duration deadline;
+
+        @Nullable
+        ClassLoader loader;
+
+        boolean speculation;
+        double weight = 1;
+        int priority;
+        JobGroup group = JobGroup.DEFAULT;
+        Needs needs = Needs.ONE_CORE;
+        RetryOptions retries = RetryOptions.DEFAULTS;
+        Map<String, String> properties = Map.of();
+
+        Values copy() {
+            try {
+                return (Values) clone();
+            } catch (CloneNotSupportedException e) {
+                throw new AssertionError(e);
+            }
+        }
+    }
+
+    private JobOptions(Values values) {
+        this.values = values;
+    }
+
+    private JobOptions change(Consumer<Values> change) {
+        Values next = values.copy();
+        change.accept(next);
+        return new JobOptions(next);
     }
 
     /** No deadline, no speculation, a weight of 1, and one core for each task. */
@@ -54,8 +66,7 @@ public final class JobOptions {
 
     /** The name that events, errors and the console show. */
     public JobOptions name(String newName) {
-        return new JobOptions(
-                requireNonNull(newName), deadline, speculation, weight, needs, loader, retries, priority, group);
+        return change(next -> next.name = requireNonNull(newName));
     }
 
     /** The job fails if it has not ended this long after its submission. */
@@ -63,17 +74,17 @@ public final class JobOptions {
         if (limit.isNegative() || limit.isZero()) {
             throw new IllegalArgumentException("a job's deadline must be above zero, not " + limit);
         }
-        return new JobOptions(name, limit, speculation, weight, needs, loader, retries, priority, group);
+        return change(next -> next.deadline = limit);
     }
 
     /** How many failures of one task fail the job. By default, the setting {@code task.failures}. */
     public JobOptions tries(int count) {
-        return with(retries.withTries(count));
+        return with(values.retries.withTries(count));
     }
 
     /** The wait before a task's second try. It doubles with each further try, up to 64 times itself. */
     public JobOptions backoff(Duration first) {
-        return with(retries.withBackoff(first));
+        return with(values.retries.withBackoff(first));
     }
 
     /**
@@ -81,16 +92,16 @@ public final class JobOptions {
      * that was the task's last try, the job fails with an {@link io.dispatchery.api.job.AttemptTimeoutException}.
      */
     public JobOptions attemptTimeout(Duration limit) {
-        return with(retries.withAttemptTimeout(limit));
+        return with(values.retries.withAttemptTimeout(limit));
     }
 
     private JobOptions with(RetryOptions newRetries) {
-        return new JobOptions(name, deadline, speculation, weight, needs, loader, newRetries, priority, group);
+        return change(next -> next.retries = newRetries);
     }
 
     /** Whether a slow attempt gets a twin on another executor. */
     public JobOptions speculation(boolean on) {
-        return new JobOptions(name, deadline, on, weight, needs, loader, retries, priority, group);
+        return change(next -> next.speculation = on);
     }
 
     /** The job's share under the policy {@code fair}, against the weights of other jobs. */
@@ -98,64 +109,70 @@ public final class JobOptions {
         if (!(share > 0) || Double.isInfinite(share)) {
             throw new IllegalArgumentException("a job's weight must be above zero, not " + share);
         }
-        return new JobOptions(name, deadline, speculation, share, needs, loader, retries, priority, group);
+        return change(next -> next.weight = share);
     }
 
     /** The job gets free slots before all jobs of a lower priority. The default is 0. */
     public JobOptions priority(int level) {
-        return new JobOptions(name, deadline, speculation, weight, needs, loader, retries, level, group);
+        return change(next -> next.priority = level);
     }
 
     /** The job belongs to this group, such as a tenant. Groups share the slots in proportion to their weights. */
     public JobOptions group(String groupName, double groupWeight) {
         JobGroup named = new JobGroup(groupName, groupWeight);
-        return new JobOptions(name, deadline, speculation, weight, needs, loader, retries, priority, named);
+        return change(next -> next.group = named);
+    }
+
+    /** One more property, such as a request's id. Tasks, interceptors, the policy and listeners see it. */
+    public JobOptions property(String key, String value) {
+        Map<String, String> more = new HashMap<>(values.properties);
+        more.put(requireNonNull(key), requireNonNull(value));
+        return change(next -> next.properties = more);
     }
 
     /** The slots that each task takes. */
     public JobOptions cores(int count) {
-        return needs(needs.withCores(count));
+        return needs(values.needs.withCores(count));
     }
 
     /** Each task holds this many addresses of a resource from the setting {@code executor.resources}. */
     public JobOptions resource(String resource, int amount) {
-        return needs(needs.withResource(resource, amount));
+        return needs(values.needs.withResource(resource, amount));
     }
 
     /** Tasks run only on executors that have this label in the setting {@code executor.labels}. */
     public JobOptions label(String label, String value) {
-        return needs(needs.withLabel(label, value));
+        return needs(values.needs.withLabel(label, value));
     }
 
     /** Replaces all that each task needs: cores, resources, labels, and whether a stage starts as a gang. */
     public JobOptions needs(Needs newNeeds) {
-        return new JobOptions(
-                name, deadline, speculation, weight, requireNonNull(newNeeds), loader, retries, priority, group);
+        return change(next -> next.needs = requireNonNull(newNeeds));
     }
 
     /** Where the job's classes and resources come from. By default, from the loader of the code that starts it. */
     public JobOptions classLoader(ClassLoader newLoader) {
-        return new JobOptions(
-                name, deadline, speculation, weight, needs, requireNonNull(newLoader), retries, priority, group);
+        return change(next -> next.loader = requireNonNull(newLoader));
     }
 
     @Nullable
     ClassLoader classLoader() {
-        return loader;
+        return values.loader;
     }
 
     Needs needs() {
-        return needs;
+        return values.needs;
     }
 
     /** These options, with the needs of the others added. The one core that a task has by default is no need. */
     JobOptions keeping(JobOptions others) {
-        Needs kept = others.needs;
+        Needs kept = others.needs();
+        Needs needs = needs();
         if (kept.equals(needs) || kept.equals(Needs.ONE_CORE)) {
             return this;
         }
-        return needs(
-                CombinedNeeds.of(kept.cores() == 1 ? kept.withCores(0) : kept, needs, name == null ? "one job" : name));
+        return needs(CombinedNeeds.of(
+                kept.cores() == 1 ? kept.withCores(0) : kept, needs, requireNonNullElse(values.name, "one job")));
     }
 
     JobSpec spec(Stage last, ClassLoader found) {
@@ -163,9 +180,13 @@ public final class JobOptions {
         if (this == DEFAULTS) {
             return spec;
         }
-        spec = spec.withWeight(weight).withPriority(priority).withGroup(group).withRetries(retries);
-        spec = name == null ? spec : spec.named(name);
-        spec = deadline == null ? spec : spec.withDeadline(deadline);
-        return speculation ? spec.withSpeculation() : spec;
+        spec = spec.withWeight(values.weight)
+                .withPriority(values.priority)
+                .withGroup(values.group)
+                .withRetries(values.retries);
+        spec = values.name == null ? spec : spec.named(values.name);
+        spec = values.deadline == null ? spec : spec.withDeadline(values.deadline);
+        spec = values.properties.isEmpty() ? spec : spec.withProperties(values.properties);
+        return values.speculation ? spec.withSpeculation() : spec;
     }
 }

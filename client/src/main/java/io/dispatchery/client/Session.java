@@ -23,6 +23,7 @@ final class Session {
     private volatile boolean hasBroadcasts;
     private @Nullable Driver forHost;
     private @Nullable TransferEndpoint transfers;
+    private @Nullable StageDatasets stages;
 
     Session(Driver driver) {
         this.driver = driver;
@@ -40,6 +41,13 @@ final class Session {
             forHost = new CountingDriver(driver, accumulators);
         }
         return forHost;
+    }
+
+    synchronized StageDatasets stages() {
+        if (stages == null) {
+            stages = new StageDatasets();
+        }
+        return stages;
     }
 
     Accumulators accumulators() {

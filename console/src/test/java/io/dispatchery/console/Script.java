@@ -68,7 +68,7 @@ public final class Script {
     /** Starts a job of one stage, which has the job's id. */
     public StageInfo job(long id, int partitions) {
         StageInfo stage = new StageInfo(id, "collect", "result", partitions, List.of());
-        tell(new Event.JobStarted(now, id, "job " + id, List.of(stage)));
+        tell(new Event.JobStarted(now, id, "job " + id, List.of(stage), Map.of()));
         tell(new Event.StageStarted(now, id, stage, partitions));
         return stage;
     }

@@ -33,7 +33,8 @@ public sealed interface Event {
      * The stages are those that it has to run and their direct inputs, each after its own inputs. A stage that another job
      * is running already is listed without its inputs.
      */
-    record JobStarted(Instant time, long jobId, String name, List<StageInfo> stages) implements Event {}
+    record JobStarted(Instant time, long jobId, String name, List<StageInfo> stages, Map<String, String> properties)
+            implements Event {}
 
     /** The job has no attempt on any executor. Comes again if the reason changes. */
     record JobWaiting(Instant time, long jobId, String reason) implements Event {}

@@ -3,10 +3,16 @@ package io.dispatchery.api.job;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.util.Collections;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** A job: its last stage, which leads to all the others, and how to run it. Immutable: each change gives a copy. */
 public final class JobSpec {
+    /** The most characters that the keys and values of a job's properties may have together. They go with each launch. */
+    public static final int MAX_PROPERTY_CHARACTERS = 1 << 18;
+
     private final Values values;
 
     /** Changed only before a spec is made of them. */
@@ -21,6 +27,7 @@ public final class JobSpec {
         private @Nullable Duration deadline;
         private @Nullable ClassLoader classLoader;
         private RetryOptions retries = RetryOptions.DEFAULTS;
+        private Map<String, String> properties = Map.of();
 
         Values(Stage last) {
             this.last = last;
@@ -39,6 +46,7 @@ public final class JobSpec {
             copy.deadline = deadline;
             copy.classLoader = classLoader;
             copy.retries = retries;
+            copy.properties = properties;
             return copy;
         }
     }
@@ -120,6 +128,29 @@ public final class JobSpec {
         return new JobSpec(next);
     }
 
+    /** One more property, such as a request's id. Tasks, interceptors, the policy and listeners see it. */
+    public JobSpec withProperty(String key, String value) {
+        return withProperties(Map.of(key, value));
+    }
+
+    /** These properties too, in place of any with the same keys. */
+    public JobSpec withProperties(Map<String, String> more) {
+        Map<String, String> all = new TreeMap<>(values.properties);
+        all.putAll(more);
+        long characters = 0;
+        for (Map.Entry<String, String> property : all.entrySet()) {
+            characters +=
+                    property.getKey().length() + (long) property.getValue().length();
+        }
+        if (characters > MAX_PROPERTY_CHARACTERS) {
+            throw new IllegalArgumentException("the properties " + all.keySet() + " of " + this + " have " + characters
+                    + " characters, and may have " + MAX_PROPERTY_CHARACTERS + "; broadcast large values");
+        }
+        Values next = values.copy();
+        next.properties = Collections.unmodifiableMap(all);
+        return new JobSpec(next);
+    }
+
     public Stage last() {
         return values.last;
     }
@@ -159,6 +190,11 @@ public final class JobSpec {
 
     public RetryOptions retries() {
         return values.retries;
+    }
+
+    /** In the order of their keys. */
+    public Map<String, String> properties() {
+        return values.properties;
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.dispatchery.api.policy;
 
 import io.dispatchery.api.plugin.Plugin;
 import io.dispatchery.api.plugin.PluginContext;
+import java.util.Map;
 
 /**
  * Orders the jobs that wait for slots. It runs on the scheduler's loop.
@@ -34,7 +35,7 @@ public interface SchedulingPolicy {
      *
      * @param attempts how many of its attempts are on executors
      */
-    record Share(long jobId, String name, double weight, int attempts) {}
+    record Share(long jobId, String name, double weight, int attempts, Map<String, String> properties) {}
 
     /** Chosen by the setting {@code policy}. */
     interface Provider extends Plugin {

@@ -46,7 +46,7 @@ public interface RpcEndpoint<M> {
         RpcEnv rpc();
     }
 
-    /** Started, under the provider's name, when the setting {@code endpoints} names it. */
+    /** Started, under the provider's name, when the setting {@code endpoints} or a task kind names it. */
     interface Provider extends Plugin {
         Side side();
 

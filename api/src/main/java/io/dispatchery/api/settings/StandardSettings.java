@@ -18,6 +18,8 @@ public final class StandardSettings {
     public static final Setting<List<String>> ENDPOINTS =
             Setting.list("endpoints", "", "The plugin endpoints to start.");
 
+    public static final Setting<List<String>> INTERCEPTORS =
+            Setting.list("interceptors", "mdc", "The interceptors that wrap each attempt, outermost first.");
     public static final Setting<String> APPLICATION_NAME =
             Setting.text("application.name", "dispatchery", "The name that events and cluster managers show.");
     public static final Setting<Integer> EXECUTORS =
@@ -50,6 +52,7 @@ public final class StandardSettings {
             POLICY,
             LISTENERS,
             ENDPOINTS,
+            INTERCEPTORS,
             APPLICATION_NAME,
             EXECUTORS,
             MAX_EXECUTORS,

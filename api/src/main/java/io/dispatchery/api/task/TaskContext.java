@@ -1,11 +1,14 @@
 package io.dispatchery.api.task;
 
+import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.memory.TaskMemoryManager;
 import io.dispatchery.api.metrics.TaskMetrics;
 import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.api.serializer.Serializer;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
@@ -19,7 +22,22 @@ public interface TaskContext {
         return Optional.ofNullable(CurrentTask.get());
     }
 
+    /** The job that the attempt runs for. A stage that several jobs need runs for one of them. */
+    default long jobId() {
+        throw new UnsupportedOperationException();
+    }
+
+    /** The {@linkplain JobSpec#withProperty properties} of that job. */
+    default Map<String, String> properties() {
+        return Map.of();
+    }
+
     long stageId();
+
+    /** The name of the stage's task kind. */
+    default String kind() {
+        throw new UnsupportedOperationException();
+    }
 
     int partition();
 
@@ -45,6 +63,34 @@ public interface TaskContext {
 
     TaskOutput output();
 
+    /** The records of a dataset that is the input with this index, or those that a stage wrote to its segment 0. */
+    default <T> Iterable<T> readRecords(int input, Class<? super T> type) {
+        return readRecords(input, 0, type);
+    }
+
+    /**
+     * The records that the producers of {@link TaskInput#read} wrote to a segment. Each iterator reads them anew, as they
+     * are asked for. A record of another type fails the job.
+     */
+    default <T> Iterable<T> readRecords(int input, int segment, Class<? super T> type) {
+        return () -> new RecordFormat.Reader<>(this, input, segment, type);
+    }
+
+    /** Starts segment 0 of the output as records, which is what a dataset reads of a stage. Call it once. */
+    default RecordWriter writeRecords() throws IOException {
+        return writeRecords(0);
+    }
+
+    /** Starts a {@linkplain TaskOutput#segment segment} of the output as records. */
+    default RecordWriter writeRecords(int segment) throws IOException {
+        return new RecordFormat.Writer(this, segment);
+    }
+
+    /** The other attempts of this launch. Throws {@link PermanentFailureException} if the stage is no gang. */
+    default Gang gang() {
+        throw new UnsupportedOperationException();
+    }
+
     /** The longest result that the job accepts. */
     long resultLimit();
 
@@ -60,7 +106,10 @@ public interface TaskContext {
     /** A directory for this attempt alone, made on first use and deleted at its end. */
     Path scratchDirectory();
 
-    /** A value that the driver broadcast. It is fetched and decoded once for each executor, and must not be changed. */
+    /**
+     * A value that the driver broadcast. It is fetched and decoded once for each executor, and shared by its attempts, which
+     * must not change it. It may be {@link Releasable}.
+     */
     @Nullable
     Object broadcast(long id);
 

@@ -43,7 +43,7 @@ public abstract class Cursor<T> implements Iterator<T> {
 
     /** A wrapper would become the cause of the job's failure, in place of what the user's function threw. */
     @SuppressWarnings("unchecked")
-    static <E extends Exception> RuntimeException unchanged(Exception failure) throws E {
+    public static <E extends Exception> RuntimeException unchanged(Exception failure) throws E {
         throw (E) failure;
     }
 }

@@ -48,7 +48,8 @@ final class EventDecoder {
                         line.text("name"),
                         line.list("stages", Fields.class).stream()
                                 .map(EventDecoder::stage)
-                                .toList());
+                                .toList(),
+                        line.has("properties") ? line.map("properties", Fields::text) : Map.of());
             case "JobWaiting" -> new Event.JobWaiting(time, line.number("job"), line.text("reason"));
             case "JobEnded" ->
                 new Event.JobEnded(

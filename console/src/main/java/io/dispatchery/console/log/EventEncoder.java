@@ -79,6 +79,9 @@ final class EventEncoder {
             json.writeNumberField("job", started.jobId());
             text("name", started.name());
             stages(started.stages());
+            if (!started.properties().isEmpty()) {
+                texts("properties", started.properties());
+            }
         } else if (event instanceof Event.JobWaiting waiting) {
             json.writeNumberField("job", waiting.jobId());
             text("reason", waiting.reason());

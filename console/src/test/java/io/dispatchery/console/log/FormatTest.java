@@ -54,7 +54,11 @@ class FormatTest {
                             Map.of("zone", "a"),
                             "/var/log/executor-1.log")),
             new Event.JobStarted(
-                    at(3), 1, "count words", List.of(SPLIT, new StageInfo(11, "collect", "result", 1, List.of(10L)))),
+                    at(3),
+                    1,
+                    "count words",
+                    List.of(SPLIT, new StageInfo(11, "collect", "result", 1, List.of(10L))),
+                    Map.of()),
             new Event.JobWaiting(at(4), 1, "no executor has a free slot"),
             new Event.StageStarted(at(5), 1, SPLIT, 2),
             new Event.AttemptLaunched(at(6), FIRST),
@@ -112,6 +116,17 @@ class FormatTest {
 
         String written = Files.readString(file).replaceFirst("\"time\":\\d+", "\"time\":1767607200000000");
         assertThat(written.lines()).containsExactlyElementsOf(Files.readAllLines(sample()));
+    }
+
+    @Test
+    void propertiesOfAJobAreKept(@TempDir Path directory) throws Exception {
+        Event started = new Event.JobStarted(at(3), 1, "report", List.of(SPLIT), Map.of("request", "a \"7\"\n"));
+        Path file = directory.resolve("log");
+        Listener log = Script.eventLog(file);
+        log.onEvent(started);
+        log.close();
+
+        assertThat(read(file)).containsExactly(started);
     }
 
     private static Instant at(long micros) {

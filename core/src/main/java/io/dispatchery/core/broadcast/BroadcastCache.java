@@ -2,37 +2,109 @@ package io.dispatchery.core.broadcast;
 
 import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.api.serializer.Serializer;
+import io.dispatchery.api.task.Releasable;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * An executor's broadcast values, each fetched and decoded by the first attempt of a class loader. An open broadcast is
- * kept for all stages. A closed one is kept only by the stages that read it, and goes with them. Thread-safe.
+ * kept for all stages. A closed one is kept only by the stages that read it. A {@link Releasable} value is released
+ * when nothing keeps it any more. Thread-safe, and only reading a value blocks.
  */
 public final class BroadcastCache {
-    /** The open broadcasts, by their id and then by class loader. */
-    private final Map<Long, Map<Long, Entry>> entries = new ConcurrentHashMap<>();
-
     private final Supplier<RpcPeer> driver;
+    private final Executor background;
 
-    public BroadcastCache(Supplier<RpcPeer> driver) {
+    // Guarded by this object.
+    /** The open broadcasts, by their id and then by class loader. */
+    private final Map<Long, Map<Long, Entry>> open = new HashMap<>();
+
+    /** The entries whose values are releasable, until their release has ended. */
+    private final Set<Entry> unreleased = new HashSet<>();
+
+    public BroadcastCache(Supplier<RpcPeer> driver, Executor background) {
         this.driver = driver;
+        this.background = background;
     }
 
     public OfStage forStage(long loaderId, Serializer serializer) {
         return new OfStage(loaderId, serializer);
     }
 
-    public void release(long id) {
-        entries.remove(id);
+    public synchronized void release(long id) {
+        Map<Long, Entry> byLoader = open.remove(id);
+        if (byLoader != null) {
+            byLoader.values().forEach(this::letGo);
+        }
     }
 
-    public void releaseLoader(long loaderId) {
-        entries.values().forEach(byLoader -> byLoader.remove(loaderId));
+    public synchronized void releaseLoader(long loaderId) {
+        for (long id : List.copyOf(open.keySet())) {
+            Entry entry = open.getOrDefault(id, Map.of()).get(loaderId);
+            if (entry != null) {
+                stopSharing(id, loaderId, entry);
+            }
+        }
+    }
+
+    /** Releases every value, whatever keeps it. The result completes once they all are. */
+    public synchronized CompletableFuture<Void> releaseAll() {
+        return CompletableFuture.allOf(
+                List.copyOf(unreleased).stream().map(this::startRelease).toArray(CompletableFuture<?>[]::new));
+    }
+
+    private synchronized Entry keep(long id, long loaderId) {
+        Entry entry =
+                open.computeIfAbsent(id, absent -> new HashMap<>()).computeIfAbsent(loaderId, absent -> new Entry());
+        entry.keepers++;
+        return entry;
+    }
+
+    private synchronized void stopSharing(long id, long loaderId, Entry entry) {
+        Map<Long, Entry> byLoader = open.get(id);
+        if (byLoader != null && byLoader.remove(loaderId, entry)) {
+            letGo(entry);
+            if (byLoader.isEmpty()) {
+                open.remove(id);
+            }
+        }
+    }
+
+    private synchronized void letGo(Entry entry) {
+        if (--entry.keepers == 0 && unreleased.contains(entry)) {
+            var unused = startRelease(entry);
+        }
+    }
+
+    private synchronized CompletableFuture<Void> startRelease(Entry entry) {
+        if (entry.release == null) {
+            entry.release = CompletableFuture.runAsync(() -> releaseNow(entry), background);
+        }
+        return entry.release;
+    }
+
+    private void releaseNow(Entry entry) {
+        try {
+            if (entry.value instanceof Releasable value) {
+                value.release();
+            }
+        } catch (Throwable e) {
+            LoggerFactory.getLogger(BroadcastCache.class).warn("a value of this executor failed to close", e);
+        }
+        synchronized (this) {
+            unreleased.remove(entry);
+        }
     }
 
     /** The values that one stage has read. */
@@ -48,16 +120,17 @@ public final class BroadcastCache {
 
         public @Nullable Object get(long id) {
             Entry known = read.get(id);
-            Entry entry = known != null ? known : read.computeIfAbsent(id, this::sharedEntry);
+            Entry entry = known != null ? known : read.computeIfAbsent(id, absent -> keep(id, loaderId));
             if (!entry.loaded) {
                 load(id, entry);
             }
             return entry.value;
         }
 
-        private Entry sharedEntry(long id) {
-            return entries.computeIfAbsent(id, absent -> new ConcurrentHashMap<>())
-                    .computeIfAbsent(loaderId, absent -> new Entry());
+        /** The stage has no attempt here any more. */
+        public void release() {
+            read.values().forEach(BroadcastCache.this::letGo);
+            read.clear();
         }
 
         private void load(long id, Entry entry) {
@@ -76,17 +149,22 @@ public final class BroadcastCache {
             }
         }
 
+        /** An entry whose fetch fails stays shared only if the broadcast is known to be open, since only then is it released. */
         private void fetch(long id, Entry entry) {
-            boolean open = false;
+            boolean isOpen = false;
             try {
                 Download download = new Download(id, driver.get());
-                open = !download.isOfClosedBroadcast();
+                isOpen = !download.isOfClosedBroadcast();
                 entry.value = download.decode(serializer);
+                if (entry.value instanceof Releasable) {
+                    synchronized (BroadcastCache.this) {
+                        unreleased.add(entry);
+                    }
+                }
                 entry.loaded = true;
             } finally {
-                if (!open) {
-                    entries.computeIfPresent(
-                            id, (same, rest) -> rest.remove(loaderId, entry) && rest.isEmpty() ? null : rest);
+                if (!isOpen) {
+                    stopSharing(id, loaderId, entry);
                 }
             }
         }
@@ -98,5 +176,11 @@ public final class BroadcastCache {
 
         @Nullable
         Object value;
+
+        /** How many stages have read it, and one more while it is shared. The cache guards this and the release. */
+        int keepers = 1;
+
+        @Nullable
+        CompletableFuture<Void> release;
     }
 }

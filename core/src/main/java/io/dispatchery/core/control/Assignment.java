@@ -1,8 +1,10 @@
 package io.dispatchery.core.control;
 
 import io.dispatchery.core.block.Locations;
+import io.dispatchery.core.protocol.GangHost;
 import io.dispatchery.core.protocol.Message.DefineStage;
 import io.dispatchery.core.protocol.Message.LaunchTask;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -23,7 +25,12 @@ public final class Assignment {
     int position;
 
     /** What the attempts of one launch share. */
-    record Launch(LaunchTask message, DefineStage stage, Map<Integer, Locations> shuffles, long receivedAt) {}
+    record Launch(
+            LaunchTask message,
+            DefineStage stage,
+            Map<Integer, Locations> shuffles,
+            List<GangHost> gang,
+            long receivedAt) {}
 
     /** The producers that an attempt reads of one input: those from {@code from} to below {@code to} in the locations. */
     public record Producers(Locations locations, int from, int to) {}
@@ -31,6 +38,19 @@ public final class Assignment {
     Assignment(Launch launch, int index) {
         this.launch = launch;
         this.index = index;
+    }
+
+    public long jobId() {
+        return launch.message.jobId();
+    }
+
+    public Map<String, String> properties() {
+        return Collections.unmodifiableMap(launch.message.properties());
+    }
+
+    /** Where the members of its gang run. It is empty if the stage is no gang. */
+    public List<GangHost> gang() {
+        return launch.gang;
     }
 
     public long attemptId() {

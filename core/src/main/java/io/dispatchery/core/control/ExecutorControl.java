@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.dispatchery.api.metrics.Measurements;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.core.block.Locations;
+import io.dispatchery.core.protocol.GangHost;
 import io.dispatchery.core.protocol.Message;
 import io.dispatchery.core.protocol.Message.Batch;
 import io.dispatchery.core.protocol.Message.CopyBlocks;
+import io.dispatchery.core.protocol.Message.DefineGang;
 import io.dispatchery.core.protocol.Message.DefineLocations;
 import io.dispatchery.core.protocol.Message.DefineStage;
 import io.dispatchery.core.protocol.Message.Draining;
@@ -46,6 +48,7 @@ public final class ExecutorControl {
     private final long driverTimeoutNanos;
     private final Map<Long, DefineStage> stages = new HashMap<>();
     private final Map<Long, Map<Integer, Locations>> shuffles = new HashMap<>();
+    private final Map<Long, List<GangHost>> gangs = new HashMap<>();
     private final Backlog queued = new Backlog();
     private final List<Assignment> running = new ArrayList<>();
     private final Set<Long> toKill = new HashSet<>();
@@ -96,11 +99,14 @@ public final class ExecutorControl {
         } else if (message instanceof ReleaseStage release) {
             stages.remove(release.stageId());
             shuffles.remove(release.stageId());
+            gangs.remove(release.stageId());
             effects.releaseStage(release.stageId());
         } else if (message instanceof ReleaseBlocks release) {
 
             effects.removeBlocks(release.stageId());
 
+        } else if (message instanceof DefineGang gang) {
+            gangs.put(gang.stageId(), gang.hosts());
         } else if (message instanceof KillTask kill) {
             toKill.add(kill.attemptId());
         } else if (message instanceof RemoveBlock remove) {
@@ -124,7 +130,8 @@ public final class ExecutorControl {
     private void accept(LaunchTask launch) {
         DefineStage stage = requireNonNull(stages.get(launch.stageId()), "a launch came before its stage");
         Map<Integer, Locations> inputs = shuffles.getOrDefault(launch.stageId(), Map.of());
-        Assignment.Launch shared = new Assignment.Launch(launch, stage, inputs, effects.nanoTime());
+        List<GangHost> gang = gangs.getOrDefault(launch.stageId(), List.of());
+        Assignment.Launch shared = new Assignment.Launch(launch, stage, inputs, gang, effects.nanoTime());
         if (stage.cores() == 0) {
             for (int i = 0; i < launch.count(); i++) {
                 start(new Assignment(shared, i));
@@ -259,6 +266,11 @@ public final class ExecutorControl {
 
     /** Whether nothing is left of any stage. */
     public boolean isEmpty() {
-        return stages.isEmpty() && shuffles.isEmpty() && queued.size() == 0 && running.isEmpty() && usedSlots == 0;
+        return stages.isEmpty()
+                && shuffles.isEmpty()
+                && gangs.isEmpty()
+                && queued.size() == 0
+                && running.isEmpty()
+                && usedSlots == 0;
     }
 }

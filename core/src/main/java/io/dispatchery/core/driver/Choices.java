@@ -9,6 +9,8 @@ import io.dispatchery.api.rpc.RpcEndpoint;
 import io.dispatchery.api.settings.Setting;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.settings.StandardSettings;
+import io.dispatchery.api.task.Interceptor;
+import io.dispatchery.api.task.Task;
 import io.dispatchery.api.transport.Transport;
 import io.dispatchery.core.code.DriverCode;
 import io.dispatchery.core.code.DriverLoaders;
@@ -16,6 +18,7 @@ import io.dispatchery.core.executor.JvmDefaults;
 import io.dispatchery.core.plugin.PluginType;
 import io.dispatchery.core.plugin.Plugins;
 import io.dispatchery.core.rpc.Secret;
+import io.dispatchery.core.settings.ExecutorSettings;
 import io.dispatchery.core.settings.KnownSettings;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -39,6 +42,9 @@ record Choices(Plugins plugins, Settings settings, SchedulerBackend.Provider bac
             if (listener.impliedBy(settings)) {
                 settings = append(settings, StandardSettings.LISTENERS, listener.name());
             }
+        }
+        for (Task.Provider kind : plugins.all(PluginType.TASK)) {
+            settings = provideFor(kind, settings);
         }
         SchedulerBackend.Provider backend = plugins.get(PluginType.BACKEND, settings.get(StandardSettings.BACKEND));
         String transport = settings.get(StandardSettings.TRANSPORT);
@@ -80,7 +86,25 @@ record Choices(Plugins plugins, Settings settings, SchedulerBackend.Provider bac
         if (instance instanceof RpcEndpoint.Provider) {
             chosen = append(chosen, StandardSettings.ENDPOINTS, instance.name());
         }
+        if (instance instanceof Interceptor.Provider) {
+            chosen = append(chosen, StandardSettings.INTERCEPTORS, instance.name());
+        }
         return chosen;
+    }
+
+    /** Adds the endpoints and JVM options that a kind declares. The user's options come last, so they win. */
+    private static Settings provideFor(Task.Provider kind, Settings settings) {
+        Settings provided = settings;
+        for (String endpoint : kind.endpoints()) {
+            provided = append(provided, StandardSettings.ENDPOINTS, endpoint);
+        }
+        if (kind.javaOptions().isEmpty()) {
+            return provided;
+        }
+        StringJoiner options = new StringJoiner(" ");
+        kind.javaOptions().forEach(option -> options.add("'" + option.replace("'", "'\\''") + "'"));
+        options.add(settings.asMap().getOrDefault(ExecutorSettings.JAVA_OPTIONS.key(), ""));
+        return provided.with(ExecutorSettings.JAVA_OPTIONS, options.toString().strip());
     }
 
     private static Settings append(Settings settings, Setting<List<String>> list, String name) {

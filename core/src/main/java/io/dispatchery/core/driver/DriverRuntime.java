@@ -33,6 +33,7 @@ import io.dispatchery.core.code.Code;
 import io.dispatchery.core.code.DriverLoaders;
 import io.dispatchery.core.event.ListenerBus;
 import io.dispatchery.core.host.HostContext;
+import io.dispatchery.core.host.Interceptors;
 import io.dispatchery.core.host.PluginEndpoints;
 import io.dispatchery.core.host.Scratch;
 import io.dispatchery.core.host.SpillFiles;
@@ -87,6 +88,7 @@ public final class DriverRuntime implements Driver, AutoCloseable {
     private final BroadcastEndpoint broadcasts;
     private final BroadcastUses broadcastUses;
     private final Serializers serializers;
+    private final Interceptors interceptors;
     private final DriverLoaders loaders;
     private final RpcNode rpc;
     private final SchedulerShell scheduler;
@@ -131,6 +133,7 @@ public final class DriverRuntime implements Driver, AutoCloseable {
             broadcasts = new BroadcastEndpoint(spillFiles);
             broadcastUses = new BroadcastUses(broadcasts);
             serializers = new Serializers(host, plugins);
+            interceptors = Interceptors.start(plugins, host);
             loaders = teardown.add(new DriverLoaders(
                     loader, host::scratchDirectory, !choices.backend().runsInThisJvm()));
             ListenerBus bus = teardown.add(new ListenerBus(settings, threads));
@@ -244,9 +247,11 @@ public final class DriverRuntime implements Driver, AutoCloseable {
     }
 
     @Override
-    public JobHandle submit(JobSpec spec) {
+    public JobHandle submit(JobSpec given) {
         admit();
-        ClassLoader loader = spec.classLoader() != null ? spec.classLoader() : jobClassLoader();
+        ClassLoader named = given.classLoader();
+        ClassLoader loader = named != null ? named : jobClassLoader();
+        JobSpec spec = interceptors.onSubmit(named != null ? given : given.withClassLoader(loader));
         Code code = loaders.codeOf(loader);
         SubmittedJob job =
                 new SubmittedJob(nextJobId.getAndIncrement(), spec.name(), scheduler, serializer(loader), callbacks);

@@ -13,6 +13,7 @@ import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.core.block.BlockRelay;
 import io.dispatchery.core.event.ListenerBus;
+import io.dispatchery.core.gang.GangCoordinator;
 import io.dispatchery.core.host.HeapReserve;
 import io.dispatchery.core.host.SerialLoop;
 import io.dispatchery.core.host.Threads;
@@ -49,6 +50,7 @@ final class SchedulerShell implements Effects {
     private static final Duration ANSWER_PATIENCE = Duration.ofSeconds(30);
 
     private final Scheduler scheduler;
+    private final GangCoordinator gangs;
     private final SerialLoop loop;
     private final ListenerBus bus;
     private final Threads threads;
@@ -84,12 +86,14 @@ final class SchedulerShell implements Effects {
         this.startExecutor = startExecutor;
         this.stopExecutor = stopExecutor;
         this.scheduler = new Scheduler(setup, this);
+        this.gangs = new GangCoordinator(scheduler);
         this.loop = new SerialLoop(this::endTurn, this::crashed, threads);
         this.alarm = coalescing("alarm", Scheduler::alarm);
     }
 
     void serve(RpcNode rpc, Supplier<DriverProperties> properties, Consumer<String> onDismissal) {
         BlockRelay.start(rpc, id -> view.peers.get(id));
+        rpc.register(GangCoordinator.NAME, gangs, loop);
         rpc.register(ResultClaim.ENDPOINT, new ResultClaimEndpoint(scheduler), loop);
         rpc.register(
                 Message.DRIVER_ENDPOINT,
@@ -100,7 +104,10 @@ final class SchedulerShell implements Effects {
     /** Starts the scheduler and its clock. */
     void start(long tickNanos) {
         post("start", Scheduler::start);
-        threads.repeat(tickNanos, coalescing("tick", Scheduler::tick));
+        threads.repeat(tickNanos, coalescing("tick", state -> {
+            state.tick();
+            gangs.tick();
+        }));
     }
 
     /** Brings the scheduler an event, from any thread. The name is for the log of a crash. */

@@ -7,6 +7,7 @@ import io.dispatchery.api.metrics.Metric;
 import io.dispatchery.api.metrics.TaskMetrics;
 import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.api.serializer.Serializer;
+import io.dispatchery.api.task.Gang;
 import io.dispatchery.api.task.PermanentFailureException;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.api.task.TaskInput;
@@ -15,6 +16,7 @@ import io.dispatchery.core.block.BlockOutput;
 import io.dispatchery.core.block.LostInput;
 import io.dispatchery.core.block.ReadObserver;
 import io.dispatchery.core.control.Assignment;
+import io.dispatchery.core.gang.GangMember;
 import io.dispatchery.core.host.Scratch;
 import io.dispatchery.core.memory.AttemptMemory;
 import io.dispatchery.core.protocol.Ending;
@@ -51,6 +53,7 @@ final class AttemptContext implements TaskContext, ReadObserver {
     private @Nullable BlockOutput output;
     private @Nullable AttemptMemory memory;
     private @Nullable Scratch scratch;
+    private @Nullable Gang gang;
     private boolean ended;
 
     AttemptContext(Assignment assignment, PreparedStage stage, Services services, AttemptMetrics metrics) {
@@ -62,8 +65,23 @@ final class AttemptContext implements TaskContext, ReadObserver {
     }
 
     @Override
+    public long jobId() {
+        return assignment.jobId();
+    }
+
+    @Override
+    public Map<String, String> properties() {
+        return assignment.properties();
+    }
+
+    @Override
     public long stageId() {
         return assignment.stage().stageId();
+    }
+
+    @Override
+    public String kind() {
+        return assignment.stage().kind();
     }
 
     @Override
@@ -144,6 +162,19 @@ final class AttemptContext implements TaskContext, ReadObserver {
             output = services.blocks.create(new BlockId(stageId(), attemptId()));
         }
         return output;
+    }
+
+    @Override
+    public synchronized Gang gang() {
+        if (assignment.gang().isEmpty()) {
+            throw new PermanentFailureException(
+                    "a task asked for its gang, but its stage is no gang; give the stage Needs.asGang()");
+        }
+        if (gang == null) {
+            checkNotEnded();
+            gang = new GangMember(this, assignment.gang(), services.rpc);
+        }
+        return gang;
     }
 
     /** A result is held here up to three times over before it is on its way. */

@@ -9,6 +9,7 @@ import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.api.transport.Transport;
+import io.dispatchery.core.broadcast.BroadcastCache;
 import io.dispatchery.core.code.DriverCode;
 import io.dispatchery.core.code.DriverLoaders;
 import io.dispatchery.core.code.ExecutorLoaders;
@@ -54,6 +55,7 @@ public final class ExecutorRuntime implements AutoCloseable {
     private final CompletableFuture<End> ended = new CompletableFuture<>();
     private final CountDownLatch finishing = new CountDownLatch(1);
     private final ExecutorEndpoint endpoint;
+    private volatile @Nullable BroadcastCache broadcasts;
     private final Duration drainTimeout;
     private final Thread finisher;
     private volatile End end = new End("it was closed", true, false);
@@ -150,6 +152,7 @@ public final class ExecutorRuntime implements AutoCloseable {
             long heapBytes = Runtime.getRuntime().maxMemory() / (embedded ? sharers(settings) : 1);
             Services services =
                     new Services(host, arguments, plugins, codes, rpc, driver, threads, heapBytes, teardown);
+            broadcasts = services.broadcasts;
             PluginEndpoints.start(
                     settings.get(StandardSettings.ENDPOINTS), RpcEndpoint.Side.EXECUTOR, plugins, host, rpc);
 
@@ -207,20 +210,29 @@ public final class ExecutorRuntime implements AutoCloseable {
         finishing.countDown();
     }
 
-    /** At an orderly end this runs after the tasks have ended, and while classes can still be had from the driver. */
+    /**
+     * This runs after the tasks have ended, and at an orderly end while classes can still be had from the driver. Values are
+     * released at any end, since the JVM may live on.
+     */
     private void stopUserCode(RpcNode rpc, Duration timeout, LongConsumer endJvm) {
-        if (Thread.currentThread() != finisher || !end.orderly()) {
+        BroadcastCache values = broadcasts;
+        if (Thread.currentThread() != finisher || values == null) {
             return;
         }
         long nanos = TimeUnit.NANOSECONDS.convert(timeout);
         long deadline = System.nanoTime() + nanos;
-        CompletableFuture<Void> endpoints = rpc.stopEndpoints();
-        // Endpoints go first, since hooks may close what they use. One that hangs leaves the hooks half of the time.
-        boolean stopped = completes(endpoints, nanos / 2);
-        endJvm.accept(deadline);
-        if (!stopped && !completes(endpoints, deadline - System.nanoTime())) {
+        CompletableFuture<Void> stopping = values.releaseAll();
+        if (end.orderly()) {
+            stopping = CompletableFuture.allOf(stopping, rpc.stopEndpoints());
+            // These go first, since hooks may close what they use. One that hangs leaves the hooks half of the time.
+            var unused = completes(stopping, nanos / 2);
+            endJvm.accept(deadline);
+        }
+        if (!completes(stopping, deadline - System.nanoTime())) {
             LoggerFactory.getLogger(ExecutorRuntime.class)
-                    .warn("an endpoint did not stop in time (see the setting {})", ExecutorSettings.STOP_TIMEOUT.key());
+                    .warn(
+                            "an endpoint or a resource did not stop in time (see the setting {})",
+                            ExecutorSettings.STOP_TIMEOUT.key());
         }
     }
 

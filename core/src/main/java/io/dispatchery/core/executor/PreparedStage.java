@@ -74,5 +74,9 @@ final class PreparedStage {
             LoggerFactory.getLogger(PreparedStage.class)
                     .warn("a task of kind {} failed to release", definition.kind(), e);
         }
+        BroadcastCache.OfStage read = broadcasts;
+        if (read != null) {
+            read.release();
+        }
     }
 }

@@ -8,10 +8,12 @@ import io.dispatchery.api.memory.MemoryAccount;
 import io.dispatchery.api.memory.MemoryConsumer;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.settings.StandardSettings;
+import io.dispatchery.api.task.PermanentFailureException;
 import io.dispatchery.api.task.Task;
 import io.dispatchery.core.block.BlockManager;
 import io.dispatchery.core.broadcast.BroadcastCache;
 import io.dispatchery.core.host.HostContext;
+import io.dispatchery.core.host.Interceptors;
 import io.dispatchery.core.host.Teardown;
 import io.dispatchery.core.host.Threads;
 import io.dispatchery.core.memory.MemoryPool;
@@ -19,7 +21,9 @@ import io.dispatchery.core.memory.MemorySettings;
 import io.dispatchery.core.plugin.PluginType;
 import io.dispatchery.core.plugin.Plugins;
 import io.dispatchery.core.rpc.RpcNode;
+import java.lang.management.ManagementFactory;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** The parts of an executor that its attempts use. */
@@ -34,6 +38,7 @@ final class Services extends HostContext {
     final BlockManager blocks;
     final BroadcastCache broadcasts;
     final ExecutorBackend backend;
+    final Interceptors interceptors;
     final long heapBytes;
 
     private final Map<String, Task.Provider> kinds = new HashMap<>();
@@ -60,7 +65,8 @@ final class Services extends HostContext {
         this.heapBytes = heapBytes;
         plugins.all(PluginType.TASK).forEach(kind -> kinds.put(kind.name(), kind));
 
-        broadcasts = new BroadcastCache(driver::bulk);
+        interceptors = Interceptors.start(plugins, host);
+        broadcasts = new BroadcastCache(driver::bulk, threads);
 
         memory = new MemoryPool(MemorySettings.capacity(settings, heapBytes));
         StoreContext storeContext = new StoreContext(host, memory);
@@ -84,9 +90,18 @@ final class Services extends HostContext {
         }
     }
 
-    /** The driver sends only the kinds that this executor registered with. */
+    /** The driver sends only the kinds that this executor registered with. Throws if this JVM cannot run the kind. */
     Task.Provider kind(String name) {
-        return requireNonNull(kinds.get(name));
+        Task.Provider kind = requireNonNull(kinds.get(name));
+        List<String> needed = kind.javaOptions();
+        if (!needed.isEmpty()
+                && !ManagementFactory.getRuntimeMXBean().getInputArguments().containsAll(needed)) {
+            throw new PermanentFailureException("the task kind \"" + name + "\" needs the JVM options "
+                    + String.join(" ", needed) + ", and the JVM of executor " + executorId
+                    + " was not started with them;"
+                    + " add them to its command, or choose a backend that starts JVMs, such as process");
+        }
+        return kind;
     }
 
     private static final class StoreContext extends HostContext implements BlockStore.Context {

@@ -14,9 +14,10 @@ import io.dispatchery.core.control.RunningAttempt;
 import io.dispatchery.core.host.HeapReserve;
 import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.protocol.Outcome;
+import java.io.IOException;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.CompletionStage;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,7 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
     private final AttemptContext context;
     private long startedAt;
     private @Nullable Thread thread;
+    private @Nullable Run run;
 
     TaskRunner(
             Assignment assignment,
@@ -85,14 +87,61 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
     /** Returns null if the task goes on asynchronously. */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback takes both outcomes, and does not throw.
     private @Nullable Outcome runTask() {
-        byte[] result = null;
-        CompletionStage<byte[]> later = null;
-        Throwable failure = null;
+        Run started = new Run();
+        run = started;
         setThread(Thread.currentThread());
-        try {
-            metrics.threadStarted(assignment.receivedAt(), startedAt);
-            context.checkKilled();
-            Task task = stage.task();
+        metrics.threadStarted(assignment.receivedAt(), startedAt);
+        Throwable failure = started.runAll();
+        endInterrupts();
+        metrics.threadEnded();
+        CompletableFuture<byte[]> later = started.later;
+        if (later == null) {
+            return conclude(started.result, failure);
+        }
+        if (failure != null) {
+            later.cancel(true);
+            return conclude(null, failure);
+        }
+        later.whenCompleteAsync(this::complete, stage.slotless == null ? services.threads : stage.slotless);
+        return null;
+    }
+
+    /** What follows cleans up, so a kill must not break it off. */
+    private void endInterrupts() {
+        setThread(null);
+        Thread.interrupted();
+        // Another task may be filling the heap, and this one's end must still be reported.
+        HeapReserve.awaitRoom();
+    }
+
+    /** The task's part of the attempt, inside the interceptors. */
+    private final class Run extends Interception {
+        byte @Nullable [] result;
+
+        @Nullable
+        CompletableFuture<byte[]> later;
+
+        Run() {
+            super(services.interceptors.all(), context);
+        }
+
+        @Override
+        void runTask() throws Throwable {
+            Throwable failure = null;
+            try {
+                context.checkKilled();
+                call(stage.task());
+            } catch (Throwable e) {
+                failure = e;
+            }
+            endInterrupts();
+            failure = later == null ? context.runCompletions(failure) : failure;
+            if (failure != null) {
+                throw failure;
+            }
+        }
+
+        private void call(Task task) throws Exception {
             if (task instanceof AsyncTask async) {
                 CompletableFuture<byte[]> started = requireNonNull(async.start(context), "the task started nothing")
                         .toCompletableFuture();
@@ -103,19 +152,7 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
             } else {
                 result = task.run(context);
             }
-        } catch (Throwable e) {
-            failure = e;
         }
-        setThread(null);
-        Thread.interrupted();
-        // Another task may be filling the heap, and this one's end must still be reported.
-        HeapReserve.awaitRoom();
-        metrics.threadEnded();
-        if (later == null) {
-            return conclude(result, failure);
-        }
-        later.whenCompleteAsync(this::complete, stage.slotless == null ? services.threads : stage.slotless);
-        return null;
     }
 
     private void complete(byte @Nullable [] result, @Nullable Throwable failure) {
@@ -142,9 +179,19 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
         if (ending == null) {
             ending = endingWithout(failure);
         }
+        if (run != null) {
+            run.ended(ending instanceof Ending.Succeeded ? null : causeOf(ending, failure));
+        }
         Thread.interrupted();
         long runNanos = System.nanoTime() - startedAt;
         return new Outcome(id(), ending, runNanos, metrics.snapshot(runNanos, context.peakMemory()));
+    }
+
+    private Throwable causeOf(Ending ending, @Nullable Throwable failure) {
+        if (ending instanceof Ending.Killed) {
+            return new CancellationException("attempt " + id() + " was killed");
+        }
+        return failure != null ? failure : new IOException("attempt " + id() + " lost an input");
     }
 
     /** A kill or a lost input explains whatever else the task did or threw. */

@@ -8,6 +8,7 @@ import io.dispatchery.api.plugin.Plugin;
 import io.dispatchery.api.policy.SchedulingPolicy;
 import io.dispatchery.api.rpc.RpcEndpoint;
 import io.dispatchery.api.serializer.Serializer;
+import io.dispatchery.api.task.Interceptor;
 import io.dispatchery.api.task.Task;
 import io.dispatchery.api.transport.Transport;
 import java.util.List;
@@ -34,11 +35,15 @@ public record PluginType<P extends Plugin>(String label, Class<P> provider) {
             new PluginType<>("policy", SchedulingPolicy.Provider.class);
     public static final PluginType<Listener.Provider> LISTENER = new PluginType<>("listener", Listener.Provider.class);
 
-    public static final List<PluginType<?>> ALL =
-            List.of(BACKEND, EXECUTOR_BACKEND, TRANSPORT, TASK, ENDPOINT, STORE, SERIALIZER, POLICY, LISTENER);
+    public static final PluginType<Interceptor.Provider> INTERCEPTOR =
+            new PluginType<>("interceptor", Interceptor.Provider.class);
+
+    public static final List<PluginType<?>> ALL = List.of(
+            BACKEND, EXECUTOR_BACKEND, TRANSPORT, TASK, ENDPOINT, STORE, SERIALIZER, POLICY, LISTENER, INTERCEPTOR);
 
     /** Those that an executor uses once it is connected. */
-    public static final List<PluginType<?>> ON_EXECUTORS = List.of(EXECUTOR_BACKEND, TASK, ENDPOINT, STORE, SERIALIZER);
+    public static final List<PluginType<?>> ON_EXECUTORS =
+            List.of(EXECUTOR_BACKEND, TASK, ENDPOINT, STORE, SERIALIZER, INTERCEPTOR);
 
     /** The name of the resources that list its providers. */
     public String listName() {

@@ -8,6 +8,7 @@ import io.dispatchery.core.protocol.Message.Acknowledge;
 import io.dispatchery.core.protocol.Message.Batch;
 import io.dispatchery.core.protocol.Message.BlocksCopied;
 import io.dispatchery.core.protocol.Message.CopyBlocks;
+import io.dispatchery.core.protocol.Message.DefineGang;
 import io.dispatchery.core.protocol.Message.DefineLocations;
 import io.dispatchery.core.protocol.Message.DefineStage;
 import io.dispatchery.core.protocol.Message.Draining;
@@ -56,6 +57,7 @@ public final class ControlCodec implements MessageCodec<Message> {
     private static final int RELEASE_BROADCAST = 20;
     private static final int STOP = 21;
     private static final int RELEASE_LOADER = 22;
+    private static final int DEFINE_GANG = 23;
 
     private ControlCodec() {}
 
@@ -119,6 +121,9 @@ public final class ControlCodec implements MessageCodec<Message> {
         } else if (message instanceof BlocksCopied m) {
             text(out, BLOCKS_COPIED, m.fromExecutorId());
             out.writeList(m.blocks(), Fields::writeBlock);
+        } else if (message instanceof DefineGang m) {
+            number(out, DEFINE_GANG, m.stageId());
+            out.writeList(m.hosts(), Fields::writeGangHost);
         } else if (message instanceof KillTask m) {
             number(out, KILL, m.attemptId());
         } else if (message instanceof RemoveBlock m) {
@@ -168,6 +173,7 @@ public final class ControlCodec implements MessageCodec<Message> {
             case BLOCKS_COPIED -> new BlocksCopied(in.readString(), in.readList(Fields::readBlock));
             case DEFINE_STAGE -> Fields.readStage(in);
             case DEFINE_LOCATIONS -> new DefineLocations(in.readVarLong(), Fields.readInputs(in));
+            case DEFINE_GANG -> new DefineGang(in.readVarLong(), in.readList(Fields::readGangHost));
             case LAUNCH -> Fields.readLaunch(in);
             case KILL -> new KillTask(in.readVarLong());
             case OVERDUE -> new Overdue(in.readVarLong());

@@ -18,6 +18,8 @@ final class Fields {
     private Fields() {}
 
     static void writeLaunch(ByteSink out, LaunchTask launch) {
+        out.writeVarLong(launch.jobId());
+        writeTexts(out, launch.properties());
         out.writeVarLong(launch.stageId());
         out.writeVarLong(launch.firstAttemptId());
         out.writeVarLong(launch.firstPartition());
@@ -33,6 +35,8 @@ final class Fields {
 
     static LaunchTask readLaunch(ByteSource in) {
         return new LaunchTask(
+                in.readVarLong(),
+                readTexts(in),
                 in.readVarLong(),
                 in.readVarLong(),
                 in.readCount(),
@@ -67,6 +71,17 @@ final class Fields {
                 in.readCount(),
                 in.readVarLong(),
                 in.readCount());
+    }
+
+    static void writeGangHost(ByteSink out, GangHost host) {
+        out.writeString(host.executorId());
+        out.writeString(host.host());
+        out.writeString(host.address());
+        out.writeVarLong(host.members());
+    }
+
+    static GangHost readGangHost(ByteSource in) {
+        return new GangHost(in.readString(), in.readString(), in.readString(), in.readCount());
     }
 
     static void writeInputs(ByteSink out, Map<Integer, Locations> inputs) {

@@ -76,9 +76,13 @@ public sealed interface Message {
     /** Where a stage's all-to-all inputs are, by their indexes. It holds for the launches that follow it. */
     record DefineLocations(long stageId, Map<Integer, Locations> inputs) implements Message {}
 
+    /** Where a gang's members run, in the order of their partitions. It holds for the launches that follow it. */
+    record DefineGang(long stageId, List<GangHost> hosts) implements Message {}
+
     /**
      * Attempts with consecutive ids at consecutive partitions.
      *
+     * @param properties those of the job that they run for
      * @param arguments one for each attempt, or none
      * @param oneToOneInputs where the outputs are that these attempts read one-to-one, by the inputs' indexes
      * @param resources the addresses that the attempt holds; only for a launch of one
@@ -87,6 +91,8 @@ public sealed interface Message {
      * @param last whether no more of the stage is meant for this executor, so that the executor need not ask for a refill
      */
     record LaunchTask(
+            long jobId,
+            Map<String, String> properties,
             long stageId,
             long firstAttemptId,
             int firstPartition,

@@ -43,6 +43,17 @@ final class Mailbox<M> {
         }
     }
 
+    Executor serial() {
+        return serial;
+    }
+
+    /** Undoes {@link #introduceTo}, since another endpoint may take the name. */
+    void withdrawFrom(Peer peer) {
+        if (!(serial instanceof Inbox)) {
+            peer.grant(name, -Window.UNLIMITED);
+        }
+    }
+
     void start() {
         submit(this::startOnce);
     }

@@ -101,12 +101,7 @@ public final class RpcNode implements RpcEnv, ThreadOwner, AutoCloseable {
         register(name, endpoint, new Inbox(name, threads, inboxSize));
     }
 
-    /**
-     * Starts an endpoint that never blocks. Each call goes to the executor straight from the transport's thread, and
-     * its senders are never refused.
-     *
-     * @param serial runs the calls in order and one at a time, on any thread
-     */
+    @Override
     public <M> void register(String name, RpcEndpoint<M> endpoint, Executor serial) {
         Mailbox<M> mailbox = new Mailbox<>(name, endpoint, serial);
         synchronized (this) {
@@ -125,6 +120,19 @@ public final class RpcNode implements RpcEnv, ThreadOwner, AutoCloseable {
             mailbox.introduceTo(peer);
         }
         mailbox.start();
+    }
+
+    @Override
+    public void unregister(String name) {
+        Mailbox<?> mailbox = mailboxes.remove(name);
+        if (mailbox != null) {
+            mailbox.stop();
+            mailbox.withdrawFrom(self);
+            peers.values().forEach(mailbox::withdrawFrom);
+            if (mailbox.serial() instanceof Inbox inbox) {
+                var unused = inbox.drained().thenRun(() -> inboxes.remove(inbox));
+            }
+        }
     }
 
     @Override

@@ -59,6 +59,7 @@ import io.dispatchery.core.scheduler.recovery.Speculation;
 import io.dispatchery.core.settings.SchedulerSettings;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -221,6 +222,12 @@ public final class Scheduler {
     public long claim(ResultClaim claim) {
         ExecutorState executor = members.find(claim.executorId());
         return executor == null ? Long.MAX_VALUE : attempts.claim(executor, claim.attemptId(), claim.bytes());
+    }
+
+    /** The members of this attempt's gang that still run, or none if the attempt itself does not. */
+    public BitSet liveMembers(String executorId, long attemptId) {
+        ExecutorState executor = members.find(executorId);
+        return executor == null ? new BitSet() : attempts.liveMembers(executor, attemptId);
     }
 
     private void register(Link link, RegisterExecutor registration) {

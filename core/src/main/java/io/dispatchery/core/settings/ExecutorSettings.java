@@ -32,7 +32,7 @@ public final class ExecutorSettings {
     public static final Setting<Duration> STOP_TIMEOUT = Setting.duration(
             "executor.stop.timeout",
             "5s",
-            "How long an executor that is asked to stop has for its endpoints' `onStop` and its shutdown hooks.");
+            "How long an executor that is asked to stop has for its resources, its endpoints' `onStop` and its shutdown hooks.");
 
     public static final List<Setting<?>> ALL =
             List.of(JAVA_OPTIONS, CLASS_PATH, PLUGINS, LIBRARY_PATH, ENVIRONMENT, LISTEN, DRIVER_TIMEOUT, STOP_TIMEOUT);

@@ -132,8 +132,8 @@ class ReportsTest implements ExecutorEffects {
     private void launch(long stageId, int count, boolean last, long timeLimit) {
         turn(() -> {
             control.receive(new DefineStage(stageId, 0, "kind", new byte[0], count, 1, 1 << 20, 0));
-            control.receive(
-                    new LaunchTask(stageId, nextId, 0, count, 0, List.of(), Map.of(), Map.of(), timeLimit, true, last));
+            control.receive(new LaunchTask(
+                    0, Map.of(), stageId, nextId, 0, count, 0, List.of(), Map.of(), Map.of(), timeLimit, true, last));
         });
         nextId += count;
     }

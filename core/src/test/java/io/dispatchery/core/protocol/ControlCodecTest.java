@@ -18,6 +18,7 @@ import io.dispatchery.core.protocol.Message.Acknowledge;
 import io.dispatchery.core.protocol.Message.Batch;
 import io.dispatchery.core.protocol.Message.BlocksCopied;
 import io.dispatchery.core.protocol.Message.CopyBlocks;
+import io.dispatchery.core.protocol.Message.DefineGang;
 import io.dispatchery.core.protocol.Message.DefineLocations;
 import io.dispatchery.core.protocol.Message.DefineStage;
 import io.dispatchery.core.protocol.Message.Draining;
@@ -87,7 +88,21 @@ class ControlCodecTest {
             new ReleaseLoader(8),
             new DefineStage(1, 7, "kind", BYTES, 2, 3, 4, 5),
             new DefineLocations(9, INPUTS),
-            new LaunchTask(1, 2, 3, 1, 5, List.of(BYTES), INPUTS, Map.of("gpu", List.of("0")), 6, false, true),
+            new DefineGang(3, List.of(new GangHost("1", "host", "tcp://host:1", 2))),
+            new LaunchTask(
+                    9,
+                    Map.of("request", "7"),
+                    1,
+                    2,
+                    3,
+                    1,
+                    5,
+                    List.of(BYTES),
+                    INPUTS,
+                    Map.of("gpu", List.of("0")),
+                    6,
+                    false,
+                    true),
             new KillTask(1),
             new Overdue(4),
             new Acknowledge(),

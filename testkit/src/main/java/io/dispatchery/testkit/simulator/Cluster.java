@@ -56,11 +56,16 @@ final class Cluster {
     }
 
     /** Returns the job's id. */
-    long submit(JobSpec job) {
+    long submit(JobSpec plain) {
         long id = nextJobId++;
+        JobSpec job = plain.withProperties(propertiesOf(id));
         JobObserver observer = referee.submitted(id, job, this::countSoon);
         driver.run(scheduler -> scheduler.submit(id, job, Code.SYSTEM, observer));
         return id;
+    }
+
+    static Map<String, String> propertiesOf(long jobId) {
+        return Map.of("job", Long.toString(jobId));
     }
 
     /** A host counts an answer's updates when its caller takes the answer: soon, late, or never. */

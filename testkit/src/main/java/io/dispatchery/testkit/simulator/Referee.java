@@ -44,6 +44,8 @@ final class Referee {
     /** An error is judged when its job's end is published, after the events that justify it. */
     private final Map<Long, Runnable> verdicts = new HashMap<>();
 
+    private final Map<Long, List<String>> gangs = new HashMap<>();
+
     private long mostLosses;
     private int turn;
     private long fingerprint;
@@ -140,6 +142,11 @@ final class Referee {
 
     boolean hasJudgedAll() {
         return verdicts.isEmpty();
+    }
+
+    /** A member has been told of its launch, and of the executor of each member. */
+    void memberStarted(long launchId, List<String> hosts) {
+        check(gangs.computeIfAbsent(launchId, first -> hosts).equals(hosts), "the members of a gang disagree");
     }
 
     /** The host is given each answer that is right. */

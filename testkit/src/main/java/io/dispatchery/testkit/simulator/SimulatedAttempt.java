@@ -12,6 +12,7 @@ import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.protocol.Outcome;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
 /** One attempt: reads its inputs at some moment, waits if it must, takes its time, and ends as its program and chance decide. */
@@ -41,7 +42,23 @@ final class SimulatedAttempt implements RunningAttempt {
         Referee.check(
                 assignment.argument().length == program.stage().argument(assignment.partition()).length,
                 "an attempt has the wrong argument");
+        Referee.check(
+                assignment.properties().equals(Cluster.propertiesOf(assignment.jobId())),
+                "an attempt has another job's properties");
+        checkGang();
         executor.node.after(world.duration(1, program.meanNanos()), this::read);
+    }
+
+    private void checkGang() {
+        List<String> hosts = new ArrayList<>();
+        assignment.gang().forEach(host -> hosts.addAll(Collections.nCopies(host.members(), host.executorId())));
+        Referee.check(hosts.size() == (isInGang() ? assignment.stage().partitions() : 0), "a gang has the wrong size");
+        if (isInGang()) {
+            Referee.check(
+                    hosts.get(assignment.partition()).equals(executor.id),
+                    "a member runs elsewhere than its gang says");
+            referee.memberStarted(assignment.attemptId() - assignment.partition(), hosts);
+        }
     }
 
     long runNanos() {

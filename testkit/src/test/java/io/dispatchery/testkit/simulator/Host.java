@@ -68,8 +68,9 @@ final class Host implements JobObserver {
     }
 
     /** Ids count from zero. Most jobs get a turn of their own, and they come far faster than they can run. */
-    void submit(JobSpec job) {
+    void submit(JobSpec plain) {
         long id = submitted++;
+        JobSpec job = plain.withProperties(Cluster.propertiesOf(id));
         cluster.driver.run(scheduler -> scheduler.submit(id, job, Code.SYSTEM, this));
         world.runFor(100 * World.MICROS);
     }

@@ -38,6 +38,7 @@ class ArchitectureTest {
         "io.dispatchery.core.serializer..",
         "io.dispatchery.core.store..",
         "io.dispatchery.core.pool..",
+        "io.dispatchery.core.mdc..",
         "io.dispatchery.core.policy.."
     };
 

@@ -110,6 +110,20 @@ class MessagingTest extends OnEveryWire {
     }
 
     @Test
+    void unregisteredEndpointStopsAndItsNameCanBeTakenAgainAndAgain() throws Exception {
+        RpcPeer peer = connect(client, server);
+        server.unregister("echo");
+        assertThat(echo.next()).isEqualTo("stopped");
+        assertThat(failure(text(peer, "echo").ask("", LONG))).contains("no endpoint \"echo\"");
+
+        for (int time = 0; time < 200; time++) {
+            server.register("echo", new Recorder(), Runnable::run);
+            assertThat(text(peer, "echo").ask("again", LONG).get()).isEqualTo("again");
+            server.unregister("echo");
+        }
+    }
+
+    @Test
     void takenNameIsRefused() {
         assertThatThrownBy(() -> server.register("echo", new Recorder())).hasMessageContaining("already registered");
     }

@@ -15,6 +15,7 @@ import io.dispatchery.core.scheduler.graph.StageState;
 import io.dispatchery.core.scheduler.job.JobTable;
 import io.dispatchery.core.scheduler.outbox.Events;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -226,6 +227,16 @@ public final class Attempts {
         }
         int partition = attempt.partition() + (int) (attemptId - attempt.id());
         return attempt.stage().ledger().bytes() + of(attempt).claim(partition, bytes);
+    }
+
+    /** The partitions of a gang that have a live attempt, or none if this member's is not among them. */
+    public BitSet liveMembers(ExecutorState executor, long attemptId) {
+        BitSet live = new BitSet();
+        Attempt member = on(executor).covering(attemptId);
+        if (member != null && member.isLive()) {
+            of(member).originals().forEach(attempt -> live.set(attempt.partition(), attempt.end()));
+        }
+        return live;
     }
 
     /** The id that the next attempt will get. */

@@ -2,12 +2,14 @@ package io.dispatchery.core.scheduler.attempt;
 
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.core.block.Locations;
+import io.dispatchery.core.protocol.Message.DefineGang;
 import io.dispatchery.core.protocol.Message.DefineLocations;
 import io.dispatchery.core.protocol.Message.DefineStage;
 import io.dispatchery.core.protocol.Message.LaunchTask;
 import io.dispatchery.core.protocol.Message.ReleaseStage;
 import io.dispatchery.core.scheduler.cluster.ExecutorState;
 import io.dispatchery.core.scheduler.graph.StageState;
+import io.dispatchery.core.scheduler.job.Job;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -48,8 +50,14 @@ final class StageMessages {
             define(executor, payload);
         }
         locateShuffles(executor);
-        Duration limit = attempt.launch().job().spec().retries().attemptTimeout();
+        if (!contents.gang().isEmpty()) {
+            executor.outbox().sendLater(new DefineGang(stage.id(), contents.gang()));
+        }
+        Job job = attempt.launch().job();
+        Duration limit = job.spec().retries().attemptTimeout();
         LaunchTask message = new LaunchTask(
+                job.id(),
+                job.spec().properties(),
                 stage.id(),
                 attempt.id(),
                 attempt.partition(),

@@ -1,7 +1,9 @@
 package io.dispatchery.core.scheduler.placement;
 
 import io.dispatchery.api.event.AttemptInfo;
+import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.job.Stage;
+import io.dispatchery.core.protocol.GangHost;
 import io.dispatchery.core.protocol.Pacing;
 import io.dispatchery.core.scheduler.attempt.Attempts;
 import io.dispatchery.core.scheduler.attempt.Launch;
@@ -30,7 +32,26 @@ final class Launcher {
 
     /** Launches one partition. With {@code isolated}, the caller is about to isolate the executor. */
     void launchOne(StageWork work, int partition, ExecutorState executor, boolean isolated) {
-        launch(work, partition, 1, executor, false, isolated);
+        launch(work, partition, 1, executor, false, isolated, List.of());
+    }
+
+    /** Fills the executors with a gang's members, in order and with nothing in between, so that their ids are consecutive. */
+    void launchGang(StageWork gang, List<ExecutorState> executors, boolean isolated) {
+        List<GangHost> hosts = new ArrayList<>();
+        int left = gang.stage().partitions();
+        for (ExecutorState executor : executors) {
+            int members =
+                    Math.min(left, executor.slots().room(gang.stage().spec().needs()));
+            ExecutorInfo info = executor.info();
+            hosts.add(new GangHost(info.id(), info.host(), info.address(), members));
+            left -= members;
+        }
+        int partition = 0;
+        for (int index = 0; index < hosts.size(); index++) {
+            for (int member = 0; member < hosts.get(index).members(); member++) {
+                launch(gang, partition++, 1, executors.get(index), false, isolated, member == 0 ? hosts : List.of());
+            }
+        }
     }
 
     /**
@@ -40,10 +61,17 @@ final class Launcher {
      */
     void launchRange(StageWork work, int most, ExecutorState executor, boolean wholeShare) {
         int count = work.partitions().runLength(executor, most);
-        launch(work, work.partitions().next(executor), count, executor, wholeShare && count == most, false);
+        launch(work, work.partitions().next(executor), count, executor, wholeShare && count == most, false, List.of());
     }
 
-    private void launch(StageWork work, int from, int most, ExecutorState executor, boolean last, boolean isolated) {
+    private void launch(
+            StageWork work,
+            int from,
+            int most,
+            ExecutorState executor,
+            boolean last,
+            boolean isolated,
+            List<GangHost> gang) {
         StageState stage = work.stage();
         byte[] payload;
         List<byte[]> arguments;
@@ -67,7 +95,7 @@ final class Launcher {
                 || work.partitions().needed() == work.partitions().running();
         attempts.launch(
                 new Launch(work.owner(), stage, executor, from, count, purpose, expectedNanos(work), isolated),
-                new LaunchContents(payload, arguments, work.isAskedForResults(), noMore));
+                new LaunchContents(payload, arguments, gang, work.isAskedForResults(), noMore));
         queues.update(executor);
     }
 

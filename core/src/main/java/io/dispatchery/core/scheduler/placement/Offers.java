@@ -105,15 +105,9 @@ final class Offers {
             queue.candidates().all().forEach(reservations::reserve);
             return false;
         }
-        int partition = 0;
-        for (ExecutorState host : hosts) {
-            while (partition < gang.stage().partitions()
-                    && host.slots().room(queue.requirements().needs()) > 0) {
-                launcher.launchOne(gang, partition++, host, isolated);
-            }
-            if (isolated) {
-                reservations.isolate(host, isolationNanos);
-            }
+        launcher.launchGang(gang, hosts, isolated);
+        if (isolated) {
+            hosts.forEach(host -> reservations.isolate(host, isolationNanos));
         }
         return true;
     }

@@ -129,8 +129,8 @@ public final class Placement {
             return new Ranks(
                     policy.rankGroup(job.group().share()),
                     waits
-                            ? policy.rank(
-                                    new SchedulingPolicy.Share(job.id(), spec.name(), spec.weight(), job.attempts()))
+                            ? policy.rank(new SchedulingPolicy.Share(
+                                    job.id(), spec.name(), spec.weight(), job.attempts(), spec.properties()))
                             : 0);
         } catch (Throwable e) {
             jobs.fail(job, JobFailure.of("the scheduling policy threw " + e));

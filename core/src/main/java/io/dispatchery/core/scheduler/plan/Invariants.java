@@ -54,6 +54,10 @@ public final class Invariants {
             checkState(partitions.isNeeded(p) == needed.get(p), "task %s of %s is lost or surplus", p, stage);
             checkState(partitions.isRunning(p) == attempts.hasLive(stage, p), "task %s of %s runs unseen", p, stage);
         }
+        if (stage.isGang() && partitions.running() > 0) {
+            int accounted = partitions.running() + stage.ledger().presentCount();
+            checkState(accounted == stage.partitions(), "a member of %s neither runs nor has succeeded", stage);
+        }
         if (work.isActive()) {
             checkState(!work.owner().hasEnded(), "%s runs for a job that has ended", stage);
             boolean complete = stage.inputs().stream()

@@ -78,7 +78,12 @@ public final class Jobs {
 
     private void publishStart(Job job, List<StageInfo> stages) {
         if (events.isListening()) {
-            events.add(new JobStarted(events.time(), job.id(), job.spec().name(), stages));
+            events.add(new JobStarted(
+                    events.time(),
+                    job.id(),
+                    job.spec().name(),
+                    stages,
+                    job.spec().properties()));
         }
     }
 

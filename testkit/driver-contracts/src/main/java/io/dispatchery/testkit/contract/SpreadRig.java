@@ -31,8 +31,10 @@ final class SpreadRig implements AutoCloseable {
         all.put("executors", Integer.toString(executors));
         all.put("executor.cores", Integer.toString(attemptsOfAnExecutor * coresOfAnAttempt));
         all.putIfAbsent("executor.timeout", "1h");
-        loader = TaskKinds.loaderOf(processes ? List.of(kind.getClass(), OutputDigests.class) : List.of(), directory);
-        driver = DriverRuntime.start(all, processes ? List.of() : List.of(kind, new OutputDigests()), loader);
+        loader = TaskKinds.loaderOf(
+                processes ? List.of(kind.getClass(), OutputDigests.class, GivenRecords.class) : List.of(), directory);
+        driver = DriverRuntime.start(
+                all, processes ? List.of() : List.of(kind, new OutputDigests(), new GivenRecords()), loader);
     }
 
     /** Waits for the executors, and returns the stage as a gang, which starts whole and so must use them all. */

@@ -104,6 +104,11 @@ public abstract class TaskContract extends Contract {
         return Waits.isKeptByTheJvm(thread);
     }
 
+    /** A stage that writes these records, one list for each partition, as the input of a kind that reads a dataset. */
+    protected static Stage records(Driver driver, List<? extends List<?>> partitions) {
+        return GivenRecords.of(partitions, driver.serializer());
+    }
+
     @BeforeEach
     final void startDriver(@TempDir Path directory) {
         scratch = directory;

@@ -46,7 +46,7 @@ final class TaskRig implements AutoCloseable {
     TaskRig(Task.Provider kind, Map<String, String> settings, Path scratch) {
         driver = DriverRuntime.start(
                 settings,
-                List.of(new Watcher(kind, scratch), new OutputDigests()),
+                List.of(new Watcher(kind, scratch), new OutputDigests(), new GivenRecords()),
                 Thread.currentThread().getContextClassLoader());
     }
 
@@ -72,6 +72,16 @@ final class TaskRig implements AutoCloseable {
         @Override
         public List<Setting<?>> settings() {
             return kind.settings();
+        }
+
+        @Override
+        public List<String> endpoints() {
+            return kind.endpoints();
+        }
+
+        @Override
+        public List<String> javaOptions() {
+            return kind.javaOptions();
         }
 
         @Override

@@ -1,0 +1,2 @@
+/** A task kind whose attempts work together, and that stands between two datasets. */
+package io.dispatchery.examples.allreduce;
