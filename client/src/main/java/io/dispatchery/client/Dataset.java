@@ -363,9 +363,18 @@ public sealed class Dataset<T> permits PairDataset {
         write(TextFiles.sink(directory));
     }
 
+    public Job<Void> saveAsTextFileAsync(Path directory) {
+        return writeAsync(TextFiles.sink(directory));
+    }
+
     /** Writes the records to the sink, and commits them once every partition has succeeded. */
     public void write(Sink<? super T> sink) {
         Writing.run(this, requireNonNull(sink));
+    }
+
+    /** The job is done once the records are committed. It cannot be cancelled while that happens. */
+    public Job<Void> writeAsync(Sink<? super T> sink) {
+        return Writing.start(this, requireNonNull(sink));
     }
 
     JobSpec job(String action, Function<Operator<T>, ResultFunction> result) {

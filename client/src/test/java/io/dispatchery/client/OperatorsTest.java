@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
 import io.dispatchery.api.job.JobFailedException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -17,6 +18,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The edges of the operators. Property tests compare their ordinary results with plain Java. */
 class OperatorsTest extends OnLocalCluster {
@@ -196,6 +198,16 @@ class OperatorsTest extends OnLocalCluster {
         assertThat(stuck.cancel()).isTrue();
         KILLED.await();
         assertThatThrownBy(stuck::get).isInstanceOf(CancellationException.class);
+    }
+
+    @Test
+    void asynchronousWriteEndsOnceItIsCommittedOrAborted(@TempDir Path directory) throws Exception {
+        Job<Void> failing = cluster.range(2, 2).map(n -> 1 / n).saveAsTextFileAsync(directory);
+        assertThatThrownBy(failing::get).hasCauseInstanceOf(ArithmeticException.class);
+        assertThat(directory).isEmptyDirectory();
+
+        cluster.range(3, 2).saveAsTextFileAsync(directory).get();
+        assertThat(cluster.textFile(directory).collect()).containsExactly("0", "1", "2");
     }
 
     @Test

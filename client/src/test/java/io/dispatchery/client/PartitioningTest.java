@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.task.shuffle.KeyStrategy;
+import java.lang.ref.Reference;
 import java.time.LocalDate;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
@@ -99,7 +101,7 @@ class PartitioningTest extends OnLocalCluster {
     }
 
     @Test
-    void keysWhoseHashingIsReportedAreReadInPlace() {
+    void tasksThatReadInPlaceReportHowTheyHash() throws Exception {
         PairDataset<LocalDate, Long> days = cluster.range(40, 2)
                 .mapToPair(n -> new Pair<>(LocalDate.ofEpochDay(n % 10), 1L))
                 .partitionBy(4)
@@ -107,6 +109,25 @@ class PartitioningTest extends OnLocalCluster {
 
         assertThat(days.join(days.reduceByKey(Long::sum)).values().collect())
                 .isEqualTo(Collections.nCopies(40, new Pair<>(1L, 4L)));
+        for (Dataset<?> inPlace : List.of(days.join(days), days.groupByKey())) {
+            assertThat(days.session
+                            .driver()
+                            .submit(ActionPlans.count(inPlace).job())
+                            .get()
+                            .updates())
+                    .hasSize(1);
+        }
+    }
+
+    @Test
+    void reportsThatDifferFailTheJob() {
+        Dataset<Long> tasks = cluster.range(2, 2);
+        InPlace<Object> place =
+                tasks.session.plan(tasks.options, planner -> InPlace.plan(tasks.session, planner, null, 2));
+
+        assertThatThrownBy(() -> tasks.foreach(n -> place.hashings().add(Map.of("com.acme.Key", "way " + n))))
+                .hasMessageContainingAll("com.acme.Key cannot be a key", "way 0", "way 1");
+        Reference.reachabilityFence(place);
     }
 
     @Test

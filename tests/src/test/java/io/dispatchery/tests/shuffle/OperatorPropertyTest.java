@@ -194,7 +194,7 @@ class OperatorPropertyTest {
                         .toList());
     }
 
-    @Property(seed = "13", tries = 20)
+    @Property(seed = "13")
     void sortedGroupsAndAggregates(@ForAll("side") Side side, @ForAll("keyed") Keyed keyed) {
         Map<Long, List<Long>> groups = groups(side.data.records());
         PairDataset<Object, Long> pairs = keyed.of(side.data.records(), side);
