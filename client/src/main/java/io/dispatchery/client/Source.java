@@ -47,7 +47,7 @@ public interface Source<T> {
             return UNKNOWN_SIZE;
         }
 
-        /** The hosts on which it is cheapest to read. It must be readable on any other too. */
+        /** The hosts on which it is cheapest to read. This is only a hint, so it must be readable on any other too. */
         default List<String> preferredHosts() {
             return List.of();
         }

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -179,6 +180,21 @@ class FileFaultsTest extends OnLocalCluster {
             assertThat(e).hasMessageFindingMatch("holds unfinished output|no file is named or matches");
             return null;
         }
+    }
+
+    @Test
+    void listingThatACommitOvertakesGivesTheWholeOutput() throws IOException {
+        Files.writeString(directory.resolve("part-00000"), "new 0\n");
+        Path journal = Files.writeString(
+                directory.resolve("_dispatchery_adding"), "1\nis the first output\npart-00000\npart-00001\n");
+        AtomicBoolean listed = new AtomicBoolean();
+        FaultyStore.faults = operation -> {
+            if (listed.getAndSet(listed.get() || operation.equals("list")) && Files.deleteIfExists(journal)) {
+                Files.writeString(directory.resolve("part-00001"), "new 1\n");
+            }
+        };
+
+        assertThat(cluster.textFile(FaultyStore.pathOf(directory)).collect()).isEqualTo(NEW);
     }
 
     @Test

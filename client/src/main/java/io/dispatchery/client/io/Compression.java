@@ -22,4 +22,9 @@ public interface Compression extends Serializable {
 
     /** Closing the result finishes the compressed data and closes the stream. */
     OutputStream compress(OutputStream stored) throws IOException;
+
+    /** How many files a task may compress at once when it splits its output by a key. Large buffers call for few. */
+    default int maxOpenFiles() {
+        return Integer.MAX_VALUE;
+    }
 }

@@ -21,17 +21,36 @@ import java.util.regex.PatternSyntaxException;
 
 /** Finds the files that a path means: itself, those under it, or those that it matches as a glob. */
 final class InputFiles {
+    private static final int MOST_LISTINGS = 5;
+
     private final Map<Path, Version> versions = new LinkedHashMap<>();
     private final Set<Path> openDirectories = new HashSet<>();
     private final Set<Path> searched = new HashSet<>();
     private final Set<Path> strays = new HashSet<>();
     private boolean matched;
+    private boolean sawWrite;
 
     private InputFiles() {}
 
     /** The absolute paths and their versions, in the order of their names. */
     static Map<Path, Version> find(Path path) {
         Location.refuseUrl(path);
+        InputFiles files = list(path);
+        // A listing takes time, and one that a commit overtook has parts of two outputs.
+        for (int tries = 0; files.sawWrite; tries++) {
+            InputFiles again = list(path);
+            if (again.versions.keySet().equals(files.versions.keySet())) {
+                return again.versions;
+            } else if (tries == MOST_LISTINGS) {
+                throw new DispatcheryException("the files of " + path
+                        + " keep changing while a job writes there; read them when it has ended");
+            }
+            files = again;
+        }
+        return files.versions;
+    }
+
+    private static InputFiles list(Path path) {
         InputFiles files = new InputFiles();
         Path absolute = path.toAbsolutePath();
         try {
@@ -56,7 +75,7 @@ final class InputFiles {
         if (!files.strays.isEmpty()) {
             files.versions.keySet().removeIf(file -> files.strays.contains(file.normalize()));
         }
-        return files.versions;
+        return files;
     }
 
     private static boolean isGlob(String name) {
@@ -153,7 +172,8 @@ final class InputFiles {
     }
 
     /** A directory in which a write has only begun is not an empty output. */
-    private static void requireOutput(Path directory) throws IOException {
+    private void requireOutput(Path directory) throws IOException {
+        sawWrite = true;
         for (Path entry : Directories.entries(directory)) {
             String name = Directories.nameOf(entry);
             if (!name.startsWith(".") && !Journal.isList(name)) {
@@ -181,6 +201,7 @@ final class InputFiles {
         if (journal != null && journal.unfinished()) {
             throw unfinished(directory);
         } else if (journal != null) {
+            sawWrite = true;
             journal.strays().forEach(stray -> strays.add(base.resolve(stray).normalize()));
         }
     }

@@ -11,7 +11,7 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Map;
 
-/** The zip file that each attempt is reading. It is opened once for all its entries, and never shared with a later job. */
+/** The zip files that an attempt reads. Each is opened once for all its entries, and never shared with a later job. */
 final class OpenZips implements Closeable {
     private static final Map<TaskContext, OpenZips> ATTEMPTS = Collections.synchronizedMap(new IdentityHashMap<>());
 

@@ -12,6 +12,12 @@ public record PartLayout<T>(
         WriteFormat<T> format,
         @Nullable Compression compression,
         List<DirectoryKey<T>> keys) implements Serializable {
+    int maxOpenFiles() {
+        return Math.max(
+                1,
+                Math.min(format.maxOpenFiles(), compression == null ? Integer.MAX_VALUE : compression.maxOpenFiles()));
+    }
+
     /** The record's directory in the output, with a slash at its end. */
     String directoryOf(T record) throws Exception {
         String directory = "";

@@ -49,7 +49,7 @@ public final class PartWriter<T> {
 
     private void write(String directory, T record) throws IOException {
         PartFile<T> file = open.get(directory);
-        if (file == null && open.size() < Math.max(1, layout.format().maxOpenFiles())) {
+        if (file == null && open.size() < layout.maxOpenFiles()) {
             file = start(directory);
         }
         if (file != null) {

@@ -39,6 +39,12 @@ public record Bzip2() implements Compression {
         return new BZip2CompressorInputStream(new BufferedInputStream(stored, 64 << 10), true);
     }
 
+    /** Each takes about 9 MB of heap. */
+    @Override
+    public int maxOpenFiles() {
+        return 2;
+    }
+
     @Override
     public OutputStream compress(OutputStream stored) throws IOException {
         return new BZip2CompressorOutputStream(new BufferedOutputStream(stored));

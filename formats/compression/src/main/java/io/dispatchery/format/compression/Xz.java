@@ -42,6 +42,12 @@ public record Xz() implements Compression {
         return new XZInputStream(new BufferedInputStream(stored, 64 << 10), mostKibibytes);
     }
 
+    /** Each takes about 9 MB of heap. */
+    @Override
+    public int maxOpenFiles() {
+        return 2;
+    }
+
     @Override
     public OutputStream compress(OutputStream stored) throws IOException {
         return new XZOutputStream(new BufferedOutputStream(stored), new LZMA2Options(LEVEL));
