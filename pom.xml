@@ -28,6 +28,10 @@
     <module>testkit/driver-contracts</module>
     <module>formats/compression</module>
     <module>testkit</module>
+    <module>formats/records</module>
+    <module>formats/csv</module>
+    <module>formats/json</module>
+    <module>formats/parquet</module>
     <module>console</module>
     <module>cli</module>
     <module>tests</module>
@@ -145,6 +149,26 @@
       </dependency>
       <dependency>
         <groupId>io.dispatchery</groupId>
+        <artifactId>dispatchery-format-records</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.dispatchery</groupId>
+        <artifactId>dispatchery-format-csv</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.dispatchery</groupId>
+        <artifactId>dispatchery-format-json</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.dispatchery</groupId>
+        <artifactId>dispatchery-format-parquet</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.dispatchery</groupId>
         <artifactId>dispatchery-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -201,6 +225,11 @@
         <groupId>org.mockito</groupId>
         <artifactId>mockito-core</artifactId>
         <version>5.24.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.duckdb</groupId>
+        <artifactId>duckdb_jdbc</artifactId>
+        <version>2.0.0.1</version>
       </dependency>
       <dependency>
         <groupId>net.jqwik</groupId>

@@ -25,6 +25,18 @@
       <artifactId>dispatchery-testkit</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.dispatchery</groupId>
+      <artifactId>dispatchery-format-csv</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.dispatchery</groupId>
+      <artifactId>dispatchery-format-json</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.dispatchery</groupId>
+      <artifactId>dispatchery-format-parquet</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
       <version>2.22.4</version>
@@ -59,7 +71,7 @@
               <goal>copy-dependencies</goal>
             </goals>
             <configuration>
-              <includeGroupIds>com.fasterxml.jackson.core</includeGroupIds>
+              <includeGroupIds>com.fasterxml.jackson.core,org.apache.parquet,io.airlift,org.locationtech.jts</includeGroupIds>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
           </execution>

@@ -28,6 +28,14 @@
       <artifactId>dispatchery-console</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.dispatchery</groupId>
+      <artifactId>dispatchery-format-csv</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.dispatchery</groupId>
+      <artifactId>dispatchery-format-json</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>
@@ -91,7 +99,7 @@
             <configuration>
               <includeScope>runtime</includeScope>
               <!-- Dispatchery's jars have their own copies. -->
-              <excludeGroupIds>io.netty,com.fasterxml.jackson.core,com.google.guava,at.yawk.lz4</excludeGroupIds>
+              <excludeGroupIds>io.netty,com.fasterxml.jackson.core,de.siegmar,com.google.guava,at.yawk.lz4</excludeGroupIds>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
           </execution>

@@ -39,6 +39,7 @@
         <!-- Dispatchery's jars have their own copies. -->
         <exclude>io.netty:*</exclude>
         <exclude>com.fasterxml.jackson.core:*</exclude>
+        <exclude>de.siegmar:*</exclude>
         <exclude>com.google.guava:*</exclude>
         <exclude>at.yawk.lz4:*</exclude>
       </excludes>

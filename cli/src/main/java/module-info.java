@@ -5,6 +5,7 @@ open module io.dispatchery.cli {
     requires io.dispatchery.backend.launch;
     requires io.dispatchery.console;
     requires io.dispatchery.core;
+    requires io.dispatchery.format.csv;
     requires io.dispatchery.standalone;
     requires static com.google.auto.service;
 

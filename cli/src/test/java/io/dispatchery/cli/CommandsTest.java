@@ -213,6 +213,15 @@ class CommandsTest {
     }
 
     @Test
+    void pageNameMayStartWithAQuotedWord() throws IOException {
+        Path edges = file("\"Weird Al\" Yankovic\t\"a\"\n\"Heroes\"_(album) \"12\n");
+
+        assertThat(Outcome.of("run", "pagerank", "--iterations", 1, edges).lines())
+                .map(line -> line.substring(0, line.indexOf('\t')))
+                .containsExactlyInAnyOrder("\"Weird Al\" Yankovic", "a", "\"Heroes\"_(album)", "\"12");
+    }
+
+    @Test
     void badInputGetsOneClearLine() throws IOException {
         Path text = file("one two three\n");
 

@@ -1,17 +1,18 @@
 package io.dispatchery.cli.job;
 
 import io.dispatchery.api.task.PermanentFailureException;
-import java.util.ArrayList;
+import io.dispatchery.format.csv.Csv;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** One line of an edge file. */
 record Link(String source, String target) {
     /** A line is parted by the first of these that it has outside quotes, so a name may hold the later ones. */
-    private static final List<String> SEPARATORS = List.of("\t", ";", ",", " ");
+    private static final List<Character> SEPARATORS = List.of('\t', ';', ',', ' ');
 
     /** A whole name in quotes, within which a quote is doubled. */
     private static final Pattern QUOTED = Pattern.compile("(?<![^\t;, ])\"(?:[^\"]++|\"\")*+\"(?![^\t;, ])");
@@ -40,26 +41,21 @@ record Link(String source, String target) {
     }
 
     private static List<String> names(String line) {
-        String masked = line.contains("\"")
-                ? QUOTED.matcher(line).replaceAll(name -> "_".repeat(name.end() - name.start()))
-                : line;
-        String separator =
-                SEPARATORS.stream().filter(masked::contains).findFirst().orElse(" ");
-        List<String> names = new ArrayList<>(2);
-        int start = 0;
-        for (String field : masked.split(separator, -1)) {
-            String name = unquoted(line.substring(start, start + field.length()).strip());
-            if (!name.isEmpty()) {
-                names.add(name);
-            }
-            start += field.length() + separator.length();
-        }
-        return names;
+        String outsideQuotes = line.contains("\"") ? QUOTED.matcher(line).replaceAll("") : line;
+        char separator = SEPARATORS.stream()
+                .filter(next -> outsideQuotes.indexOf(next) >= 0)
+                .findFirst()
+                .orElse(' ');
+        return Csv.cells(line, separator).orElseGet(() -> oneByOne(line, separator)).stream()
+                .filter(name -> !name.isEmpty())
+                .toList();
     }
 
-    private static String unquoted(String name) {
-        boolean quoted = name.length() > 1 && name.startsWith("\"") && name.endsWith("\"");
-        return quoted ? name.substring(1, name.length() - 1).replace("\"\"", "\"") : name;
+    /** A name may start with a quote and not be quoted, as "Weird Al" Yankovic does. CSV has no such cell. */
+    private static List<String> oneByOne(String line, char separator) {
+        return Stream.of(line.split(String.valueOf(separator)))
+                .flatMap(name -> Csv.cells(name, separator).orElse(List.of(name.strip())).stream())
+                .toList();
     }
 
     private static PermanentFailureException refusal(String line, String origin, String problem) {

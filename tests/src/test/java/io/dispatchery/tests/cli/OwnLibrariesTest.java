@@ -115,6 +115,35 @@ class OwnLibrariesTest {
     }
 
     @Test
+    void programReadsJsonLinesAndCsvWhateverJacksonItBrings() throws Exception {
+        Path events = Files.writeString(directory.resolve("events.jsonl"), "{\"user\":\"ann\"}\n");
+        Map<String, String> sources = new HashMap<>(jackson("of the program"));
+        sources.put("App.java", """
+                import io.dispatchery.format.csv.Csv;
+                import io.dispatchery.format.json.JsonLines;
+                import java.nio.file.Path;
+                public class App {
+                    record Event(String user) {}
+                    public static void main(String[] paths) throws Exception {
+                        try (var cluster = io.dispatchery.client.Dispatchery.builder().cores(1).start()) {
+                            cluster.read(JsonLines.source(Path.of(paths[0]), Event.class))
+                                    .map(e -> new Event(e.user() + " " + com.fasterxml.jackson.core.JsonFactory.version()))
+                                    .write(Csv.sink(Path.of(paths[1]), Event.class));
+                            System.out.println(cluster.read(Csv.source(Path.of(paths[1]), Event.class)).collect());
+                        }
+                    }
+                }""");
+
+        assertThat(submit(
+                        "process",
+                        List.of(),
+                        UserCode.compile(directory, sources),
+                        events.toString(),
+                        directory.resolve("out").toString()))
+                .containsExactly("[Event[user=ann of the program]]");
+    }
+
+    @Test
     void threadsOfTheCommonPoolSeeTheProgram() throws Exception {
         Path program = program("""
                 java.util.concurrent.CompletableFuture.supplyAsync(

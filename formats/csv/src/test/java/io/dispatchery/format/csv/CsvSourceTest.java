@@ -1,0 +1,217 @@
+package io.dispatchery.format.csv;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dispatchery.client.Dispatchery;
+import io.dispatchery.client.Source;
+import io.dispatchery.format.Column;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CsvSourceTest {
+    private static Dispatchery cluster;
+
+    @TempDir
+    Path directory;
+
+    @BeforeAll
+    static void start() {
+        cluster = Dispatchery.builder().cores(2).start();
+    }
+
+    @AfterAll
+    static void stop() {
+        cluster.close();
+    }
+
+    record Sale(int id, String itemName, double price) {}
+
+    private static final List<Sale> SALES = List.of(new Sale(1, "Tea, green", 2.5), new Sale(2, "Café", 10));
+
+    private Path file(byte[] content) throws IOException {
+        return Files.write(Files.createTempFile(directory, "sales", ".csv"), content);
+    }
+
+    private CsvSource<Sale> sales(String text) throws IOException {
+        return Csv.source(file(text.getBytes(UTF_8)), Sale.class);
+    }
+
+    /** The records, which must be the same whether the file is read whole or in splits of a few bytes. */
+    private static <T> List<T> read(Source<T> source) {
+        List<T> whole = cluster.read(source, 1).collect();
+        assertThat(cluster.read(source, 40).collect()).isEqualTo(whole);
+        return whole;
+    }
+
+    private void assertRefused(Source<?> source, String... parts) {
+        for (int partitions : new int[] {1, 40}) {
+            assertThatThrownBy(() -> cluster.read(source, partitions).collect())
+                    .hasMessageContaining(directory.toString())
+                    .hasMessageContainingAll(parts);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "id,itemName,price\n1,\"Tea, green\",2.5\n2,Café,10\n",
+                "\uFEFFid,itemName,price\r\n1,\"Tea, green\",2.5\r\n2,Café,10",
+                "id,itemName,price\r1,\"Tea, green\",2.5\r2,Café,10\r",
+                "id;itemName;price\n1;Tea, green;2.5\n2;Café;10\n",
+                "id\titemName\tprice\n1\tTea, green\t2.5\n2\tCafé\t10\n",
+                "sep=:\r\nid:itemName:price\n1:Tea, green:2.5\n2:Café:10\n",
+                "\"Sales, 2024\n5\" disks,,\n\nid,itemName,price\n1,\"Tea, green\",2.5\n2,Café,10\n",
+                "id,itemName,price\n\n1,\"Tea, green\",2.5\n  \n,,\n2,Café,10\n,,,,\n\n",
+                "PRICE ,\"Sold\nby\", Item name,ID\n2.5,,\"Tea, green\",1\n10,x,Café,2\n",
+                "id, item_name, price\n1, \"Tea, green\" , 2.5\n2, Café , 10\n",
+                "\"id\",\"itemName\",\"price\"\n\"1\",\"Tea, green\",\"2.5\"\n\"2\",\"Café\",\"10\"\n",
+                ",id,itemName,price,\n0,1,\"Tea, green\",2.5,\n1,2,Café,10,a note\n",
+                "id,itemName,price\n1,\"Tea, green\",2.5,\n2,Café,10,\n"
+            })
+    void filesAsPeopleSaveThemGiveTheSameRecords(String text) throws IOException {
+        assertThat(read(sales(text))).isEqualTo(SALES);
+    }
+
+    @Test
+    void otherEncodingsAndCompressedFilesAreRead() throws IOException {
+        String text = "Sales\nid\titemName\tprice\n1\tTea, green\t2.5\n2\tCafé\t10\n";
+        Path packed = directory.resolve("sales.csv.gz");
+        try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(packed))) {
+            out.write(text.getBytes(UTF_8));
+        }
+        CsvSource<Sale> latin = Csv.source(file(text.getBytes(ISO_8859_1)), Sale.class);
+
+        assertThat(read(Csv.source(packed, Sale.class))).isEqualTo(SALES);
+        assertThat(read(Csv.source(file(text.getBytes(UTF_16)), Sale.class))).isEqualTo(SALES);
+        assertThat(read(latin.charset(ISO_8859_1))).isEqualTo(SALES);
+        assertRefused(latin, "line 4", "charset(Charset)");
+    }
+
+    @Test
+    void fileWithNoRowsHasNoRecords() throws IOException {
+        for (String text : List.of("", "\uFEFF", "\n \n", "id,itemName,price", "id,itemName,price\r\n")) {
+            assertThat(read(sales(text))).isEmpty();
+        }
+    }
+
+    @Test
+    void faultNamesTheLineTheColumnAndTheRemedy() throws IOException {
+        String top = "Title\r\nid,Item name,price\r\n1,\"two\r\nlines\",1\r\n\r\n";
+
+        assertRefused(sales(top + "2,x,\"1,5\"\n"), "line 6", "column \"price\"", "decimalMark(',')");
+        assertRefused(sales(top + "2,x,\n"), "line 6", "column \"price\"", "Optional<Double>");
+        assertRefused(sales(top + "2,x,n/a\n"), "line 6", "nullValues(\"n/a\")");
+        assertRefused(sales(top + "2,x"), "line 6", "2 cells", "cut short");
+        assertRefused(sales(top + "2,x,1,5\n"), "line 6", "4 cells", "in quotes");
+        assertRefused(sales(top + "2,\"x,1\n3,y,1\n"), "line 6", "column \"Item name\"", "never closed");
+        assertRefused(sales(top + "2,\"x\"y,1\n"), "line 6", "column \"Item name\"", "written twice");
+        assertRefused(sales("id,name,price\n1,x,1\n"), "line 1", "no column \"itemName\"", "@Column");
+        assertRefused(sales("id,itemName,price,price\n1,x,1,2\n"), "line 1", "both fit");
+        assertRefused(sales("1,x,1\n"), "is not a header", "withoutHeader()");
+    }
+
+    record Person(String name, String note) {}
+
+    @Test
+    void unquotedSeparatorIsNoticedThoughTheLastCellIsEmpty() throws IOException {
+        assertRefused(
+                Csv.source(file("name,note\nAnn,\nBob, Jr,\n".getBytes(UTF_8)), Person.class), "line 3", "3 cells");
+    }
+
+    @Test
+    void pointInASemicolonFileIsTakenForDecimalsOnlyIfAnotherNumberShowsThat() throws IOException {
+        CsvSource<Sale> doubtful = sales("id;itemName;price\n1;a;1.250\n2;b;12\n");
+
+        assertRefused(doubtful, "line 2", "\"1.250\"", "decimalMark(',')");
+        assertThat(read(doubtful.decimalMark(','))).map(Sale::price).containsExactly(1250.0, 12.0);
+        assertThat(read(doubtful.decimalMark('.'))).map(Sale::price).containsExactly(1.25, 12.0);
+        assertThat(read(sales("id;itemName;price\n1;a;1.250\n2;b;0.5\n")))
+                .map(Sale::price)
+                .containsExactly(1.25, 0.5);
+    }
+
+    record Revenue(String company, int amount) {}
+
+    @Test
+    void lastRowThatIsLabelledTotalMustBeSettled() throws IOException {
+        CsvSource<Revenue> source =
+                Csv.source(file("company,amount\nTotal,1\nShell,2\nTotal,3\n,\n\n\n".getBytes(UTF_8)), Revenue.class);
+
+        assertRefused(source, "line 4", "lastRowIsTotal");
+        assertThat(read(source.lastRowIsTotal(true))).map(Revenue::amount).containsExactly(1, 2);
+        assertThat(read(source.lastRowIsTotal(false))).map(Revenue::amount).containsExactly(1, 2, 3);
+    }
+
+    record Reading(@Column("Station #") String station, Integer level, Optional<LocalDate> day) {}
+
+    @Test
+    void optionsSayWhatTheFileDoesNot() throws IOException {
+        Path headless = file(" a :NA:1/2/2024\n\"NA\":\"\":\n\"\":7".getBytes(UTF_8));
+
+        assertThat(read(Csv.source(headless, Reading.class)
+                        .withoutHeader()
+                        .separator(':')
+                        .keepSpaces()
+                        .nullValues("NA")
+                        .dateFormat("d/M/yyyy")
+                        .missingAsNull()))
+                .containsExactly(
+                        new Reading(" a ", null, Optional.of(LocalDate.of(2024, 2, 1))),
+                        new Reading("NA", null, Optional.empty()),
+                        new Reading("", 7, Optional.empty()));
+        assertThat(read(Csv.source(file("station #\nx\n".getBytes(UTF_8)), Reading.class)
+                        .missingAsNull()))
+                .containsExactly(new Reading("x", null, Optional.empty()));
+    }
+
+    record Positive(int value) {
+        Positive {
+            if (value < 1) {
+                throw new IllegalArgumentException("not positive");
+            }
+        }
+    }
+
+    @Test
+    void recordsOwnCheckIsReportedWithTheLine() throws IOException {
+        assertRefused(Csv.source(file("value\n1\n0\n".getBytes(UTF_8)), Positive.class), "line 3", "not positive");
+    }
+
+    @Test
+    void headerMayBeWideAndACellMayNotBeEndless() throws IOException {
+        String others =
+                IntStream.range(0, 5_000).mapToObj(i -> "other" + i + ",").collect(Collectors.joining());
+
+        assertThat(read(sales(others + "id,itemName,price\n" + ",".repeat(5_000) + "2,Café,10\n")))
+                .containsExactly(SALES.get(1));
+        assertThatThrownBy(() -> read(sales("id,itemName,price\n1,\"" + "x".repeat(Cells.MAX_LENGTH + 1))))
+                .hasMessageContainingAll("line 2", "8388608 characters");
+    }
+
+    record Order(List<String> items) {}
+
+    @Test
+    void nestedFieldIsRefusedAtOnce() {
+        assertThatThrownBy(() -> Csv.source(directory, Order.class))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContainingAll("items", "JSON Lines");
+    }
+}
