@@ -3,8 +3,6 @@ package io.dispatchery.client;
 import static java.util.Objects.requireNonNull;
 
 import io.dispatchery.client.plan.Fragment;
-import io.dispatchery.client.plan.HashPartitioning;
-import io.dispatchery.client.plan.Node;
 import io.dispatchery.client.plan.Operator;
 import io.dispatchery.client.plan.Partition;
 import io.dispatchery.client.plan.Planner;
@@ -37,11 +35,6 @@ record InPlace<K>(
                 .create("hashings", HashAgreement::new, HashAgreement::check, HashAgreement::merge);
         planner.keep(hashings);
         return new InPlace<>(strategy, partitions, hashings);
-    }
-
-    /** Whether a step that needs its records placed in this way can take the node's as they are. */
-    static boolean suits(Node<?> node, Planner planner, HashPartitioning wanted) {
-        return wanted.equals(node.partitioning()) && planner.fragment(node).canRunInPlace();
     }
 
     /** The records of a fragment that runs in the reader's stage. */

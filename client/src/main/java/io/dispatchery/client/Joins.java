@@ -80,7 +80,7 @@ final class Joins {
 
         <V> JoinSteps.Side<K, V> side(Node<Pair<K, V>> node) {
             Fragment<Pair<K, V>> records = planner.fragment(node);
-            if (!InPlace.suits(node, planner, new HashPartitioning(partitions, strategy))) {
+            if (!planner.canReadInPlace(node, new HashPartitioning(partitions, strategy))) {
                 return shuffled(records);
             }
             held.add(records);

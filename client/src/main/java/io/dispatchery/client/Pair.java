@@ -1,10 +1,11 @@
 package io.dispatchery.client;
 
+import io.dispatchery.task.shuffle.OrderedByKey;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /** A key and its value. Either may be null. */
-public record Pair<K, V>(K key, V value) implements Serializable, Comparable<Pair<K, V>> {
+public record Pair<K, V>(K key, V value) implements Serializable, Comparable<Pair<K, V>>, OrderedByKey<K> {
     /**
      * Compares by the natural order of the keys and then by that of the values, with null first.
      *

@@ -33,7 +33,7 @@ final class Shuffles {
         return node(
                         partitions,
                         List.of(parent),
-                        planner -> InPlace.suits(parent, planner, wanted)
+                        planner -> planner.canReadInPlace(parent, wanted)
                                 ? InPlace.<K>plan(session, planner, byHash.strategy(), partitions)
                                         .instead(step, planner.fragment(parent), byHash)
                                 : shuffled(planner, planner.fragment(parent), step, shuffle))

@@ -125,9 +125,27 @@ class PartitioningTest extends OnLocalCluster {
         InPlace<Object> place =
                 tasks.session.plan(tasks.options, planner -> InPlace.plan(tasks.session, planner, null, 2));
 
-        assertThatThrownBy(() -> tasks.foreach(n -> place.hashings().add(Map.of("com.acme.Key", "way " + n))))
-                .hasMessageContainingAll("com.acme.Key cannot be a key", "way 0", "way 1");
-        Reference.reachabilityFence(place);
+        try {
+            assertThatThrownBy(() -> tasks.foreach(n -> place.hashings().add(Map.of("com.acme.Key", "way " + n))))
+                    .hasMessageContainingAll("com.acme.Key cannot be a key", "way 0", "way 1");
+        } finally {
+            Reference.reachabilityFence(place);
+        }
+    }
+
+    @Test
+    void stepsBeforeAKeyedStepThatIsUsedTwiceRunOnce() {
+        LongAccumulator calls = cluster.longAccumulator("calls");
+        PairDataset<Long, Integer> sizes = pairs(3).partitionBy(3)
+                .mapValues(n -> {
+                    calls.add(1);
+                    return n;
+                })
+                .groupByKey()
+                .mapValues(List::size);
+
+        assertThat(sizes.join(sizes).count()).isEqualTo(10);
+        assertThat(calls.value()).isEqualTo(40);
     }
 
     @Test

@@ -68,11 +68,16 @@ public record Fragment<T>(
     }
 
     /** Whether a keyed step may run this fragment in its own stage. One with needs keeps them to a stage of its own. */
-    public boolean canRunInPlace() {
+    boolean canRunInPlace() {
         return depth <= DEEPEST_IN_PLACE
                 && width <= WIDEST_IN_PLACE
                 && arguments.isEmpty()
                 && needs.equals(CombinedNeeds.NONE);
+    }
+
+    /** Whether it only reads a shuffle, a cache or a source, with no step after that. */
+    boolean onlyReads() {
+        return depth == 1 && width == 1;
     }
 
     /** This fragment, whose operator runs the other's in place of reading a shuffle. It has the other's inputs already. */

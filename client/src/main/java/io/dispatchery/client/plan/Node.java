@@ -104,7 +104,8 @@ public final class Node<T> {
         return new Node<>(partitions, next, size);
     }
 
-    private record Step<T, R>(Node<T> parent, String name, Object function, Function<Operator<T>, Operator<R>> wrap)
+    /** A step that runs in its parent's stage. */
+    record Step<T, R>(Node<T> parent, String name, Object function, Function<Operator<T>, Operator<R>> wrap)
             implements Recipe<R> {
         @Override
         public List<Node<?>> parents() {

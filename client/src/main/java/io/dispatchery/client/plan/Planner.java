@@ -26,6 +26,12 @@ public final class Planner {
     private Snapshot.@Nullable Parts parts;
     private @Nullable List<Object> kept;
 
+    /** The node that was asked for first, the one that is being planned, and those that are run more than once. */
+    private @Nullable Node<?> root;
+
+    private @Nullable Node<?> current;
+    private @Nullable Set<Node<?>> repeated;
+
     /** The needs of the node that is being planned, which every stage that it finishes has too. */
     private Needs stepNeeds = CombinedNeeds.NONE;
 
@@ -71,9 +77,26 @@ public final class Planner {
     @SuppressWarnings("unchecked") // A node is stored only with its own fragment.
     public <T> Fragment<T> fragment(Node<T> node) {
         if (!planned.containsKey(node)) {
+            root = root == null ? node : root;
             planAncestorsFirst(node);
         }
         return (Fragment<T>) requireNonNull(planned.get(node));
+    }
+
+    /**
+     * Whether the node that is being planned, which needs this parent's records placed in that way, can read them with no
+     * shuffle. One that the plan runs twice keeps its shuffle, so that the steps before it still run once.
+     */
+    public boolean canReadInPlace(Node<?> parent, HashPartitioning wanted) {
+        Fragment<?> records = fragment(parent);
+        if (!wanted.equals(parent.partitioning()) || !records.canRunInPlace()) {
+            return false;
+        } else if (records.onlyReads()) {
+            return true;
+        } else if (repeated == null) {
+            repeated = RepeatedNodes.of(requireNonNull(root));
+        }
+        return !repeated.contains(requireNonNull(current));
     }
 
     /**
@@ -150,6 +173,7 @@ public final class Planner {
                     parts.sources.add(snapshot);
                 }
             } else if (!pushUnplannedParents(recipe, path)) {
+                current = node;
                 stepNeeds = node.needs;
                 Fragment<?> fragment = recipe.plan(this);
                 stepNeeds = CombinedNeeds.NONE;

@@ -27,9 +27,15 @@ public record Sorting<K, V>(int partitions, Comparator<? super K> comparator, in
 
     @SuppressWarnings("unchecked") // An order is only given keys of its type.
     static KeyOrder keyOrder(Comparator<?> comparator) {
-        return comparator instanceof FieldOrder<?> byField
-                ? new KeyOrder(comparator, ((FieldOrder<Object>) byField)::firstField, byField.isDescending())
-                : new KeyOrder(comparator);
+        if (comparator instanceof FieldOrder<?> order) {
+            FieldOrder<@Nullable Object> byField = (FieldOrder<@Nullable Object>) order;
+            return new KeyOrder(comparator, key -> firstPart(byField.firstField(key)), byField.isDescending());
+        }
+        return new KeyOrder(comparator, Sorting::firstPart);
+    }
+
+    private static @Nullable Object firstPart(@Nullable Object key) {
+        return key instanceof OrderedByKey<?> composite ? firstPart(composite.key()) : key;
     }
 
     public Sampler<K> sampler(TaskContext context, Serializer serializer) {

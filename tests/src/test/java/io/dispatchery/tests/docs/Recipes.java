@@ -96,7 +96,7 @@ final class Recipes {
         return names;
     }
 
-    /** Gives each vertex the lowest id that reaches it. */
+    /** Gives each vertex the lowest id in its component. */
     static Map<Long, Long> iterate(PairDataset<Long, Long> edges) {
         PairDataset<Long, List<Long>> neighbours = edges.groupByKey().cache();
         PairDataset<Long, Long> labels = neighbours.mapToPair(vertex -> new Pair<>(vertex.key(), vertex.key()));

@@ -4,7 +4,7 @@ import io.dispatchery.api.task.PermanentFailureException;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.UUID;
-import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +19,9 @@ public final class KeyOrder implements Comparator<Object> {
     private final Comparator<Object> comparator;
     private final Basis basis;
     private final boolean reversed;
-    private final @Nullable Function<Object, @Nullable Object> firstField;
+
+    /** Gives the part of a key that is compared first, from which its prefix is taken. */
+    private final UnaryOperator<@Nullable Object> firstPart;
 
     /** An earlier key, and the class that its prefix was taken from. */
     private @Nullable Object earlier;
@@ -34,10 +36,15 @@ public final class KeyOrder implements Comparator<Object> {
     }
 
     /** The order of a comparator. Under the natural order, null comes first. */
-    @SuppressWarnings("unchecked") // It is only given keys of its type.
     public KeyOrder(Comparator<?> comparator) {
+        this(comparator, key -> key);
+    }
+
+    /** As {@link #KeyOrder(Comparator)}, for keys whose natural order may go first by that of a part. */
+    @SuppressWarnings("unchecked") // It is only given keys of its type.
+    public KeyOrder(Comparator<?> comparator, UnaryOperator<@Nullable Object> firstPart) {
         this.comparator = (Comparator<Object>) comparator;
-        firstField = null;
+        this.firstPart = firstPart;
         reversed = comparator.equals(Comparator.reverseOrder()) || comparator.equals(CODE_POINTS.reversed());
         Comparator<?> forward = reversed ? comparator.reversed() : comparator;
         basis = forward.equals(Comparator.naturalOrder())
@@ -47,9 +54,9 @@ public final class KeyOrder implements Comparator<Object> {
 
     /** The order of a comparator that goes first by the natural order of a field, with null lowest. */
     @SuppressWarnings("unchecked") // It is only given keys of its type.
-    public KeyOrder(Comparator<?> comparator, Function<Object, @Nullable Object> firstField, boolean descending) {
+    public KeyOrder(Comparator<?> comparator, UnaryOperator<@Nullable Object> firstField, boolean descending) {
         this.comparator = (Comparator<Object>) comparator;
-        this.firstField = firstField;
+        this.firstPart = firstField;
         reversed = descending;
         basis = Basis.FIRST_FIELD;
     }
@@ -58,7 +65,7 @@ public final class KeyOrder implements Comparator<Object> {
         if (basis == Basis.UNKNOWN) {
             return 0;
         }
-        long prefix = forwardPrefix(firstField == null ? key : firstField.apply(key));
+        long prefix = forwardPrefix(firstPartOf(key));
         return reversed ? ~prefix : prefix;
     }
 
@@ -86,12 +93,17 @@ public final class KeyOrder implements Comparator<Object> {
 
     /** Prefixes of different classes say nothing of each other, so such keys must show that they can be compared. */
     public void requireComparable(@Nullable Object key) {
-        Object first = firstField == null ? key : firstField.apply(key);
-        if (basis != Basis.UNKNOWN && first != null && first.getClass() != earlierType) {
+        Object first = basis == Basis.UNKNOWN ? null : firstPartOf(key);
+        if (first != null && first.getClass() != earlierType) {
             int unused = compare(earlierType == null ? key : earlier, key);
             earlier = key;
             earlierType = first.getClass();
         }
+    }
+
+    private @Nullable Object firstPartOf(@Nullable Object key) {
+        boolean isPlain = basis != Basis.FIRST_FIELD && (key instanceof Number || key instanceof String);
+        return isPlain ? key : firstPart.apply(key);
     }
 
     private long forwardPrefix(@Nullable Object key) {
