@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dispatchery.client.Dispatchery;
+import io.dispatchery.client.Sink;
 import io.dispatchery.format.Column;
 import java.io.Serializable;
 import java.math.BigDecimal;
@@ -210,6 +211,21 @@ class RoundTripTest {
                         .map(i -> Upload.of("😀".substring(1), null))
                         .write(format.sink(directory.resolve("out"), Upload.class)))
                 .hasMessageContainingAll("field \"File name\"", "surrogate");
+    }
+
+    record Amount(BigDecimal value) {}
+
+    @ParameterizedTest
+    @EnumSource
+    void whatCouldNotBeReadBackIsRefused(Format format) {
+        Sink<Amount> sink = format.sink(directory.resolve("out"), Amount.class);
+
+        assertThatThrownBy(() -> cluster.range(1, 1)
+                        .map(i -> new Amount(BigDecimal.TEN.pow(1000)))
+                        .write(sink))
+                .hasMessageContainingAll("field \"value\"", "round it");
+        assertThatThrownBy(() -> cluster.range(1, 1).map(i -> (Amount) null).write(sink))
+                .hasMessageContaining("the record itself is null");
     }
 
     record Entry(int id, String text, Double amount, LocalDate day, LocalDateTime moment, boolean flag) {

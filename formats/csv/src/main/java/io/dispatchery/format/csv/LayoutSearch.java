@@ -28,6 +28,7 @@ final class LayoutSearch {
     private static final Pattern LINE_BREAK = Pattern.compile("\r\n?|\n");
     private static final Pattern SEPARATOR_LINE = Pattern.compile("(?i)\"?sep=([\t -!#-~])\"?[,;\t ]*(\r|\n|$)");
 
+    private final String name;
     private final RecordType type;
     private final ReadOptions options;
     private final Charset charset;
@@ -44,6 +45,7 @@ final class LayoutSearch {
     private record Candidate(int line, char separator, Cells.Row row, long score) {}
 
     private LayoutSearch(InputFile file, RecordType type, ReadOptions options, int bytes) throws IOException {
+        this.name = file.name();
         this.type = type;
         this.options = options;
         try (TextRange range = TextRange.of(file.name(), file.open(0), options.charset())) {
@@ -83,6 +85,9 @@ final class LayoutSearch {
         boolean isTold = told.lookingAt();
         String separators =
                 options.separator != null ? options.separator.toString() : isTold ? told.group(1) : SEPARATORS;
+        if (!options.header) {
+            return withoutHeader(isTold ? 1 : 0, separators);
+        }
         Candidate best = null;
         for (int line = isTold ? 1 : 0; line < Math.min(MOST_LINES, lineStarts.size()); line++) {
             String rest = text.substring(lineStarts.get(line));
@@ -98,11 +103,40 @@ final class LayoutSearch {
                     }
                 }
             }
-            if (best != null && !options.header) {
-                break;
-            }
         }
         return best;
+    }
+
+    /** With no names to go by, the separator is the one that gives the most rows a cell for each field. */
+    private @Nullable Candidate withoutHeader(int line, String separators) {
+        String rest = text.substring(startOf(line));
+        int fields = type.fields().size();
+        List<Candidate> best = new ArrayList<>();
+        long most = 1;
+        for (int i = 0; i < (fields == 1 ? 1 : separators.length()); i++) {
+            List<Cells.Row> fitting = Cells.rows(rest, separators.charAt(i), MOST_LINES).stream()
+                    .filter(row -> !row.isEmpty() && row.cells().size() == fields)
+                    .toList();
+            if (fitting.size() > most) {
+                most = fitting.size();
+                best.clear();
+            }
+            if (fitting.size() == most) {
+                best.add(new Candidate(line, separators.charAt(i), fitting.get(0), fields));
+            }
+        }
+        if (best.size() > 1) {
+            throw new BadValueException("its rows could be parted by "
+                            + quote("" + best.get(0).separator()) + " or by "
+                            + quote("" + best.get(1).separator()) + "; say which with separator(char)")
+                    .at(name, "column");
+        }
+        if (best.isEmpty()) {
+            return separators.length() == 1
+                    ? new Candidate(line, separators.charAt(0), new Cells.Row(List.of(), 1), 0)
+                    : null;
+        }
+        return best.get(0);
     }
 
     private static boolean isBetter(Candidate next, Candidate best) {
@@ -113,17 +147,15 @@ final class LayoutSearch {
     }
 
     private long score(Cells.Row row) {
-        return options.header
-                ? row.cells().stream()
-                        .map(type::fieldNamed)
-                        .filter(field -> field != RecordType.NONE)
-                        .distinct()
-                        .count()
-                : row.cells().size() == type.fields().size() ? row.cells().size() : 0;
+        return row.cells().stream()
+                .map(type::fieldNamed)
+                .filter(field -> field != RecordType.NONE)
+                .distinct()
+                .count();
     }
 
     private Layout layout(@Nullable Candidate best) {
-        char separator = best != null ? best.separator() : options.separator != null ? options.separator : ',';
+        char separator = best != null ? best.separator() : ',';
         List<String> names = new ArrayList<>();
         int headerLines;
         if (!options.header || (isWholeFile && text.isBlank())) {

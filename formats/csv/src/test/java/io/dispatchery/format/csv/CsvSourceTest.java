@@ -137,6 +137,16 @@ class CsvSourceTest {
     }
 
     @Test
+    void separatorOfAFileWithNoHeaderIsTheOneThatFitsItsRows() throws IOException {
+        String first = "Doe, John;away\n";
+
+        assertThat(read(Csv.source(file((first + "Ann;here\n").getBytes(UTF_8)), Person.class)
+                        .withoutHeader()))
+                .containsExactly(new Person("Doe, John", "away"), new Person("Ann", "here"));
+        assertRefused(Csv.source(file(first.getBytes(UTF_8)), Person.class).withoutHeader(), "separator(char)");
+    }
+
+    @Test
     void pointInASemicolonFileIsTakenForDecimalsOnlyIfAnotherNumberShowsThat() throws IOException {
         CsvSource<Sale> doubtful = sales("id;itemName;price\n1;a;1.250\n2;b;12\n");
 

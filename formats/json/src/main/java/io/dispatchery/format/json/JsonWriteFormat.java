@@ -105,7 +105,7 @@ record JsonWriteFormat<T>(Class<T> type) implements WriteFormat<T> {
             case BYTE, SHORT, INT, LONG -> out.writeNumber(((Number) value).longValue());
             case FLOAT -> out.writeNumber((Float) value);
             case DOUBLE -> out.writeNumber((Double) value);
-            case BIG_INTEGER, BIG_DECIMAL -> out.writeNumber(value.toString());
+            case BIG_INTEGER, BIG_DECIMAL -> out.writeNumber(type.format(value));
             default -> {
                 String text = type.formatAsUnicode(value);
                 if (text.length() > Json.MAX_STRING_LENGTH) {

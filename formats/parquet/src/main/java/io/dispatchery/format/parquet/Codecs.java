@@ -23,10 +23,16 @@ import org.jspecify.annotations.Nullable;
 /** Compresses pages and expands them, for one reader or writer. Parquet's own codecs would need Hadoop. */
 final class Codecs {
     private @Nullable ZstdDecompressor zstd;
+    private byte[] input = new byte[0];
 
-    /** Expands the input to exactly this many bytes of the output. */
-    void expand(CompressionCodec codec, byte[] input, int from, int length, byte[] output, int at, int size)
-            throws IOException {
+    /** A buffer for a compressed page, which all the columns of a reader share. */
+    byte[] inputBuffer(int size) {
+        input = input.length >= size ? input : new byte[size];
+        return input;
+    }
+
+    /** Expands a part of the input buffer to exactly this many bytes of the output. */
+    void expand(CompressionCodec codec, int from, int length, byte[] output, int at, int size) throws IOException {
         int made = switch (codec) {
             case SNAPPY -> new SnappyDecompressor().decompress(input, from, length, output, at, size);
             case LZ4_RAW -> new Lz4Decompressor().decompress(input, from, length, output, at, size);

@@ -23,9 +23,7 @@ final class Pages {
     private final Codecs codecs;
     private ColumnMetaData chunk = new ColumnMetaData();
     private InputStream input = InputStream.nullInputStream();
-    private byte[] stored = new byte[0];
-    private byte[] expanded = new byte[0];
-    private byte[] bytes = stored;
+    private byte[] bytes = new byte[0];
 
     Pages(SeekableByteChannel channel, Codecs codecs) {
         this.channel = channel;
@@ -54,36 +52,33 @@ final class Pages {
                 || size > chunk.getTotal_uncompressed_size()) {
             throw new IOException("a page is said to be larger than its column");
         }
-        stored = withRoom(stored, length);
-        if (input.readNBytes(stored, 0, length) < length) {
-            throw new EOFException("a page ends early");
-        }
-        if (header.isSetCrc()) {
-            CRC32 crc = new CRC32();
-            crc.update(stored, 0, length);
-            if ((int) crc.getValue() != header.getCrc()) {
-                throw new IOException("a page fails its checksum");
-            }
-        }
         DataPageHeaderV2 second = header.getData_page_header_v2();
         int levels = second == null
                 ? 0
                 : second.getRepetition_levels_byte_length() + second.getDefinition_levels_byte_length();
-        if (chunk.getCodec() == CompressionCodec.UNCOMPRESSED
-                || (second != null && !second.isIs_compressed())
-                || size == levels) {
-            header.setUncompressed_page_size(Math.min(size, length));
-            bytes = stored;
-        } else {
-            expanded = withRoom(expanded, size);
-            System.arraycopy(stored, 0, expanded, 0, levels);
-            codecs.expand(chunk.getCodec(), stored, levels, length - levels, expanded, levels, size - levels);
-            bytes = expanded;
+        boolean compressed = chunk.getCodec() != CompressionCodec.UNCOMPRESSED
+                && (second == null || second.isIs_compressed())
+                && size > levels;
+        int room = compressed ? size : length;
+        if (bytes.length - SLACK < room) {
+            bytes = new byte[Math.addExact(room, SLACK + room / 16)];
         }
+        byte[] stored = compressed ? codecs.inputBuffer(length) : bytes;
+        if (input.readNBytes(stored, 0, length) < length) {
+            throw new EOFException("a page ends early");
+        } else if (header.isSetCrc() && header.getCrc() != checksum(stored, length)) {
+            throw new IOException("a page fails its checksum");
+        } else if (!compressed) {
+            return header.setUncompressed_page_size(Math.min(size, length));
+        }
+        System.arraycopy(stored, 0, bytes, 0, levels);
+        codecs.expand(chunk.getCodec(), levels, length - levels, bytes, levels, size - levels);
         return header;
     }
 
-    private static byte[] withRoom(byte[] buffer, int size) {
-        return buffer.length - SLACK >= size ? buffer : new byte[Math.addExact(size, SLACK + size / 16)];
+    private static int checksum(byte[] stored, int length) {
+        CRC32 crc = new CRC32();
+        crc.update(stored, 0, length);
+        return (int) crc.getValue();
     }
 }

@@ -51,7 +51,10 @@ public final class Field {
     }
 
     /** The field's value, which is null for an empty {@code Optional}. */
-    public @Nullable Object get(Object record) {
+    public @Nullable Object get(@Nullable Object record) {
+        if (record == null) {
+            throw new BadValueException("the record itself is null; filter out the nulls first");
+        }
         Object value;
         try {
             value = (Object) getter.invokeExact(record);

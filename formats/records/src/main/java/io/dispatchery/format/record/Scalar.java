@@ -78,6 +78,14 @@ public record Scalar(Kind kind, Class<?> type) implements ValueType {
             case DATE_TIME -> DateTimeFormatter.ISO_LOCAL_DATE_TIME.format((LocalDateTime) value);
             case OFFSET_DATE_TIME -> DateTimeFormatter.ISO_OFFSET_DATE_TIME.format((OffsetDateTime) value);
             case TIME -> DateTimeFormatter.ISO_LOCAL_TIME.format((LocalTime) value);
+            case BIG_INTEGER, BIG_DECIMAL -> {
+                String digits = value.toString();
+                if (digits.length() > MAX_DIGITS) {
+                    throw new BadValueException(
+                            "the number has more than " + MAX_DIGITS + " characters, which is the limit; round it");
+                }
+                yield digits;
+            }
             default -> value.toString();
         };
     }
