@@ -62,7 +62,11 @@ public final class FileSource<T> implements Source<T> {
 
     @Override
     public List<? extends Split<T>> splits(Context context) {
-        return ranges(context).stream().map(Whole::new).toList();
+        List<Whole<T>> splits = new ArrayList<>();
+        for (FileRange<T> range : ranges(context)) {
+            splits.add(new Whole<>(range));
+        }
+        return splits;
     }
 
     private List<FileRange<T>> ranges(Context context) {

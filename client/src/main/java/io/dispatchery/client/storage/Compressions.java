@@ -13,11 +13,10 @@ import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
 /** The compressions that a job has, and the signatures of those that it may lack. */
-public final class Compressions implements Serializable {
+public record Compressions(List<Compression> installed) implements Serializable {
     /** How many of a file's first bytes tell what it is. */
     static final int HEAD_BYTES = 512;
 
-    private static final long serialVersionUID = 1;
     private static final String ADD_MODULE = "add the module io.dispatchery:dispatchery-format-compression";
     private static final String DECOMPRESS = "decompress it first, or add a Compression for it";
     private static final String UNPACK = "unpack it first";
@@ -46,9 +45,6 @@ public final class Compressions implements Serializable {
             new Kind("a 7z archive", null, UNPACK, "377abcaf271c"),
             new Kind("a rar archive", null, UNPACK, "526172211a07"));
 
-    @SuppressWarnings("serial") // The list is an ArrayList.
-    private final List<Compression> installed = new ArrayList<>();
-
     /** @param signatures in hexadecimal, with {@code ??} for any byte */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Kind(String what, @Nullable String extension, String remedy, String... signatures) {
@@ -66,15 +62,13 @@ public final class Compressions implements Serializable {
         }
     }
 
-    private Compressions() {}
-
     public static Compressions load(ClassLoader loader) {
-        Compressions all = new Compressions();
+        List<Compression> installed = new ArrayList<>();
         for (Compression compression : ServiceLoader.load(Compression.class, loader)) {
-            all.installed.add(compression);
+            installed.add(compression);
         }
-        all.installed.add(new Gzip());
-        return all;
+        installed.add(new Gzip());
+        return new Compressions(List.copyOf(installed));
     }
 
     public Compression named(String name) {

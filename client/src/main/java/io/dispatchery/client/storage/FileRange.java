@@ -13,36 +13,21 @@ import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A range of a listed file, and the format that reads it. It travels to the executor. */
-public final class FileRange<T> implements Serializable {
-    private static final long serialVersionUID = 1;
-
-    private final ReadFormat<T> format;
-    private final ListedFile file;
-    private final long start;
-    private final long end;
-    private final long size;
-
-    /** What a {@link ScanningFormat} found in all of the file before the range. */
-    @SuppressWarnings("serial") // The job's serializer decides what can travel.
-    private final @Nullable Object before;
-
-    FileRange(ReadFormat<T> format, ListedFile file, long start, long end, long size, @Nullable Object before) {
-        this.format = format;
-        this.file = file;
-        this.start = start;
-        this.end = end;
-        this.size = size;
-        this.before = before;
-    }
-
+/**
+ * A range of a listed file, and the format that reads it. It travels to the executor.
+ *
+ * @param size about how many bytes of content it holds
+ * @param before what a {@link ScanningFormat} found in all of the file before the range
+ */
+public record FileRange<T>(
+        ReadFormat<T> format,
+        ListedFile file,
+        long start,
+        long end,
+        long size,
+        @Nullable Object before) implements Serializable {
     public String fileName() {
         return file.location().name();
-    }
-
-    /** About how many bytes of content it holds. */
-    public long size() {
-        return size;
     }
 
     public boolean needsScan() {

@@ -11,7 +11,6 @@ import java.net.URI;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,8 +21,6 @@ import org.jspecify.annotations.Nullable;
  * @param inside the path of a file that is not local, since not every provider can read back the URIs that it makes
  */
 record Location(String name, String uri, @Nullable String inside, boolean inZip) implements Serializable {
-    private static final Pattern SCHEME = Pattern.compile("([a-zA-Z][a-zA-Z0-9+.-]+:)+");
-
     static Location of(Path path) {
         if (isLocal(path)) {
             return new Location(nameOf(path), path.toUri().toString(), null, false);
@@ -78,7 +75,8 @@ record Location(String name, String uri, @Nullable String inside, boolean inZip)
         for (int i = 0; i < path.getNameCount() - 1; i++) {
             Path name = path.getName(i);
             prefix = prefix == null ? name : prefix.resolve(name);
-            if (SCHEME.matcher(name.toString()).matches() && (prefix.equals(name) || !Files.exists(prefix))) {
+            if (name.toString().matches("([a-zA-Z][a-zA-Z0-9+.-]+:)+")
+                    && (prefix.equals(name) || !Files.exists(prefix))) {
                 String url = name
                         + (name.toString().endsWith("file:") ? "///" : "//")
                         + path.subpath(i + 1, path.getNameCount());

@@ -27,32 +27,13 @@ public final class Staging {
     private final Address address;
     private final boolean othersMayRead;
 
-    /** What attempts know of the directory. */
-    public static final class Address implements Serializable {
-        private static final long serialVersionUID = 1;
-
-        private final Location location;
-
-        /** The output's name, for errors. */
-        private final String output;
-
-        /** The driver's user id, or -1 where there are none. */
-        private final int owner;
-
-        private Address(Location location, String output, int owner) {
-            this.location = location;
-            this.output = output;
-            this.owner = owner;
-        }
-
-        Location location() {
-            return location;
-        }
-
-        String output() {
-            return output;
-        }
-
+    /**
+     * What attempts know of the directory.
+     *
+     * @param output the output's name, for errors
+     * @param owner the driver's user id, or -1 where there are none
+     */
+    public record Address(Location location, String output, int owner) implements Serializable {
         /** Lets a driver of another account read the file, whatever this executor's umask is. */
         void shareWithDriver(Path file) throws IOException {
             if (owner != -1 && attribute(file, "uid") != owner) {

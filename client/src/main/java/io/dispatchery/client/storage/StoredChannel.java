@@ -29,6 +29,9 @@ final class StoredChannel implements SeekableByteChannel {
         } else if (position < head.length) {
             count = Math.min(target.remaining(), head.length - (int) position);
             target.put(head, (int) position, count);
+        } else if (head.length > 0 && head.length < Compressions.HEAD_BYTES) {
+            // A short head is the whole file.
+            count = -1;
         } else {
             count = bytes.read(target, position);
         }

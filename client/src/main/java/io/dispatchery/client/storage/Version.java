@@ -1,11 +1,15 @@
 package io.dispatchery.client.storage;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -18,21 +22,37 @@ import org.jspecify.annotations.Nullable;
 record Version(long size, long modified, String tag) implements Serializable {
     static Version of(Path path, BasicFileAttributes attributes) throws IOException {
         long size = attributes.size();
-        long modified = attributes.lastModifiedTime().to(TimeUnit.MICROSECONDS);
         if (Location.isInZip(path)) {
             return new Version(size, 0, String.valueOf(Files.getAttribute(path, "zip:crc")));
         } else if (Location.isUnix(path)) {
-            // Unlike the time of modification, no program can set this one back.
-            FileTime changed = (FileTime) Files.getAttribute(path, "unix:ctime");
-            return new Version(size, modified, Long.toString(changed.to(TimeUnit.MICROSECONDS)));
+            return ofUnix(path);
         }
-        return new Version(size, modified, attributes.fileKey() instanceof String key ? key : "");
+        return new Version(
+                size, micros(attributes.lastModifiedTime()), attributes.fileKey() instanceof String key ? key : "");
     }
 
     /** The version that the file has now, or null if it does not exist. */
     static @Nullable Version of(Path path) throws IOException {
-        BasicFileAttributes attributes = Directories.find(path);
-        return attributes == null ? null : of(path, attributes);
+        try {
+            return Retries.call(() -> Location.isUnix(path)
+                    ? ofUnix(path)
+                    : of(path, Files.readAttributes(path, BasicFileAttributes.class)));
+        } catch (NoSuchFileException e) {
+            return null;
+        }
+    }
+
+    /** Unlike the time of modification, that of the inode's last change cannot be set back. */
+    private static Version ofUnix(Path path) throws IOException {
+        Map<String, Object> unix = Files.readAttributes(path, "unix:size,lastModifiedTime,ctime");
+        return new Version(
+                (Long) requireNonNull(unix.get("size")),
+                micros(unix.get("lastModifiedTime")),
+                Long.toString(micros(unix.get("ctime"))));
+    }
+
+    private static long micros(@Nullable Object time) {
+        return ((FileTime) requireNonNull(time)).to(TimeUnit.MICROSECONDS);
     }
 
     /** A record's own {@code equals} is slow at its first call, which would be in every job's first task. */

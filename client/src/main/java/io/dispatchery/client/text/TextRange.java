@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TextRange extends InputStream {
     private static final int LONGEST_MARK = 4;
+    private static final int BUFFER = 8 << 10;
 
     /** The mark of UTF-16LE is the start of that of UTF-32LE, so it comes later. */
     private static final List<Mark> MARKS = List.of(
@@ -38,7 +39,7 @@ public final class TextRange extends InputStream {
     private final long lastByte;
 
     private final InputStream stream;
-    private final byte[] buffer = new byte[8 << 10];
+    private byte[] buffer = {};
     private int position;
     private int limit;
     private long offset;
@@ -103,8 +104,9 @@ public final class TextRange extends InputStream {
             }
         }
         TextRange range = new TextRange(name, null, charset, stream, markLength, end);
-        range.limit = head.length - markLength;
-        System.arraycopy(head, markLength, range.buffer, 0, range.limit);
+        range.buffer = head;
+        range.position = markLength;
+        range.limit = head.length;
         return range;
     }
 
@@ -190,6 +192,7 @@ public final class TextRange extends InputStream {
 
     private boolean fill() throws IOException {
         while (position == limit) {
+            buffer = buffer.length < BUFFER ? new byte[BUFFER] : buffer;
             int count = stream.read(buffer);
             if (count < 0) {
                 return false;
