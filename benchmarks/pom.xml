@@ -71,7 +71,7 @@
               <goal>copy-dependencies</goal>
             </goals>
             <configuration>
-              <includeGroupIds>com.fasterxml.jackson.core,org.apache.parquet,io.airlift,org.locationtech.jts</includeGroupIds>
+              <includeGroupIds>com.fasterxml.jackson.core,org.apache.parquet,io.airlift,org.xerial.snappy,org.locationtech.jts</includeGroupIds>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
           </execution>

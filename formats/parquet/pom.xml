@@ -27,10 +27,6 @@
       <version>1.17.1</version>
       <exclusions>
         <exclusion>
-          <groupId>org.xerial.snappy</groupId>
-          <artifactId>snappy-java</artifactId>
-        </exclusion>
-        <exclusion>
           <groupId>com.github.luben</groupId>
           <artifactId>zstd-jni</artifactId>
         </exclusion>
@@ -39,6 +35,11 @@
           <artifactId>commons-pool</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial.snappy</groupId>
+      <artifactId>snappy-java</artifactId>
+      <version>1.1.10.8</version>
     </dependency>
     <dependency>
       <groupId>io.airlift</groupId>

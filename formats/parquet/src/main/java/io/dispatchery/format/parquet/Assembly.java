@@ -60,7 +60,7 @@ abstract class Assembly {
     static final class OfRecord extends Assembly {
         private final RecordType type;
         private final int definition;
-        private final @Nullable Assembly[] parts;
+        final @Nullable Assembly[] parts;
 
         /** A field that the file lacks has no part. */
         OfRecord(RecordType type, int definition, @Nullable Assembly[] parts) {
@@ -73,26 +73,29 @@ abstract class Assembly {
         @Override
         @Nullable
         Object read() throws IOException {
-            return passIfBelow(definition) ? null : readPresent();
-        }
-
-        Object readPresent() throws IOException {
+            if (passIfBelow(definition)) {
+                return null;
+            }
             @Nullable Object[] values = new Object[parts.length];
-            int i = 0;
-            try {
-                for (; i < parts.length; i++) {
-                    Assembly part = parts[i];
-                    Object value = part == null ? null : part.read();
-                    if (value == null) {
-                        type.fields().get(i).checkNullable();
-                    }
-                    values[i] = value;
-                }
-            } catch (BadValueException e) {
-                Field field = type.fields().get(i);
-                throw e.in(field.name());
+            for (int i = 0; i < parts.length; i++) {
+                values[i] = readField(i);
             }
             return type.create(values);
+        }
+
+        @Nullable
+        Object readField(int index) throws IOException {
+            Field field = type.fields().get(index);
+            Assembly part = parts[index];
+            try {
+                Object value = part == null ? null : part.read();
+                if (value == null) {
+                    field.checkNullable();
+                }
+                return value;
+            } catch (BadValueException e) {
+                throw e.in(field.name());
+            }
         }
     }
 

@@ -3,7 +3,6 @@ package io.dispatchery.format.parquet;
 import io.airlift.compress.Compressor;
 import io.airlift.compress.lz4.Lz4Decompressor;
 import io.airlift.compress.snappy.SnappyCompressor;
-import io.airlift.compress.snappy.SnappyDecompressor;
 import io.airlift.compress.zstd.ZstdCompressor;
 import io.airlift.compress.zstd.ZstdDecompressor;
 import io.dispatchery.format.record.BadValueException;
@@ -19,6 +18,7 @@ import org.apache.parquet.compression.CompressionCodecFactory.BytesInputCompress
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.jspecify.annotations.Nullable;
+import org.xerial.snappy.Snappy;
 
 /** Compresses pages and expands them, for one reader or writer. Parquet's own codecs would need Hadoop. */
 final class Codecs {
@@ -34,7 +34,11 @@ final class Codecs {
     /** Expands a part of the input buffer to exactly this many bytes of the output. */
     void expand(CompressionCodec codec, int from, int length, byte[] output, int at, int size) throws IOException {
         int made = switch (codec) {
-            case SNAPPY -> new SnappyDecompressor().decompress(input, from, length, output, at, size);
+            case SNAPPY -> {
+                // The native code writes as many bytes as the input says, whatever room there is.
+                int said = Snappy.uncompressedLength(input, from, length);
+                yield said == size ? Snappy.uncompress(input, from, length, output, at) : said;
+            }
             case LZ4_RAW -> new Lz4Decompressor().decompress(input, from, length, output, at, size);
             case ZSTD -> zstd().decompress(input, from, length, output, at, size);
             case GZIP -> {

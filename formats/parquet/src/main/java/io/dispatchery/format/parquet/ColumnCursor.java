@@ -1,6 +1,9 @@
 package io.dispatchery.format.parquet;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dispatchery.format.record.BadValueException;
+import io.dispatchery.format.record.Batch;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -17,10 +20,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Walks the entries of one column. An entry has a repetition level, a definition level and, if the latter is the
- * highest, a value. Entries are decoded a block at a time, and a value is converted when it is taken.
+ * highest, a value. They are taken either one by one, or in whole blocks.
  */
 final class ColumnCursor {
-    private static final int BLOCK = 512;
+    static final int BLOCK = 512;
 
     /** The first values of a dictionary are converted once. Keeping all of them would cost too much memory. */
     private static final int KEPT_VALUES = 1 << 15;
@@ -34,11 +37,15 @@ final class ColumnCursor {
     private final int[] repetitions = new int[BLOCK];
     private final int[] definitions = new int[BLOCK];
     private final int[] indexes = new int[BLOCK];
-    private final long[] values = new long[BLOCK];
-    private byte[] bytes = new byte[0];
+    private final long[] raw = new long[BLOCK];
+    private @Nullable Object[] values = new Object[0];
     private int entry;
     private int entries;
-    private int value;
+
+    /** How many entries of the block have their values. The next one has the fault, which is thrown when it is taken. */
+    private int converted;
+
+    private @Nullable BadValueException fault;
 
     private long leftInChunk;
     private int leftInPage;
@@ -49,7 +56,7 @@ final class ColumnCursor {
 
     private long[] dictionary = new long[0];
     private byte[] dictionaryBytes = new byte[0];
-    private Object[] converted = new Object[0];
+    private Object[] kept = new Object[0];
 
     /** @param valuesAreShared whether the converted values are immutable, so that records may share one */
     ColumnCursor(ColumnDescriptor column, Pages pages, Conversion conversion, boolean valuesAreShared) {
@@ -69,7 +76,7 @@ final class ColumnCursor {
                 pages.open(metadata);
                 leftInChunk = metadata.getNum_values();
                 dictionary = new long[0];
-                converted = new Object[0];
+                kept = new Object[0];
                 return;
             }
         }
@@ -100,56 +107,162 @@ final class ColumnCursor {
     /** Passes the next entry, and returns its value or null. */
     @Nullable
     Object take() throws IOException {
-        int definition = definition();
-        entry++;
-        if (definition != defined) {
-            return null;
-        } else if (indexRuns == null) {
-            return conversion.convert(values[value++], bytes);
+        if (entry >= converted) {
+            refill();
         }
-        int index = indexes[value++];
-        Object known = index < converted.length ? converted[index] : null;
-        return known != null ? known : lookUp(index);
+        return values[entry++];
     }
 
-    private Object lookUp(int index) {
-        Object found = conversion.convert(dictionary[index], dictionaryBytes);
-        if (index < converted.length) {
-            converted[index] = found;
+    private void refill() throws IOException {
+        if (entry == entries) {
+            decodeBlock();
         }
-        return found;
+        if (entry == converted) {
+            throw fault();
+        }
     }
 
-    private void decodeBlock() throws IOException {
+    /** How many entries one block could have now. A block lies within a page. */
+    int available() throws IOException {
         if (leftInChunk <= 0) {
             throw new IOException("a column has fewer values than its row group has rows");
         }
         while (leftInPage <= 0) {
             readPage();
         }
-        entries = Math.min(BLOCK, leftInPage);
-        leftInPage -= entries;
-        leftInChunk -= entries;
+        return Math.min(BLOCK, leftInPage);
+    }
+
+    private void decodeBlock() throws IOException {
+        entries = available();
         entry = 0;
-        value = 0;
-        if (repetitionRuns != null) {
-            repetitionRuns.read(repetitions, entries);
-        }
-        int present = entries;
-        if (definitionRuns != null) {
-            definitionRuns.read(definitions, entries);
-            for (int i = 0; i < entries; i++) {
-                present -= definitions[i] == defined ? 0 : 1;
-            }
-        }
+        values = takeObjects(entries);
+    }
+
+    /** Decodes a block of this many entries. Only the first {@link #sound} of them are valid. */
+    @Nullable
+    Object[] takeObjects(int count) throws IOException {
+        int present = decodeLevels(count);
+        // Storing into an array that is still young costs the collector least.
+        @Nullable Object[] dense = new Object[count];
+        converted = convert(dense, present);
+        return present < count ? spread(dense) : dense;
+    }
+
+    /** As {@link #takeObjects}, for a primitive field. The next block overwrites the array. */
+    long[] takeBits(int count, Class<?> primitive) throws IOException {
+        int present = decodeLevels(count);
+        byte[] bytes = dictionaryBytes;
         if (indexRuns != null) {
             indexRuns.read(indexes, present);
-        } else if (rawValues != null) {
-            rawValues.read(values, present);
-            bytes = rawValues.bytes();
-        } else if (present > 0) {
+            for (int i = 0; i < present; i++) {
+                raw[i] = dictionary[indexes[i]];
+            }
+        } else {
+            bytes = readRaw(present);
+        }
+        int beforeNull = present == count ? count : 0;
+        while (beforeNull < count && definitions[beforeNull] >= defined) {
+            beforeNull++;
+        }
+        fault = beforeNull < count ? BadValueException.noValue(primitive) : null;
+        try {
+            for (converted = conversion.keepsBits() ? beforeNull : 0; converted < beforeNull; converted++) {
+                raw[converted] = Batch.bitsOf(conversion.convert(raw[converted], bytes));
+            }
+        } catch (BadValueException e) {
+            fault = e;
+        }
+        return raw;
+    }
+
+    /** How many entries of the last block come before one that does not fit. */
+    int sound() {
+        return converted;
+    }
+
+    BadValueException fault() {
+        return requireNonNull(fault);
+    }
+
+    /** Returns how many of the entries have a value. */
+    private int decodeLevels(int count) throws IOException {
+        leftInPage -= count;
+        leftInChunk -= count;
+        if (repetitionRuns != null) {
+            repetitionRuns.read(repetitions, count);
+        }
+        if (definitionRuns == null) {
+            return count;
+        }
+        definitionRuns.read(definitions, count);
+        return count(definitions, count, defined);
+    }
+
+    /** Decodes this many values that are not in a dictionary, and returns the bytes that they refer to. */
+    private byte[] readRaw(int count) throws IOException {
+        if (rawValues != null) {
+            rawValues.read(raw, count);
+            return rawValues.bytes();
+        } else if (count > 0) {
             throw new IOException("a page lacks its values");
         }
+        return pages.bytes();
+    }
+
+    private static int count(int[] levels, int length, int highest) {
+        int below = 0;
+        for (int i = 0; i < length; i++) {
+            below += (levels[i] - highest) >>> (Integer.SIZE - 1);
+        }
+        return length - below;
+    }
+
+    /** Puts this many values at the start of the block, and returns how many came before one that did not fit. */
+    private int convert(@Nullable Object[] target, int count) throws IOException {
+        int i = 0;
+        try {
+            if (indexRuns != null) {
+                indexRuns.read(indexes, count);
+                for (; i < count; i++) {
+                    int index = indexes[i];
+                    Object known = index < kept.length ? kept[index] : null;
+                    target[i] = known != null ? known : lookUp(index);
+                }
+            } else {
+                byte[] bytes = readRaw(count);
+                for (; i < count; i++) {
+                    target[i] = conversion.convert(raw[i], bytes);
+                }
+            }
+        } catch (BadValueException e) {
+            fault = e;
+        }
+        return i;
+    }
+
+    private Object lookUp(int index) {
+        Object found = conversion.convert(dictionary[index], dictionaryBytes);
+        if (index < kept.length) {
+            kept[index] = found;
+        }
+        return found;
+    }
+
+    /** Moves the converted values to their entries, between those that are null. */
+    private @Nullable Object[] spread(@Nullable Object[] dense) {
+        @Nullable Object[] placed = new Object[dense.length];
+        int count = converted;
+        int next = 0;
+        for (converted = 0; converted < placed.length; converted++) {
+            if (definitions[converted] >= defined) {
+                if (next == count) {
+                    break;
+                }
+                placed[converted] = dense[next++];
+            }
+        }
+        return placed;
     }
 
     private void readPage() throws IOException {
@@ -183,7 +296,7 @@ final class ColumnCursor {
         }
         dictionaryBytes = Arrays.copyOf(pages.bytes(), size);
         dictionary = new long[count];
-        converted = new Object[valuesAreShared ? Math.min(count, KEPT_VALUES) : 0];
+        kept = new Object[valuesAreShared ? Math.min(count, KEPT_VALUES) : 0];
         RawValues.of(column, Encoding.PLAIN, count, dictionaryBytes, 0, size).read(dictionary, count);
     }
 

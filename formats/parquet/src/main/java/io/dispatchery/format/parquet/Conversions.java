@@ -72,7 +72,7 @@ final class Conversions {
         return switch (column.getPrimitiveTypeName()) {
             case BOOLEAN -> {
                 require(kind == Kind.BOOLEAN, "booleans", field, "boolean");
-                yield (raw, bytes) -> raw != 0;
+                yield new Conversion.Boxing((raw, bytes) -> raw != 0);
             }
             case INT32, INT64 -> whole(column, field);
             case FLOAT, DOUBLE -> floating(column.getPrimitiveTypeName() == PrimitiveTypeName.FLOAT, field);
@@ -91,7 +91,10 @@ final class Conversions {
     private static Conversion whole(PrimitiveType column, Scalar field) {
         require(field.kind().isNumber(), "whole numbers", field, "long");
         if (!(column.getLogicalTypeAnnotation() instanceof IntLogicalTypeAnnotation type) || type.isSigned()) {
-            return (raw, bytes) -> field.fromLong(raw);
+            Conversion checked = (raw, bytes) -> field.fromLong(raw);
+            boolean alwaysFits = field.kind() == Kind.LONG
+                    || (field.kind() == Kind.INT && column.getPrimitiveTypeName() == PrimitiveTypeName.INT32);
+            return alwaysFits ? new Conversion.Boxing(checked) : checked;
         } else if (column.getPrimitiveTypeName() == PrimitiveTypeName.INT32) {
             return (raw, bytes) -> field.fromLong(Integer.toUnsignedLong((int) raw));
         }
@@ -110,7 +113,9 @@ final class Conversions {
     private static Conversion floating(boolean single, Scalar field) {
         require(field.kind().isNumber(), "floating-point numbers", field, "double");
         if (field.kind() == Kind.DOUBLE && !single) {
-            return (raw, bytes) -> Double.longBitsToDouble(raw);
+            return new Conversion.Boxing((raw, bytes) -> Double.longBitsToDouble(raw));
+        } else if (field.kind() == Kind.FLOAT && single) {
+            return new Conversion.Boxing((raw, bytes) -> Float.intBitsToFloat((int) raw));
         }
         return (raw, bytes) -> {
             double value = single ? Float.intBitsToFloat((int) raw) : Double.longBitsToDouble(raw);

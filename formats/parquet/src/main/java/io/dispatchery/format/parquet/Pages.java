@@ -56,6 +56,9 @@ final class Pages {
         int levels = second == null
                 ? 0
                 : second.getRepetition_levels_byte_length() + second.getDefinition_levels_byte_length();
+        if (levels < 0 || levels > Math.min(length, size)) {
+            throw new IOException("a page's levels are said to be larger than the page");
+        }
         boolean compressed = chunk.getCodec() != CompressionCodec.UNCOMPRESSED
                 && (second == null || second.isIs_compressed())
                 && size > levels;

@@ -32,8 +32,8 @@ final class Projection {
         this.missingAsNull = missingAsNull;
     }
 
-    Assembly.OfRecord onto(RecordType type) {
-        return record(type, schema, new String[0]);
+    Rows onto(RecordType type) {
+        return new Rows(type, record(type, schema, new String[0]));
     }
 
     private Assembly.OfRecord record(RecordType type, GroupType group, String[] path) {

@@ -19,7 +19,7 @@ final class RowGroups<T> implements RecordReader<T> {
     private final Class<T> type;
     private final SeekableByteChannel channel;
     private final Iterator<RowGroup> groups;
-    private final Assembly.OfRecord assembly;
+    private final Rows rows;
 
     /** The number in the file, from 1, of the row that is being read. */
     private long row;
@@ -33,7 +33,7 @@ final class RowGroups<T> implements RecordReader<T> {
         try {
             Footer footer = Footer.read(channel, split.file().size());
             groups = footer.groups().iterator();
-            assembly = new Projection(footer.schema(), channel, missingAsNull).onto(RecordType.of(type));
+            rows = new Projection(footer.schema(), channel, missingAsNull).onto(RecordType.of(type));
         } catch (IOException | RuntimeException e) {
             throw explained(e, split.file().name());
         }
@@ -45,16 +45,15 @@ final class RowGroups<T> implements RecordReader<T> {
             if (leftInGroup == 0 && !nextGroup()) {
                 return null;
             }
-            leftInGroup--;
             row++;
-            return type.cast(assembly.readPresent());
+            return type.cast(rows.next(leftInGroup--));
         } catch (IOException | RuntimeException e) {
             throw explained(e, split.file().name() + ", row " + row);
         }
     }
 
     private boolean nextGroup() throws IOException {
-        for (ColumnCursor column : assembly.columns) {
+        for (ColumnCursor column : rows.columns()) {
             if (column.hasMore()) {
                 throw new IOException("a column has more values than its row group has rows");
             }
@@ -62,7 +61,7 @@ final class RowGroups<T> implements RecordReader<T> {
         while (groups.hasNext()) {
             RowGroup group = groups.next();
             if (group.getNum_rows() > 0 && Footer.start(group) >= split.start() && Footer.start(group) < split.end()) {
-                for (ColumnCursor column : assembly.columns) {
+                for (ColumnCursor column : rows.columns()) {
                     column.open(group);
                 }
                 leftInGroup = group.getNum_rows();

@@ -1,6 +1,7 @@
 package io.dispatchery.format.record;
 
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +49,26 @@ public final class Field {
     public String adviceIfMissing() {
         return "name the right one with @Column, or " + (isPrimitive() ? "give the field a boxed type and " : "")
                 + "read it as null with missingAsNull()";
+    }
+
+    Class<?> declared() {
+        return declared;
+    }
+
+    /** Makes a handle that returns the field's content return the field's declared type. */
+    MethodHandle returningDeclared(MethodHandle reader) {
+        return isOptional()
+                ? MethodHandles.filterReturnValue(reader, wrapper())
+                : reader.asType(reader.type().changeReturnType(declared));
+    }
+
+    private static MethodHandle wrapper() {
+        try {
+            return MethodHandles.publicLookup()
+                    .findStatic(Optional.class, "ofNullable", MethodType.methodType(Optional.class, Object.class));
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("Optional lacks ofNullable", e);
+        }
     }
 
     /** The field's value, which is null for an empty {@code Optional}. */

@@ -1,6 +1,7 @@
 package io.dispatchery.format.record;
 
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -8,7 +9,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A record or a bean: its fields, the names that mean them, and how one is built. */
@@ -28,15 +31,17 @@ public final class RecordType implements ValueType {
 
     private final Class<?> type;
     private final List<Field> fields;
-    private final MethodHandle factory;
+    private final MethodHandle fromArray;
+    private final MethodHandle fromBatch;
     private final Map<String, Integer> exactNames = new HashMap<>();
     private final Map<String, Integer> looseNames = new HashMap<>();
 
-    /** The factory takes an {@code Object[]} of the fields' values. */
-    RecordType(Class<?> type, List<Field> fields, MethodHandle factory) {
+    RecordType(Class<?> type, List<Field> fields, Factory factory) {
         this.type = type;
         this.fields = List.copyOf(fields);
-        this.factory = factory;
+        fromArray = factory.from(
+                readers(i -> MethodHandles.insertArguments(MethodHandles.arrayElementGetter(Object[].class), 1, i)));
+        fromBatch = factory.from(readers(i -> Batch.reader(i, fields.get(i).declared())));
         for (int i = 0; i < fields.size(); i++) {
             String name = fields.get(i).name();
             if (exactNames.put(name, i) != null) {
@@ -49,6 +54,12 @@ public final class RecordType implements ValueType {
     /** Refuses a class that is no record or bean, or has a field that no format holds, as an illegal argument. */
     public static RecordType of(Class<?> type) {
         return TYPES.get(type);
+    }
+
+    private List<MethodHandle> readers(IntFunction<MethodHandle> reader) {
+        return IntStream.range(0, fields.size())
+                .mapToObj(i -> fields.get(i).returningDeclared(reader.apply(i)))
+                .toList();
     }
 
     private static String loose(String name) {
@@ -109,12 +120,26 @@ public final class RecordType implements ValueType {
     /** Builds a record from its fields' values, none of which is wrapped in an {@code Optional}. */
     public Object create(@Nullable Object[] values) {
         try {
-            return (Object) factory.invokeExact(values);
-        } catch (Error e) {
-            throw e;
+            return (Object) fromArray.invokeExact(values);
         } catch (Throwable e) {
-            throw new BadValueException(this + " refused the values: " + e, e);
+            throw refusal(e);
         }
+    }
+
+    /** Builds the record in the batch's current row. */
+    public Object create(Batch batch) {
+        try {
+            return (Object) fromBatch.invokeExact(batch);
+        } catch (Throwable e) {
+            throw refusal(e);
+        }
+    }
+
+    private BadValueException refusal(Throwable thrown) {
+        if (thrown instanceof Error error) {
+            throw error;
+        }
+        return new BadValueException(this + " refused the values: " + thrown, thrown);
     }
 
     @Override

@@ -1,7 +1,5 @@
 package io.dispatchery.format.record;
 
-import static java.lang.invoke.MethodType.methodType;
-
 import io.dispatchery.format.Column;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -98,11 +96,7 @@ final class TypeAnalysis {
             throw new IllegalArgumentException(raw.getName() + " contains itself, which no format stores");
         }
         try {
-            RecordType found = raw.isRecord() ? ofRecord(raw, variables) : ofBean(raw, variables);
-            if (found.fields().isEmpty()) {
-                throw new IllegalArgumentException(raw.getName() + " has no fields");
-            }
-            return found;
+            return raw.isRecord() ? ofRecord(raw, variables) : ofBean(raw, variables);
         } catch (NoSuchMethodException e) {
             throw new IllegalArgumentException(
                     raw.getName() + " is not a record, and has no constructor without parameters as a bean does", e);
@@ -124,12 +118,7 @@ final class TypeAnalysis {
         }
         MethodHandle constructor = LOOKUP.unreflectConstructor(
                 accessible(type.getDeclaredConstructor(parameters.toArray(Class<?>[]::new))));
-        for (int i = 0; i < fields.size(); i++) {
-            constructor = wrapping(fields.get(i), constructor, i);
-        }
-        MethodHandle factory =
-                constructor.asType(constructor.type().generic()).asSpreader(Object[].class, fields.size());
-        return new RecordType(type, fields, factory);
+        return checked(type, fields, new Factory.OfRecord(constructor));
     }
 
     /** A bean's columns are its fields, so that none is forgotten. A getter or a setter is used where there is one. */
@@ -138,15 +127,17 @@ final class TypeAnalysis {
         List<Field> fields = new ArrayList<>();
         List<MethodHandle> setters = new ArrayList<>();
         addBeanFields(type, type, variables, fields, setters);
-        MethodHandle factory = MethodHandles.foldArguments(
-                MethodHandles.foldArguments(
-                        MethodHandles.dropArguments(MethodHandles.identity(Object.class), 1, Object[].class),
-                        inTurn(setters)),
-                constructor.asType(methodType(Object.class)));
+        return checked(type, fields, new Factory.OfBean(constructor, setters));
+    }
+
+    private static RecordType checked(Class<?> type, List<Field> fields, Factory factory) {
+        if (fields.isEmpty()) {
+            throw new IllegalArgumentException(type.getName() + " has no fields");
+        }
         return new RecordType(type, fields, factory);
     }
 
-    /** Adds the fields of a class after those of its superclasses. Each setter takes the bean and all the values. */
+    /** Adds the fields of a class after those of its superclasses. */
     private void addBeanFields(
             Class<?> bean,
             Class<?> owner,
@@ -174,26 +165,9 @@ final class TypeAnalysis {
                             ? LOOKUP.unreflect(accessible(get))
                             : LOOKUP.unreflectGetter(accessible(member)),
                     variables);
-            MethodHandle setter =
-                    set != null ? LOOKUP.unreflect(accessible(set)) : LOOKUP.unreflectSetter(accessible(member));
-            setters.add(MethodHandles.filterArguments(
-                    wrapping(field, setter, 1).asType(methodType(void.class, Object.class, Object.class)),
-                    1,
-                    MethodHandles.insertArguments(MethodHandles.arrayElementGetter(Object[].class), 1, fields.size())));
+            setters.add(set != null ? LOOKUP.unreflect(accessible(set)) : LOOKUP.unreflectSetter(accessible(member)));
             fields.add(field);
         }
-    }
-
-    /** One handle that calls all the setters. It is a balanced tree, so that a wide bean needs no deep stack. */
-    private static MethodHandle inTurn(List<MethodHandle> setters) {
-        if (setters.size() < 2) {
-            return setters.isEmpty()
-                    ? MethodHandles.empty(methodType(void.class, Object.class, Object[].class))
-                    : setters.get(0);
-        }
-        int half = setters.size() / 2;
-        return MethodHandles.foldArguments(
-                inTurn(setters.subList(half, setters.size())), inTurn(setters.subList(0, half)));
     }
 
     private Field field(java.lang.reflect.Field member, MethodHandle getter, Map<Type, ValueType> variables) {
@@ -206,17 +180,6 @@ final class TypeAnalysis {
                 value(type, variables, where),
                 member.getType(),
                 getter);
-    }
-
-    /** Lets a handle take the content of an {@code Optional} field at this position. */
-    private static MethodHandle wrapping(Field field, MethodHandle target, int position)
-            throws ReflectiveOperationException {
-        return field.isOptional()
-                ? MethodHandles.filterArguments(
-                        target,
-                        position,
-                        LOOKUP.findStatic(Optional.class, "ofNullable", methodType(Optional.class, Object.class)))
-                : target;
     }
 
     private static @Nullable Method method(Class<?> type, String name, Class<?>... parameters) {
