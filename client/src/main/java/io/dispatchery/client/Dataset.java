@@ -33,9 +33,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Records in partitions, and how to make them. Nothing runs until an action, such as {@link #collect}, asks for them;
  * that is also when functions and what they hold are captured. An action whose job fails throws {@link
- * io.dispatchery.api.job.JobFailedException}, with what the task threw as its cause. Its asynchronous form returns a {@link
- * Job} at once. A step across partitions that is given no number of them chooses one that suits the data and the cluster.
- * Thread-safe.
+ * io.dispatchery.api.job.JobFailedException}, with what the task threw as its cause. Its asynchronous form returns a
+ * {@link Job} at once. A step across partitions that is given no number of them chooses one that suits the data and the
+ * cluster. Thread-safe.
  */
 @NotSerializable(
         "A dataset cannot be used inside a task. Join the two datasets, or collect this one first and capture or"
@@ -133,7 +133,9 @@ public sealed class Dataset<T> permits PairDataset {
         return subtract(other, Math.max(defaultPartitions(), other.defaultPartitions()));
     }
 
-    /** The records that are not the same, as {@link #distinct} sees it, as any of the other dataset. Duplicates stay. */
+    /**
+     * The records that are not the same, as {@link #distinct} sees it, as any of the other dataset. Duplicates stay.
+     */
     public Dataset<T> subtract(Dataset<T> other, int partitions) {
         return combined(other, Joins.subtract(session, node, nodeOf(other), sameRecords(other), partitions));
     }
@@ -153,8 +155,8 @@ public sealed class Dataset<T> permits PairDataset {
     }
 
     /**
-     * The same records in the same order, in at most this many partitions, each joined from neighbouring ones. The steps before
-     * it still run with all of theirs.
+     * The same records in the same order, in at most this many partitions, each joined from neighbouring ones. The
+     * steps before it still run with all of theirs.
      */
     public Dataset<T> coalesce(int partitions) {
         return Node.checkPartitions(partitions, 1) >= partitions()
@@ -191,7 +193,9 @@ public sealed class Dataset<T> permits PairDataset {
         return sorted(order, defaultPartitions());
     }
 
-    /** Sorts whole records, as {@link PairDataset#sortByKey(Comparator, int)} does. See {@link SerializableComparator}. */
+    /**
+     * Sorts whole records, as {@link PairDataset#sortByKey(Comparator, int)} does. See {@link SerializableComparator}.
+     */
     public Dataset<T> sorted(Comparator<? super T> order, int partitions) {
         return derive(Sorts.whole(node, serializable(order), partitions));
     }
@@ -227,8 +231,9 @@ public sealed class Dataset<T> permits PairDataset {
     }
 
     /**
-     * Computes the records now, keeps them on the driver's disk, and forgets how they were made. They then survive the loss of
-     * every executor. Each job fetches them from the driver, unless the dataset is cached too. Returns this dataset.
+     * Computes the records now, keeps them on the driver's disk, and forgets how they were made. They then survive the
+     * loss of every executor. Each job fetches them from the driver, unless the dataset is cached too. Returns this
+     * dataset.
      */
     public Dataset<T> checkpoint() {
         Checkpoint.take(this);
@@ -236,8 +241,8 @@ public sealed class Dataset<T> permits PairDataset {
     }
 
     /**
-     * Frees the disk of {@link #checkpoint} now, and not only once nothing refers to it. A job that needs those records fails
-     * from then on.
+     * Frees the disk of {@link #checkpoint} now, and not only once nothing refers to it. A job that needs those records
+     * fails from then on.
      */
     public void dropCheckpoint() {
         Checkpoint.drop(node);
@@ -261,9 +266,9 @@ public sealed class Dataset<T> permits PairDataset {
     }
 
     /**
-     * All records, in order, however many there are. Partitions are computed a few at a time, as the stream comes to them, and
-     * wait on the driver's disk. Close the stream to stop the work, unless it is read to its end. It fails if lost data comes back
-     * different and changes what it has handed over.
+     * All records, in order, however many there are. Partitions are computed a few at a time, as the stream comes to
+     * them, and wait on the driver's disk. Close the stream to stop the work, unless it is read to its end. It fails if
+     * lost data comes back different and changes what it has handed over.
      */
     public Stream<T> stream() {
         return RecordStream.of(this);
@@ -278,7 +283,9 @@ public sealed class Dataset<T> permits PairDataset {
         return ActionPlans.take(this, count).start();
     }
 
-    /** The highest records, highest first, and of equal ones the earliest. Each partition sends this many to the driver. */
+    /**
+     * The highest records, highest first, and of equal ones the earliest. Each partition sends this many to the driver.
+     */
     public List<T> top(int count, Comparator<? super T> order) {
         return ActionPlans.top(this, count, order).run();
     }
@@ -346,7 +353,10 @@ public sealed class Dataset<T> permits PairDataset {
         return ActionPlans.foreach(this, function).start();
     }
 
-    /** Calls the function once for each partition, empty ones too, on the executors. A partition that is retried calls it again. */
+    /**
+     * Calls the function once for each partition, empty ones too, on the executors. A partition that is retried calls
+     * it again.
+     */
     public void foreachPartition(SerializableConsumer<Iterator<T>> function) {
         ActionPlans.foreachPartition(this, function).run();
     }

@@ -12,8 +12,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a job on more and more of its first partitions, until they have given enough records. Each round reads the earlier
- * partitions again too, since a lost input may have come back different and changed them. It can be run once.
+ * Runs a job on more and more of its first partitions, until they have given enough records. Each round reads the
+ * earlier partitions again too, since a lost input may have come back different and changed them. It can be run once.
  */
 final class FirstRecords<T> {
     private static final int FASTEST_GROWTH = 4;

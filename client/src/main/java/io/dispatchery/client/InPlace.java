@@ -18,8 +18,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets a keyed step read records that are in its partitions already, with no shuffle. Equal keys are still sure to meet:
- * each task checks that its keys belong where they are, and the driver checks that all tasks hashed them alike.
+ * Lets a keyed step read records that are in its partitions already, with no shuffle. Equal keys are still sure to
+ * meet: each task checks that its keys belong where they are, and the driver checks that all tasks hashed them alike.
  *
  * @param hashings brings the tasks' reports to the driver, and fails the job if they differ
  */

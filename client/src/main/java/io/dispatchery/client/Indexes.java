@@ -16,8 +16,8 @@ import java.util.Iterator;
 import java.util.List;
 
 /**
- * Numbers the records of a dataset. They are stored with their counts, and not computed once to be counted and once more to
- * be numbered, so no number is skipped or doubled even if the steps before give other records each time.
+ * Numbers the records of a dataset. They are stored with their counts, and not computed once to be counted and once
+ * more to be numbered, so no number is skipped or doubled even if the steps before give other records each time.
  */
 record Indexes<T>(Node<T> parent) implements Node.Recipe<Pair<T, Long>> {
     private static final String STEP = "zipWithIndex";

@@ -24,11 +24,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * A dataset of keys and values, either of which may be null. Keys are the same if their content is: enums, arrays,
  * records, collections and {@code Optional} are looked into, and a class with its own {@code equals} keeps it, even if
- * its {@code hashCode} differs between JVMs. A key that cannot be grouped rightly fails the job, unless
- * {@link #withKeyStrategy} says what it stands for.
+ * its {@code hashCode} differs between JVMs. A key that cannot be grouped rightly fails the job, unless {@link
+ * #withKeyStrategy} says what it stands for.
  *
- * <p>The result of a keyed step remembers where its keys are, as long as later steps keep them. Another keyed step with the same
- * number of partitions and the same strategy then does not shuffle it again.
+ * <p>The result of a keyed step remembers where its keys are, as long as later steps keep them. Another keyed step with
+ * the same number of partitions and the same strategy then does not shuffle it again.
  */
 public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
     private final @Nullable KeyStrategy<? super K> strategy;
@@ -282,7 +282,10 @@ public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
         return leftOuterJoin(other, partitionsWith(other));
     }
 
-    /** As {@link #join}, and each record of this dataset that has no match. A null value is an empty {@code Optional} too. */
+    /**
+     * As {@link #join}, and each record of this dataset that has no match. A null value is an empty {@code Optional}
+     * too.
+     */
     public <W> PairDataset<K, Pair<V, Optional<W>>> leftOuterJoin(Dataset<Pair<K, W>> other, int partitions) {
         return joined("leftOuterJoin", other, partitions, new JoinSteps.Joined<>(JoinType.LEFT_OUTER));
     }
@@ -291,7 +294,10 @@ public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
         return rightOuterJoin(other, partitionsWith(other));
     }
 
-    /** As {@link #join}, and each record of the other dataset that has no match. A null value is an empty {@code Optional} too. */
+    /**
+     * As {@link #join}, and each record of the other dataset that has no match. A null value is an empty {@code
+     * Optional} too.
+     */
     public <W> PairDataset<K, Pair<Optional<V>, W>> rightOuterJoin(Dataset<Pair<K, W>> other, int partitions) {
         return joined("rightOuterJoin", other, partitions, new JoinSteps.Joined<>(JoinType.RIGHT_OUTER));
     }
@@ -300,7 +306,10 @@ public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
         return fullOuterJoin(other, partitionsWith(other));
     }
 
-    /** As {@link #join}, and each record of either dataset that has no match. A null value is an empty {@code Optional} too. */
+    /**
+     * As {@link #join}, and each record of either dataset that has no match. A null value is an empty {@code Optional}
+     * too.
+     */
     public <W> PairDataset<K, Pair<Optional<V>, Optional<W>>> fullOuterJoin(Dataset<Pair<K, W>> other, int partitions) {
         return joined("fullOuterJoin", other, partitions, new JoinSteps.Joined<>(JoinType.FULL_OUTER));
     }
@@ -309,12 +318,17 @@ public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
         return cogroup(other, partitionsWith(other));
     }
 
-    /** Each key of either dataset, with its values in this one and in the other, as {@link #groupByKey(int)} lists them. */
+    /**
+     * Each key of either dataset, with its values in this one and in the other, as {@link #groupByKey(int)} lists them.
+     */
     public <W> PairDataset<K, Pair<List<V>, List<W>>> cogroup(Dataset<Pair<K, W>> other, int partitions) {
         return joined("cogroup", other, partitions, new JoinSteps.Cogrouped<>());
     }
 
-    /** All pairs, in order. Of keys that are {@code equals}, the last one's value stays. They must fit as for {@link #collect}. */
+    /**
+     * All pairs, in order. Of keys that are {@code equals}, the last one's value stays. They must fit as for {@link
+     * #collect}.
+     */
     public Map<K, V> collectAsMap() {
         return ActionPlans.collectAsMap(this).run();
     }

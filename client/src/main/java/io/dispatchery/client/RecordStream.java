@@ -25,9 +25,10 @@ import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings a dataset to the driver in rounds. Each round is a job on more of the first partitions of one retained stage, whose
- * tasks send their records to the driver's disk. One round runs while the one before it is read, and no task waits for the
- * reader. A rollback runs earlier partitions again, so each round's receipts show whether what was handed over still holds.
+ * Brings a dataset to the driver in rounds. Each round is a job on more of the first partitions of one retained stage,
+ * whose tasks send their records to the driver's disk. One round runs while the one before it is read, and no task
+ * waits for the reader. A rollback runs earlier partitions again, so each round's receipts show whether what was handed
+ * over still holds.
  */
 final class RecordStream<T> extends Cursor<T> {
     /** A round has a partition for each slot, or as many more as should give this many bytes. */

@@ -20,7 +20,10 @@ public interface SerializableComparator<T> extends Comparator<T>, Serializable {
         return new ByField<>(requireNonNull(key), false, null);
     }
 
-    /** Orders values by a field, in an order that can be serialized. Under {@link Comparator#reverseOrder}, null is last. */
+    /**
+     * Orders values by a field, in an order that can be serialized. Under {@link Comparator#reverseOrder}, null is
+     * last.
+     */
     static <T, U> SerializableComparator<T> comparing(
             SortKey<? super T, ? extends U> key, Comparator<? super U> order) {
         requireNonNull(key);

@@ -80,7 +80,9 @@ public record Fragment<T>(
         return depth == 1 && width == 1;
     }
 
-    /** This fragment, whose operator runs the other's in place of reading a shuffle. It has the other's inputs already. */
+    /**
+     * This fragment, whose operator runs the other's in place of reading a shuffle. It has the other's inputs already.
+     */
     public Fragment<T> holding(Fragment<?> other) {
         long id = 31 * codeId + other.codeId;
         return new Fragment<>(name, operator, partitions, inputs, arguments, depth, width + other.width, id, needs);

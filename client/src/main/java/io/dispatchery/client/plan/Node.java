@@ -82,8 +82,8 @@ public final class Node<T> {
     }
 
     /**
-     * This new source, with an estimate of the bytes in its records once they are decompressed. Shuffles that are given no
-     * number of partitions choose one by it.
+     * This new source, with an estimate of the bytes in its records once they are decompressed. Shuffles that are given
+     * no number of partitions choose one by it.
      */
     public Node<T> withBytes(long bytes) {
         return new Node<>(partitions, recipe, new Size(size.widest(), bytes), needs, partitioning);

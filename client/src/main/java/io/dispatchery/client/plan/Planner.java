@@ -84,8 +84,8 @@ public final class Planner {
     }
 
     /**
-     * Whether the node that is being planned, which needs this parent's records placed in that way, can read them with no
-     * shuffle. One that the plan runs twice keeps its shuffle, so that the steps before it still run once.
+     * Whether the node that is being planned, which needs this parent's records placed in that way, can read them with
+     * no shuffle. One that the plan runs twice keeps its shuffle, so that the steps before it still run once.
      */
     public boolean canReadInPlace(Node<?> parent, HashPartitioning wanted) {
         Fragment<?> records = fragment(parent);

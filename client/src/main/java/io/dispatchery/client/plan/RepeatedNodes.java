@@ -6,7 +6,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Finds the nodes whose operators a plan runs more than once: those that it reaches twice, and the steps in their stages. */
+/**
+ * Finds the nodes whose operators a plan runs more than once: those that it reaches twice, and the steps in their
+ * stages.
+ */
 final class RepeatedNodes {
     private RepeatedNodes() {}
 

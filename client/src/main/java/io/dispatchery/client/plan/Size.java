@@ -3,8 +3,9 @@ package io.dispatchery.client.plan;
 import io.dispatchery.api.job.Stage;
 
 /**
- * What is known of a dataset's size before it runs, from which a shuffle takes its default number of partitions. A shuffle
- * starts afresh from its own count, and a union adds only bytes, so a loop cannot make that number grow without end.
+ * What is known of a dataset's size before it runs, from which a shuffle takes its default number of partitions. A
+ * shuffle starts afresh from its own count, and a union adds only bytes, so a loop cannot make that number grow without
+ * end.
  *
  * @param widest the most partitions that one of the sources or shuffles in the dataset has
  * @param bytes an estimate for the sources that have not been shuffled since; zero if there is none

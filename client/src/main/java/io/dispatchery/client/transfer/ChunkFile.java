@@ -9,8 +9,8 @@ import java.nio.file.Path;
 import java.util.zip.CRC32C;
 
 /**
- * Checksummed chunks on the driver's disk. The file is deleted as soon as it is open, so that no cleaner can take it and no
- * crash can leave it, and the JDK closes it if it becomes unreachable. Thread-safe.
+ * Checksummed chunks on the driver's disk. The file is deleted as soon as it is open, so that no cleaner can take it
+ * and no crash can leave it, and the JDK closes it if it becomes unreachable. Thread-safe.
  */
 final class ChunkFile implements AutoCloseable {
     private final Path directory;

@@ -16,8 +16,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The driver's end of the uploads of one stage. They arrive in batches, a file for each, of which the oldest can be read.
- * It is freed when it is closed or no longer reachable. Thread-safe.
+ * The driver's end of the uploads of one stage. They arrive in batches, a file for each, of which the oldest can be
+ * read. It is freed when it is closed or no longer reachable. Thread-safe.
  */
 public final class Transfer implements AutoCloseable {
     private static final byte[] END = {};
@@ -42,7 +42,9 @@ public final class Transfer implements AutoCloseable {
         return id;
     }
 
-    /** Ends a batch, whose partitions are these uploads. The others, which were those of losing attempts, are dropped. */
+    /**
+     * Ends a batch, whose partitions are these uploads. The others, which were those of losing attempts, are dropped.
+     */
     public synchronized void accept(List<Receipt> winners) {
         requireOpen();
         List<List<Chunk>> partitions = new ArrayList<>();

@@ -15,7 +15,9 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.zip.CRC32C;
 
-/** An attempt's end of a {@link Transfer}, for one upload or one download. One chunk travels while the next is in work. */
+/**
+ * An attempt's end of a {@link Transfer}, for one upload or one download. One chunk travels while the next is in work.
+ */
 public final class TransferClient {
     private static final int CHUNK_BYTES = 128 << 10;
     private static final Duration CHUNK_TIMEOUT = Duration.ofMinutes(2);

@@ -12,8 +12,9 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /**
- * Takes and serves the chunks of a driver's transfers. A request is a transfer's id and a flag that says whether it is an
- * upload. The attempt's id and the chunk follow in an upload, and otherwise the indexes of a partition and of a chunk.
+ * Takes and serves the chunks of a driver's transfers. A request is a transfer's id and a flag that says whether it is
+ * an upload. The attempt's id and the chunk follow in an upload, and otherwise the indexes of a partition and of a
+ * chunk.
  */
 public final class TransferEndpoint implements RpcEndpoint<byte[]> {
     static final String NAME = "dataset-transfers";

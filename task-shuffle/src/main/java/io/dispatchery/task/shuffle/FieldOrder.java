@@ -4,8 +4,8 @@ import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A comparator that goes first by the natural order of one field, with null lowest. A sort by it orders encoded records by
- * a prefix of that field, and decodes only those that share one.
+ * A comparator that goes first by the natural order of one field, with null lowest. A sort by it orders encoded records
+ * by a prefix of that field, and decodes only those that share one.
  */
 public interface FieldOrder<T extends @Nullable Object> extends Comparator<T> {
     /** The field that is compared first. */

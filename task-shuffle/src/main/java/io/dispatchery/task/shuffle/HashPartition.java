@@ -86,7 +86,9 @@ public final class HashPartition<K> {
         return new Input<>(sorter.sorted());
     }
 
-    /** How the classes of the consumed keys were hashed, where two JVMs could differ in that. See {@link HashAgreement}. */
+    /**
+     * How the classes of the consumed keys were hashed, where two JVMs could differ in that. See {@link HashAgreement}.
+     */
     public Map<String, String> hashings() {
         return keys.hashings();
     }
