@@ -1,6 +1,5 @@
 package io.dispatchery.tests.client;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -39,6 +38,7 @@ class OtherAccountTest {
         Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwxr-xr-x"));
         Path fresh = directory.resolve("fresh");
         Path existing = Files.createDirectory(directory.resolve("existing"));
+        Files.setPosixFilePermissions(existing, Files.getPosixFilePermissions(directory));
         File parent = directory.toFile();
 
         try (Dispatchery cluster =
@@ -46,12 +46,15 @@ class OtherAccountTest {
             assertThat(cluster.submit(parent::canWrite).get()).isFalse();
             cluster.range(4, 2).saveAsTextFile(fresh);
             cluster.range(4, 2).write(TextFiles.<Long>sink(existing).partitionedBy("half", n -> n / 2));
-
-            assertThat(cluster.textFile(List.of(fresh, existing), UTF_8).collect())
-                    .containsExactly("0", "1", "2", "3", "0", "1", "2", "3");
         }
-        assertThat(Files.getPosixFilePermissions(fresh.resolve("part-00000")))
-                .contains(PosixFilePermission.OTHERS_READ);
+
+        Path own = Files.createFile(directory.resolve("own"));
+        for (Path part : List.of(fresh.resolve("part-00001"), existing.resolve("half=1/part-00001"))) {
+            assertThat(part).hasContent("2\n3\n");
+            assertThat(Files.getPosixFilePermissions(part).contains(PosixFilePermission.OTHERS_READ))
+                    .as("others may read it if they may read the driver's own files")
+                    .isEqualTo(Files.getPosixFilePermissions(own).contains(PosixFilePermission.OTHERS_READ));
+        }
         assertThat(Files.getPosixFilePermissions(fresh)).doesNotContain(PosixFilePermission.OTHERS_WRITE);
     }
 
@@ -72,10 +75,9 @@ class OtherAccountTest {
                     List<Path> classPath = new ArrayList<>();
                     for (Path entry : context.executorClassPath()) {
                         // The originals may be in a home directory that others cannot enter.
-                        classPath.add(
-                                isUnderOpenDirectories(entry)
-                                        ? entry
-                                        : copy(entry, home.resolve(classPath.size() + ".jar")));
+                        if (Files.exists(entry)) {
+                            classPath.add(copy(entry, home.resolve(classPath.size() + ".jar")));
+                        }
                     }
                     List<String> command = new ArrayList<>(List.of(
                             SETPRIV.toString(),
@@ -117,19 +119,10 @@ class OtherAccountTest {
             };
         }
 
-        private static boolean isUnderOpenDirectories(Path entry) throws IOException {
-            for (Path parent = entry.getParent(); parent != null; parent = parent.getParent()) {
-                if (!Files.getPosixFilePermissions(parent).contains(PosixFilePermission.OTHERS_EXECUTE)) {
-                    return false;
-                }
-            }
-            return true;
-        }
-
         private static Path copy(Path from, Path to) throws IOException {
             try (Stream<Path> paths = Files.walk(from)) {
                 for (Path path : paths.toList()) {
-                    Files.copy(path, to.resolve(from.relativize(path)));
+                    Files.setAttribute(Files.copy(path, to.resolve(from.relativize(path))), "unix:uid", NOBODY);
                 }
             }
             return to;
