@@ -22,22 +22,27 @@ final class RowGroupWriter<T> implements RecordWriter<T> {
     private static final int PAGE_BYTES = 256 << 10;
     private static final int LONGEST_STATISTIC = 256;
 
+    /** The columns share this, since a dictionary takes about ten times its stored size on the heap while it is built. */
+    private static final int DICTIONARY_BYTES = 1 << 20;
+
     private final RecordType type;
     private final ParquetWriteOptions options;
     private final MessageType schema;
     private final BytesInputCompressor compressor;
     private final ParquetFileWriter file;
-    private final ParquetProperties properties = ParquetProperties.builder()
-            .withPageSize(PAGE_BYTES)
-            .withDictionaryPageSize(PAGE_BYTES)
-            .withMinRowCountForPageSizeCheck(2)
-            .build();
+    private final ParquetProperties properties;
     private @Nullable Group group;
 
     RowGroupWriter(RecordType type, ParquetWriteOptions options, OutputStream stream) throws IOException {
         this.type = type;
         this.options = options;
         schema = Schemas.of(type, options);
+        properties = ParquetProperties.builder()
+                .withPageSize(PAGE_BYTES)
+                .withDictionaryPageSize(
+                        Math.max(1, DICTIONARY_BYTES / schema.getColumns().size()))
+                .withMinRowCountForPageSizeCheck(2)
+                .build();
         compressor = Codecs.compressor(options.codec);
         file = new ParquetFileWriter(
                 new StreamFile(stream),
