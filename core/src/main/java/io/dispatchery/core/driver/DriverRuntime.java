@@ -1,99 +1,37 @@
 package io.dispatchery.core.driver;
 
-import com.google.common.base.Suppliers;
 import com.google.common.primitives.Ints;
-import com.google.common.util.concurrent.Uninterruptibles;
 import io.dispatchery.api.DispatcheryException;
-import io.dispatchery.api.backend.DriverInfo;
-import io.dispatchery.api.backend.ExecutorProfile;
-import io.dispatchery.api.block.BlockStore;
+import io.dispatchery.api.backend.SchedulerBackend;
 import io.dispatchery.api.bytes.Spool;
-import io.dispatchery.api.event.Event.ApplicationStarted;
-import io.dispatchery.api.event.Listener;
 import io.dispatchery.api.job.BroadcastLease;
 import io.dispatchery.api.job.ClusterState;
 import io.dispatchery.api.job.Driver;
-import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.job.JobHandle;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Lease;
-import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.plugin.Plugin;
-import io.dispatchery.api.policy.SchedulingPolicy;
-import io.dispatchery.api.rpc.RpcEndpoint;
 import io.dispatchery.api.rpc.RpcEnv;
 import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.settings.StandardSettings;
-import io.dispatchery.api.transport.Transport;
-import io.dispatchery.core.broadcast.BroadcastEndpoint;
-import io.dispatchery.core.broadcast.BroadcastUses;
 import io.dispatchery.core.code.Code;
-import io.dispatchery.core.code.DriverLoaders;
-import io.dispatchery.core.event.ListenerBus;
-import io.dispatchery.core.host.HostContext;
-import io.dispatchery.core.host.Interceptors;
-import io.dispatchery.core.host.PluginEndpoints;
-import io.dispatchery.core.host.Scratch;
-import io.dispatchery.core.host.SpillFiles;
-import io.dispatchery.core.host.Teardown;
-import io.dispatchery.core.host.ThreadOwner;
-import io.dispatchery.core.host.Threads;
-import io.dispatchery.core.plugin.PluginType;
-import io.dispatchery.core.plugin.Plugins;
-import io.dispatchery.core.protocol.Message.DriverProperties;
-import io.dispatchery.core.rpc.RpcNode;
-import io.dispatchery.core.rpc.Secret;
-import io.dispatchery.core.scheduler.Scheduler;
-import io.dispatchery.core.scheduler.environment.Setup;
-import io.dispatchery.core.settings.ExecutorSettings;
-import io.dispatchery.core.settings.KnownSettings;
-import io.dispatchery.core.settings.SchedulerSettings;
-import java.net.URI;
 import java.nio.file.Path;
-import java.security.SecureRandom;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One driver, from its start to its close. */
+/** One driver, as its host uses it: each call becomes an event for the scheduler. */
 public final class DriverRuntime implements Driver, AutoCloseable {
-    private static final String CLOSED = "the driver was closed";
-    private static final Duration HANG_UP_PATIENCE = Duration.ofSeconds(3);
-    private static final Duration EXIT_PATIENCE = Duration.ofSeconds(1);
-    private static final Duration LOADER_CHECK = Duration.ofMillis(250);
-    private static final Duration CLOSE_PATIENCE = Duration.ofMinutes(1);
-
-    private final Teardown teardown = new Teardown();
-    private final List<ThreadOwner> threadOwners = new CopyOnWriteArrayList<>();
-    private final AtomicLong nextJobId = new AtomicLong();
-    private final AtomicBoolean closed = new AtomicBoolean();
-    private final CompletableFuture<Void> freed = new CompletableFuture<>();
-    private final Thread closer = new Thread(teardown::close, "dispatchery-close");
-    private final HostContext host;
-    private final Threads threads;
-    private final Callbacks callbacks;
-    private final SpillFiles spillFiles;
-    private final BroadcastEndpoint broadcasts;
-    private final BroadcastUses broadcastUses;
-    private final Serializers serializers;
-    private final Interceptors interceptors;
-    private final DriverLoaders loaders;
-    private final RpcNode rpc;
+    private final DriverParts parts;
     private final SchedulerShell scheduler;
-    private final BackendHost backend;
-    private final Launches launches;
+    private final AtomicLong nextJobId = new AtomicLong();
     private volatile int expectedCores;
 
     /** How many executors the backend can be asked for. */
@@ -106,159 +44,33 @@ public final class DriverRuntime implements Driver, AutoCloseable {
      * @param loader where plugins and the user's classes are found
      */
     public static DriverRuntime start(Map<String, String> settings, List<Plugin> instances, ClassLoader loader) {
-        return new DriverRuntime(settings, instances, loader);
+        return new DriverRuntime(new DriverParts(settings, instances, loader));
     }
 
-    private DriverRuntime(Map<String, String> given, List<Plugin> instances, ClassLoader loader) {
-        teardown.then(() -> freed.complete(null));
-        try {
-            threads = withThreads(new Threads("driver", loader));
-            Secret.prepareOn(threads);
-            callbacks = new Callbacks(threads);
-            Choices choices = Choices.of(given, instances, loader);
-            Plugins plugins = choices.plugins();
-            Settings settings = choices.settings();
-            Secret secret = choices.secret();
-            String applicationId = "app-" + Long.toUnsignedString(new SecureRandom().nextLong(), Character.MAX_RADIX);
-            int executors =
-                    Math.max(settings.get(StandardSettings.EXECUTORS), settings.get(StandardSettings.MAX_EXECUTORS));
-            expectedCores = executors * settings.get(StandardSettings.CORES);
-            mostExecutors = !choices.backend().startsExecutors()
-                    ? 0
-                    : choices.backend().runsInThisJvm() ? executors : Integer.MAX_VALUE;
-            Scratch scratch = teardown.add(Scratch.in(settings));
-            scratch.sweep();
-            host = new HostContext(applicationId, settings, loader, scratch);
-            spillFiles = teardown.add(new SpillFiles(host::scratchDirectory));
-            broadcasts = new BroadcastEndpoint(spillFiles);
-            broadcastUses = new BroadcastUses(broadcasts);
-            serializers = new Serializers(host, plugins);
-            interceptors = Interceptors.start(plugins, host);
-            loaders = teardown.add(new DriverLoaders(
-                    loader, host::scratchDirectory, !choices.backend().runsInThisJvm()));
-            ListenerBus bus = teardown.add(new ListenerBus(settings, threads));
-            Optional<URI> console = startListeners(plugins, bus);
-            scheduler = new SchedulerShell(
-                    setUp(choices, bus), bus, threads, this::askForProfile, this::startExecutor, this::stopExecutor);
-
-            Transport transport = plugins.create(
-                    choices.transport(), () -> choices.transport().create(host));
-            rpc = withThreads(new RpcNode(transport, secret, settings));
-            backend = withThreads(
-                    new BackendHost(host, choices, loaders, secret, threads, this::report, scheduler::failure));
-            Supplier<DriverProperties> properties =
-                    Suppliers.memoize(() -> new DriverProperties(applicationId, choices.forExecutors(loaders)));
-            serve(plugins, properties);
-            URI url = rpc.listen(backend.driverHost(), settings.get(StandardSettings.PORT));
-            launches = new Launches(applicationId, choices, secret, url);
-            backend.driverStarted(new DriverInfo(url, launches.describe("{{EXECUTOR_ID}}", null), console));
-            teardown.then(this::stopExecutors);
-            scheduler.start(SchedulerSettings.tickNanos(settings));
-            threads.repeat(LOADER_CHECK.toNanos(), this::releaseLoaders);
-            // They are read while the executors start, and before the program can change them.
-            var unused = properties.get();
-        } catch (RuntimeException | Error e) {
-            teardown.close();
-            throw e;
-        }
-    }
-
-    private <T extends ThreadOwner & AutoCloseable> T withThreads(T part) {
-        threadOwners.add(part);
-        return teardown.add(part);
-    }
-
-    /** Returns the first page that one of them shows. */
-    private Optional<URI> startListeners(Plugins plugins, ListenerBus bus) {
-        Optional<URI> page = Optional.empty();
-        for (String name : new LinkedHashSet<>(settings().get(StandardSettings.LISTENERS))) {
-            Listener.Provider provider = plugins.get(PluginType.LISTENER, name);
-            Listener listener = plugins.create(provider, () -> provider.create(host));
-            bus.add(name, listener);
-            listener.onStart(this::close);
-            page = page.isPresent() ? page : listener.page();
-        }
-        if (bus.hasListeners()) {
-            String name = settings().get(StandardSettings.APPLICATION_NAME);
-            Map<String, String> shown = KnownSettings.shown(settings(), plugins);
-            bus.publish(List.of(new ApplicationStarted(Instant.now(), applicationId(), name, shown)));
-        }
-        return page;
-    }
-
-    private Setup setUp(Choices choices, ListenerBus bus) {
-        Plugins plugins = choices.plugins();
-        SchedulingPolicy.Provider policies =
-                plugins.get(PluginType.POLICY, settings().get(StandardSettings.POLICY));
-        BlockStore.Provider store = plugins.get(PluginType.STORE, settings().get(StandardSettings.STORE));
-        teardown.then(() -> store.cleanUp(host));
-        return new Setup(
-                settings(),
-                plugins.create(policies, () -> policies.create(host)),
-                plugins.taskVersions(),
-                choices.backend().startsExecutors(),
-                store.isShared(),
-                bus.hasListeners(),
-                Runtime.getRuntime().maxMemory());
-    }
-
-    private void serve(Plugins plugins, Supplier<DriverProperties> properties) {
-        PluginEndpoints.start(settings().get(StandardSettings.ENDPOINTS), RpcEndpoint.Side.DRIVER, plugins, host, rpc);
-        loaders.serve(rpc);
-        rpc.register(BroadcastEndpoint.NAME, broadcasts);
-        scheduler.serve(rpc, properties, id -> backend.allowToExit(id, stopPatience()));
-    }
-
-    /** It calls the host's loaders, which may block, so it has a thread apart from the scheduler's clock. */
-    private void releaseLoaders() {
-        for (long id : loaders.takeReleased()) {
-            scheduler.post("release of loader", id, state -> state.releaseLoader(id));
-        }
-    }
-
-    private void askForProfile(Needs needs) {
-        backend.askForProfile(needs);
-    }
-
-    private void startExecutor(String executorId, @Nullable ExecutorProfile profile) {
-        backend.start(launches, executorId, profile);
-    }
-
-    private void stopExecutor(String executorId) {
-        backend.stop(executorId);
-    }
-
-    /** How long an executor that is told to stop may take to end its tasks, its endpoints and its shutdown hooks. */
-    private Duration stopPatience() {
-        return HANG_UP_PATIENCE.plus(settings().get(ExecutorSettings.STOP_TIMEOUT));
-    }
-
-    /** An executor hangs up once its hooks have run. It then needs only a moment, and some backends report its end late. */
-    private void stopExecutors() throws InterruptedException {
-        List<ExecutorInfo> asked = cluster().executors();
-        scheduler.stop(CLOSED, stopPatience());
-        for (ExecutorInfo executor : asked) {
-            backend.allowToExit(executor.id(), EXIT_PATIENCE);
-        }
-    }
-
-    private void report(Consumer<Scheduler> event) {
-        scheduler.post("report of the backend", event);
+    private DriverRuntime(DriverParts parts) {
+        this.parts = parts;
+        this.scheduler = parts.scheduler;
+        Settings settings = parts.host.settings();
+        SchedulerBackend.Provider backend = parts.choices.backend();
+        int executors =
+                Math.max(settings.get(StandardSettings.EXECUTORS), settings.get(StandardSettings.MAX_EXECUTORS));
+        expectedCores = executors * settings.get(StandardSettings.CORES);
+        mostExecutors = !backend.startsExecutors() ? 0 : backend.runsInThisJvm() ? executors : Integer.MAX_VALUE;
     }
 
     @Override
     public JobHandle submit(JobSpec given) {
-        admit();
+        parts.admit();
         ClassLoader named = given.classLoader();
         ClassLoader loader = named != null ? named : jobClassLoader();
-        JobSpec spec = interceptors.onSubmit(named != null ? given : given.withClassLoader(loader));
-        Code code = loaders.codeOf(loader);
-        SubmittedJob job =
-                new SubmittedJob(nextJobId.getAndIncrement(), spec.name(), scheduler, serializer(loader), callbacks);
+        JobSpec spec = parts.interceptors.onSubmit(named != null ? given : given.withClassLoader(loader));
+        Code code = parts.loaders.codeOf(loader);
+        SubmittedJob job = new SubmittedJob(
+                nextJobId.getAndIncrement(), spec.name(), scheduler, serializer(loader), parts.callbacks);
         scheduler.post("submission of job", job.id(), state -> {
             if (spec.last().dependsOnBroadcasts()) {
-                broadcastUses.hold(spec.last());
-                job.whenOver(() -> broadcastUses.release(spec.last()));
+                parts.broadcastUses.hold(spec.last());
+                job.whenOver(() -> parts.broadcastUses.release(spec.last()));
             }
             state.submit(job.id(), spec, code, job);
         });
@@ -272,10 +84,10 @@ public final class DriverRuntime implements Driver, AutoCloseable {
 
     @Override
     public Lease retain(Stage stage, ClassLoader loader) {
-        admit();
-        Code code = loaders.codeOf(loader);
+        parts.admit();
+        Code code = parts.loaders.codeOf(loader);
         scheduler.post("new lease", state -> {
-            broadcastUses.hold(stage);
+            parts.broadcastUses.hold(stage);
             state.retain(stage, code);
         });
         AtomicBoolean released = new AtomicBoolean();
@@ -283,7 +95,7 @@ public final class DriverRuntime implements Driver, AutoCloseable {
             if (!released.getAndSet(true)) {
                 scheduler.post("end of a lease", state -> {
                     state.release(stage);
-                    broadcastUses.release(stage);
+                    parts.broadcastUses.release(stage);
                 });
             }
         };
@@ -300,8 +112,8 @@ public final class DriverRuntime implements Driver, AutoCloseable {
     }
 
     private BroadcastLease offer(Consumer<Spool> encoder) {
-        admit();
-        long id = broadcasts.add(encoder);
+        parts.admit();
+        long id = parts.broadcasts.add(encoder);
         return new BroadcastLease() {
             @Override
             public long id() {
@@ -311,7 +123,7 @@ public final class DriverRuntime implements Driver, AutoCloseable {
             @Override
             public void close() {
                 scheduler.post("close of broadcast", id, state -> {
-                    if (broadcastUses.close(id)) {
+                    if (parts.broadcastUses.close(id)) {
                         state.releaseBroadcast(id);
                     }
                 });
@@ -321,7 +133,7 @@ public final class DriverRuntime implements Driver, AutoCloseable {
 
     @Override
     public Supplier<byte[]> spill(byte[] bytes) {
-        Supplier<byte[]> spilled = spillFiles.write(bytes, 0, bytes.length);
+        Supplier<byte[]> spilled = parts.spillFiles.write(bytes, 0, bytes.length);
         return spilled != null ? spilled : Driver.super.spill(bytes);
     }
 
@@ -332,17 +144,17 @@ public final class DriverRuntime implements Driver, AutoCloseable {
 
     @Override
     public Serializer serializer(ClassLoader loader) {
-        return serializers.of(loader);
+        return parts.serializers.of(loader);
     }
 
     @Override
     public ClassLoader jobClassLoader() {
-        return loaders.ofCaller();
+        return parts.loaders.ofCaller();
     }
 
     @Override
     public RpcEnv rpc() {
-        return rpc;
+        return parts.rpc;
     }
 
     @Override
@@ -389,50 +201,32 @@ public final class DriverRuntime implements Driver, AutoCloseable {
 
     @Override
     public String applicationId() {
-        return host.applicationId();
+        return parts.host.applicationId();
     }
 
     @Override
     public Settings settings() {
-        return host.settings();
+        return parts.host.settings();
     }
 
     @Override
     public ClassLoader classLoader() {
-        return host.classLoader();
+        return parts.host.classLoader();
     }
 
     @Override
     public Path scratchDirectory() {
-        return host.scratchDirectory();
-    }
-
-    /** Lets new work in, once the scheduler is not far behind. */
-    private void admit() {
-        scheduler.keepPace();
-        if (closed.get()) {
-            throw new DispatcheryException(CLOSED + "; start another");
-        }
+        return parts.host.scratchDirectory();
     }
 
     /** Runs the step as the last of the closing, whoever asks for that, or at once if it is over. It must not throw. */
     public void afterClose(Runnable step) {
-        var unused = freed.thenRun(step);
+        parts.afterClose(step);
     }
 
-    /**
-     * Fails the jobs that are running, stops the executors and frees everything. It waits a bounded time for that, unless
-     * it is called from one of its own listeners, callbacks, endpoints or tasks, which the closing has to wait for.
-     */
+    /** Fails the jobs that are running, stops the executors and frees everything. See {@link DriverParts#close}. */
     @Override
     public void close() {
-        if (!closed.getAndSet(true)) {
-            // Not a daemon, so that a JVM whose main has returned still cleans up.
-            closer.setDaemon(false);
-            closer.start();
-        }
-        if (Thread.currentThread() != closer && threadOwners.stream().noneMatch(ThreadOwner::ownsThisThread)) {
-            Uninterruptibles.joinUninterruptibly(closer, CLOSE_PATIENCE.plus(stopPatience()));
-        }
+        parts.close();
     }
 }

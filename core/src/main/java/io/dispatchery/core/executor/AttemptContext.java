@@ -9,7 +9,6 @@ import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.api.task.Gang;
 import io.dispatchery.api.task.PermanentFailureException;
-import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.api.task.TaskInput;
 import io.dispatchery.api.task.TaskOutput;
 import io.dispatchery.core.block.BlockOutput;
@@ -26,35 +25,27 @@ import io.dispatchery.core.settings.ExecutorSettings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** What one attempt sees and owns. Everything is made on first use, since most short tasks use little. */
-final class AttemptContext implements TaskContext, ReadObserver {
+final class AttemptContext extends AttemptLife implements ReadObserver {
     private final Assignment assignment;
     private final PreparedStage stage;
     private final JobCode code;
     private final Services services;
     private final AttemptMetrics metrics;
-    private volatile boolean killed;
     private volatile @Nullable LostInput lostInput;
     private volatile @Nullable Map<Long, Accumulation<?>> accumulations;
-    private @Nullable Deque<AutoCloseable> completions;
-    private @Nullable List<Runnable> killActions;
     private @Nullable BlockOutput output;
     private @Nullable AttemptMemory memory;
     private @Nullable Scratch scratch;
     private @Nullable Gang gang;
-    private boolean ended;
 
     AttemptContext(Assignment assignment, PreparedStage stage, Services services, AttemptMetrics metrics) {
         this.assignment = assignment;
@@ -262,83 +253,6 @@ final class AttemptContext implements TaskContext, ReadObserver {
         return services.rpc.self();
     }
 
-    @Override
-    public boolean isKilled() {
-        return killed;
-    }
-
-    @Override
-    public void checkKilled() {
-        if (killed) {
-            throw new CancellationException("attempt " + attemptId() + " was killed");
-        }
-    }
-
-    /** Returns whether this is the first kill. Called on the executor's loop alone. */
-    boolean markKilled() {
-        boolean first = !killed;
-        killed = true;
-        return first;
-    }
-
-    @Override
-    public void onKill(Runnable action) {
-        synchronized (this) {
-            if (killActions == null) {
-                killActions = new ArrayList<>();
-            }
-            killActions.add(action);
-        }
-        if (killed) {
-            runKillActions();
-        }
-    }
-
-    void runKillActions() {
-        List<Runnable> actions;
-        synchronized (this) {
-            actions = killActions == null || ended ? List.of() : killActions;
-            killActions = null;
-        }
-        for (Runnable action : actions) {
-            closeQuietly(action::run);
-        }
-    }
-
-    @Override
-    public void onCompletion(AutoCloseable resource) {
-        synchronized (this) {
-            if (!ended) {
-                if (completions == null) {
-                    completions = new ArrayDeque<>(4);
-                }
-                completions.push(resource);
-                return;
-            }
-        }
-        closeQuietly(resource);
-    }
-
-    /** Returns the failure so far, or else the first that a completion throws. */
-    @Nullable
-    Throwable runCompletions(@Nullable Throwable soFar) {
-        Throwable failure = soFar;
-        for (AutoCloseable next = nextCompletion(); next != null; next = nextCompletion()) {
-            try {
-                next.close();
-            } catch (Throwable e) {
-                failure = failure == null ? e : failure;
-            }
-        }
-        return failure;
-    }
-
-    private synchronized @Nullable AutoCloseable nextCompletion() {
-        AutoCloseable next = completions == null ? null : completions.poll();
-        ended = next == null;
-        return next;
-    }
-
     /** Commits the block last, so that nothing can fail after it exists. */
     Ending succeed(byte[] returned) throws IOException {
         byte[] result = assignment.reported(returned);
@@ -381,22 +295,6 @@ final class AttemptContext implements TaskContext, ReadObserver {
         closeQuietly(output);
         closeQuietly(memory);
         closeQuietly(scratch);
-    }
-
-    private void checkNotEnded() {
-        if (ended) {
-            throw new IllegalStateException("attempt " + attemptId() + " has ended");
-        }
-    }
-
-    private void closeQuietly(@Nullable AutoCloseable resource) {
-        try {
-            if (resource != null) {
-                resource.close();
-            }
-        } catch (Throwable e) {
-            LoggerFactory.getLogger(AttemptContext.class).warn("cleaning up after attempt {} failed", attemptId(), e);
-        }
     }
 
     private record Accumulation<T>(T value, Function<T, byte[]> encoder) {

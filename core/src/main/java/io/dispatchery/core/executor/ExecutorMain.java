@@ -66,7 +66,10 @@ public final class ExecutorMain {
                 .orElseThrow(() -> new DispatcheryException("an executor needs the driver's secret; put it in "
                         + ExecutorLaunch.SECRET_VARIABLE + ", or in a file named by the setting secret.file"));
         Lifeline lifeline = Boolean.getBoolean(LIFELINE_PROPERTY)
-                ? Lifeline.hold(() -> Runtime.getRuntime().halt(1))
+                ? Lifeline.hold(() -> {
+                    endDescendants();
+                    Runtime.getRuntime().halt(1);
+                })
                 : null;
         // The driver names the directories that it has, which another machine needs only for a transport.
         List<Path> plugins = new ArrayList<>(arguments.plugins());
@@ -82,8 +85,7 @@ public final class ExecutorMain {
         Runtime.getRuntime().addShutdownHook(new Thread(onExit, "dispatchery-drain"));
         ExecutorRuntime executor = ExecutorRuntime.inOwnProcess(arguments, secret, loader, deadThreads, deadline -> {
             hooks.run(deadline);
-            // A backend ends what tasks have started only when it kills their executor.
-            ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
+            endDescendants();
         });
         started.set(executor);
         if (lifeline != null) {
@@ -94,6 +96,11 @@ public final class ExecutorMain {
             lifeline.release();
         }
         return end;
+    }
+
+    /** A backend ends what tasks have started only when it kills their executor. */
+    private static void endDescendants() {
+        ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
     }
 
     /** Passes a signal on to the child, and returns its status. By its handle, so that its lifeline stays open. */

@@ -64,7 +64,7 @@ final class Lifeline {
             System.err.println("dispatchery: cannot watch the process that started this executor: " + e);
         } finally {
             if (!released) {
-                ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
+
                 halt.run();
             }
         }

@@ -114,8 +114,8 @@ public final class Scheduler {
         attempts = new Attempts(table, events, clock, setup.resultLimit());
         works = new WorkTable(graph);
         planner = new Planner(graph, works, attempts, events);
-        jobs = new Jobs(table, graph, works, planner, events, setup);
         lineage = new Lineage(works);
+        jobs = new Jobs(table, graph, works, planner, lineage, events, setup);
         placement = new Placement(members, growth, table, works, jobs, attempts, setup.policy(), events, clock);
         Retries retries = new Retries(members, works, planner, jobs, attempts, clock, log, setup);
         GangFailures gangs = new GangFailures(works, planner, attempts, retries);

@@ -39,12 +39,19 @@ public final class Jobs {
     private final long resultLimit;
     private final long partitionLimit;
 
-    public Jobs(JobTable table, StageGraph graph, WorkTable works, Planner planner, Events events, Setup setup) {
+    public Jobs(
+            JobTable table,
+            StageGraph graph,
+            WorkTable works,
+            Planner planner,
+            Lineage lineage,
+            Events events,
+            Setup setup) {
         this.table = table;
         this.graph = graph;
         this.works = works;
         this.planner = planner;
-        this.lineage = new Lineage(works);
+        this.lineage = lineage;
         this.events = events;
         this.resultLimit = setup.resultLimit();
         this.partitionLimit = setup.heapBytes() / 2 / BYTES_PER_PARTITION;

@@ -1,0 +1,111 @@
+package io.dispatchery.core.executor;
+
+import io.dispatchery.api.task.TaskContext;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** The part of an attempt's context that deals with its end: the kill, and what is closed afterwards. */
+abstract class AttemptLife implements TaskContext {
+    private volatile boolean killed;
+    private @Nullable Deque<AutoCloseable> completions;
+    private @Nullable List<Runnable> killActions;
+    private boolean ended;
+
+    @Override
+    public boolean isKilled() {
+        return killed;
+    }
+
+    @Override
+    public void checkKilled() {
+        if (killed) {
+            throw new CancellationException("attempt " + attemptId() + " was killed");
+        }
+    }
+
+    /** Returns whether this is the first kill. Called on the executor's loop alone. */
+    boolean markKilled() {
+        boolean first = !killed;
+        killed = true;
+        return first;
+    }
+
+    @Override
+    public void onKill(Runnable action) {
+        synchronized (this) {
+            if (killActions == null) {
+                killActions = new ArrayList<>();
+            }
+            killActions.add(action);
+        }
+        if (killed) {
+            runKillActions();
+        }
+    }
+
+    void runKillActions() {
+        List<Runnable> actions;
+        synchronized (this) {
+            actions = killActions == null || ended ? List.of() : killActions;
+            killActions = null;
+        }
+        for (Runnable action : actions) {
+            closeQuietly(action::run);
+        }
+    }
+
+    @Override
+    public void onCompletion(AutoCloseable resource) {
+        synchronized (this) {
+            if (!ended) {
+                if (completions == null) {
+                    completions = new ArrayDeque<>(4);
+                }
+                completions.push(resource);
+                return;
+            }
+        }
+        closeQuietly(resource);
+    }
+
+    /** Returns the failure so far, or else the first that a completion throws. */
+    @Nullable
+    Throwable runCompletions(@Nullable Throwable soFar) {
+        Throwable failure = soFar;
+        for (AutoCloseable next = nextCompletion(); next != null; next = nextCompletion()) {
+            try {
+                next.close();
+            } catch (Throwable e) {
+                failure = failure == null ? e : failure;
+            }
+        }
+        return failure;
+    }
+
+    private synchronized @Nullable AutoCloseable nextCompletion() {
+        AutoCloseable next = completions == null ? null : completions.poll();
+        ended = next == null;
+        return next;
+    }
+
+    synchronized void checkNotEnded() {
+        if (ended) {
+            throw new IllegalStateException("attempt " + attemptId() + " has ended");
+        }
+    }
+
+    void closeQuietly(@Nullable AutoCloseable resource) {
+        try {
+            if (resource != null) {
+                resource.close();
+            }
+        } catch (Throwable e) {
+            LoggerFactory.getLogger(AttemptLife.class).warn("cleaning up after attempt {} failed", attemptId(), e);
+        }
+    }
+}
