@@ -117,7 +117,7 @@ public sealed class Dataset<T> permits PairDataset {
 
     /** The partitions of this dataset, and then those of the other. Duplicates stay. Its jobs have the needs of both. */
     public Dataset<T> union(Dataset<T> other) {
-        return combined(other, Union.of(node, nodeOf(other)));
+        return combined(other, Union.of(node, nodeOf(other), StoredRecords::store));
     }
 
     public Dataset<T> distinct() {

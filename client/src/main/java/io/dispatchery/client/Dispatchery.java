@@ -140,13 +140,11 @@ public final class Dispatchery implements AutoCloseable {
 
     /**
      * The records that a stage of any kind {@linkplain TaskContext#writeRecords() writes}, partition by partition. The stage
-     * and its inputs run as part of each job of the dataset, with their own needs.
+     * and its inputs run as part of each job of the dataset, with their own needs. The dataset has the options of
+     * those that {@linkplain Dataset#toStage feed} the stage.
      */
     public <T> Dataset<T> dataset(Stage stage, Class<? super T> type) {
-        return new Dataset<>(
-                session,
-                session.stages().read(stage, requireNonNull(type), driver.jobClassLoader()),
-                JobOptions.defaults());
+        return session.stages().read(stage, requireNonNull(type), session);
     }
 
     /** Offers tasks the value as it is now, until the handle is closed. */

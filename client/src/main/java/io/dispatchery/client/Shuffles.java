@@ -51,7 +51,7 @@ final class Shuffles {
 
     /** Each record gets a bit for its side, and stays if the same records have brought both bits. */
     static <T> Node<T> intersection(Node<T> left, Node<T> right, @Nullable KeyStrategy<T> strategy, int partitions) {
-        Node<Pair<T, Integer>> both = Union.of(asKeys(left, 1), asKeys(right, 2));
+        Node<Pair<T, Integer>> both = Union.of(asKeys(left, 1), asKeys(right, 2), StoredRecords::store);
         Aggregation<Integer, Integer> sides = new PairFunctions.Reduce<>((first, second) -> first | second);
         return node(partitions, List.of(both), planner -> {
             Fragment<Pair<T, Integer>> all = shuffled(

@@ -9,9 +9,11 @@ import io.dispatchery.client.plan.Fragment;
 import io.dispatchery.client.plan.Node;
 import io.dispatchery.client.plan.Operator;
 import io.dispatchery.client.plan.Partition;
+import io.dispatchery.client.plan.Snapshot;
 import io.dispatchery.core.jar.ClassLoaders;
 import io.dispatchery.task.shuffle.ShuffleMapTask;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -23,39 +25,53 @@ import java.util.stream.Stream;
 
 /** Joins datasets and the stages of other task kinds, through the records of {@link TaskContext}. Thread-safe. */
 final class StageDatasets {
-    /** The loader that each stage of a dataset was encoded with, which a job that runs the stage must see. */
-    private final Map<Stage, ClassLoader> loaders = new WeakHashMap<>();
+    private final Map<Stage, Origin> origins = new WeakHashMap<>();
+
+    /**
+     * What a job that runs the stage of a dataset takes over from that dataset.
+     *
+     * @param loader the one that the stage was encoded with, which the job must see
+     */
+    private record Origin(JobOptions options, ClassLoader loader, Snapshot.Parts parts) {}
 
     /** A stage that writes the dataset's records. */
     Stage write(Dataset<?> dataset) {
         return dataset.session.plan(dataset.options, planner -> {
+            Snapshot.Parts parts = planner.forSnapshot();
             Fragment<?> fragment = planner.fragment(dataset.node);
             byte[] payload = ShuffleMapTask.payload(new Write(fragment.operator()), planner.serializer());
             Stage stage =
                     planner.stage(fragment, "toStage", Stage.of(ShuffleMapTask.KIND, payload, fragment.partitions()));
             synchronized (this) {
-                loaders.put(stage, planner.loader());
+                origins.put(stage, new Origin(dataset.options, planner.loader(), parts));
             }
             return stage;
         });
     }
 
-    /** The records that a stage writes. Its payload was encoded with the caller's loader, or with one of its parents. */
-    <T> Node<T> read(Stage stage, Class<? super T> type, ClassLoader callers) {
+    /** The records that a stage writes, with the options that a union of the datasets which feed it would have. */
+    <T> Dataset<T> read(Stage stage, Class<? super T> type, Session session) {
+        List<Origin> fed = originsOf(stage);
         List<Stage.Input> input = List.of(Stage.Input.oneToOne(stage, 0));
         Fragment<T> reading = Fragment.source(stage.name(), new Read<T>(type), stage.partitions(), input);
-        return Node.of(new Node.Stored<>(reading, loaderOf(stage, callers), Set.of()));
+        Node.Stored<T> records =
+                new Node.Stored<>(reading, loaderOf(stage, fed, session.driver().jobClassLoader()), Set.of());
+        List<Snapshot.Parts> parts = fed.stream().map(Origin::parts).toList();
+        return new Dataset<>(
+                session,
+                new Node<T>(stage.partitions(), planner -> planner.read(records, parts)),
+                fed.stream().map(Origin::options).reduce(JobOptions::keeping).orElse(JobOptions.defaults()));
     }
 
-    /** The lowest among the loaders of the datasets that feed the stage, and the caller's if it is related to those. */
-    private synchronized ClassLoader loaderOf(Stage last, ClassLoader callers) {
-        Set<ClassLoader> fed = new HashSet<>();
+    /** Those of the nearest datasets that the stage is computed from. */
+    private synchronized List<Origin> originsOf(Stage last) {
+        List<Origin> found = new ArrayList<>();
         Set<Stage> seen = new HashSet<>();
         Deque<Stage> left = new ArrayDeque<>(List.of(last));
         for (Stage stage = left.poll(); stage != null; stage = left.poll()) {
-            ClassLoader known = loaders.get(stage);
-            if (known != null) {
-                fed.add(known);
+            Origin origin = origins.get(stage);
+            if (origin != null) {
+                found.add(origin);
             } else {
                 stage.inputs().stream()
                         .map(Stage.Input::stage)
@@ -63,6 +79,12 @@ final class StageDatasets {
                         .forEach(left::add);
             }
         }
+        return found;
+    }
+
+    /** The caller's loader, which encoded the stage's payload, or else one of the origins' that sees all the others. */
+    private static ClassLoader loaderOf(Stage last, List<Origin> origins, ClassLoader callers) {
+        List<ClassLoader> fed = origins.stream().map(Origin::loader).distinct().toList();
         return Stream.concat(Stream.of(callers), fed.stream())
                 .filter(lowest -> fed.stream().allMatch(loader -> ClassLoaders.isAncestorOrSelf(loader, lowest)))
                 .findFirst()

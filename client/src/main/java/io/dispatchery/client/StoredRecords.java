@@ -37,6 +37,11 @@ final class StoredRecords {
         return Fragment.source(name, new Read<T>(), stage.partitions(), List.of(Stage.Input.oneToOne(stage, 0)));
     }
 
+    /** Runs the fragment as a stage of its own, and reads that. */
+    static <T> Fragment<T> store(Planner planner, Fragment<T> fragment) {
+        return read("stored", write(planner, fragment, "store"));
+    }
+
     /** Joins neighbouring partitions. The steps before it still run with all of theirs. */
     static <T> Node<T> coalesce(Node<T> parent, int partitions) {
         return Shuffles.node(partitions, List.of(parent), planner -> {

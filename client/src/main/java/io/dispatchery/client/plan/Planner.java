@@ -150,6 +150,19 @@ public final class Planner {
         return 31 * (31 * own + fragment.partitions()) + input;
     }
 
+    boolean isGang(Fragment<?> fragment) {
+        return needs.gang() || fragment.needs().gang();
+    }
+
+    /** The fragment of a stage that was planned with these parts, which a cache of this plan then counts as its own. */
+    public <T> Fragment<T> read(Node.Stored<T> records, List<Snapshot.Parts> plannedWith) {
+        for (Snapshot.Parts earlier : parts == null ? List.<Snapshot.Parts>of() : plannedWith) {
+            requireNonNull(parts).sources.addAll(earlier.sources);
+            parts.blobs.addAll(earlier.blobs);
+        }
+        return read(records);
+    }
+
     <T> Fragment<T> read(Node.Stored<T> records) {
         if (!ClassLoaders.isAncestorOrSelf(records.loader(), otherLoader != null ? otherLoader : loader)) {
             otherLoader = records.loader();

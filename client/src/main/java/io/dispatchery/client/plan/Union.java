@@ -17,15 +17,23 @@ public final class Union<T> implements Node.Recipe<T> {
     private final Node<T> first;
     private final Node<T> second;
 
-    private Union(Node<T> first, Node<T> second) {
+    private final Storage storage;
+
+    /** Gives a fragment a stage of its own, and returns the fragment that reads that stage. */
+    public interface Storage {
+        <T> Fragment<T> store(Planner planner, Fragment<T> fragment);
+    }
+
+    private Union(Node<T> first, Node<T> second, Storage storage) {
+        this.storage = storage;
         this.first = first;
         this.second = second;
     }
 
-    public static <T> Node<T> of(Node<T> first, Node<T> second) {
+    public static <T> Node<T> of(Node<T> first, Node<T> second, Storage storage) {
         return new Node<>(
                 (long) first.partitions() + second.partitions(),
-                new Union<>(first, second),
+                new Union<>(first, second, storage),
                 first.size.plus(second.size));
     }
 
@@ -36,7 +44,8 @@ public final class Union<T> implements Node.Recipe<T> {
 
     @Override
     public Fragment<T> plan(Planner planner) {
-        List<Fragment<T>> members = members().stream().map(planner::fragment).toList();
+        List<Fragment<T>> members =
+                members().stream().map(member -> branch(planner, member)).toList();
         List<Branch<T>> branches = new ArrayList<>();
         List<Stage.Input> inputs = new ArrayList<>();
         List<List<Blob>> arguments = new ArrayList<>();
@@ -69,6 +78,12 @@ public final class Union<T> implements Node.Recipe<T> {
         return width <= WIDEST_IN_PAYLOAD
                 ? whole
                 : new WideUnion<>(branches, members, planner.serializer()).spread(whole);
+    }
+
+    /** A gang keeps a stage to itself, since it would otherwise count the other branches among its members. */
+    private Fragment<T> branch(Planner planner, Node<T> member) {
+        Fragment<T> fragment = planner.fragment(member);
+        return planner.isGang(fragment) ? storage.store(planner, fragment) : fragment;
     }
 
     private static void padTo(int size, List<List<Blob>> arguments) {

@@ -73,8 +73,9 @@ public final class BroadcastEndpoint implements RpcEndpoint<byte[]> {
         int index = request.readCount();
         EncodedValue value = values.get(id);
         if (value == null) {
-            throw new DispatcheryException("broadcast " + id + " was closed, and no running job or cached dataset kept"
-                    + " it; close it only after the last job that uses it has started");
+            throw new DispatcheryException(
+                    "broadcast " + id
+                            + " was closed, and no running job or cached dataset kept it; close a Broadcast or an ExecutorLocal only after the last job that uses it has started, or has ended if it is in the payload of a stage of your own");
         }
         call.reply(new Piece(!isOpen(id), value.pieceCount(), value.size(), value.piece(index)).encode());
     }

@@ -160,6 +160,10 @@ final class SchedulerShell implements Effects {
         }
     }
 
+    String explain(long jobId) {
+        return ask(state -> state.explain(jobId) + gangs.explain(jobId));
+    }
+
     ClusterState cluster() {
         return view.cluster;
     }

@@ -88,7 +88,7 @@ final class SubmittedJob implements JobHandle, JobObserver {
     public String explain() {
         End known = end.getNow(null);
         if (known == null) {
-            return scheduler.ask(state -> state.explain(id));
+            return scheduler.explain(id);
         }
         return known.failure != null
                 ? "failed: " + known.failure.reason()

@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -143,8 +144,13 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
 
         private void call(Task task) throws Exception {
             if (task instanceof AsyncTask async) {
-                CompletableFuture<byte[]> started = requireNonNull(async.start(context), "the task started nothing")
-                        .toCompletableFuture();
+                // A member of a gang may wait for its peers, which would otherwise wait for one of the few threads.
+                CompletionStage<byte[]> outcome =
+                        stage.slotless == null || assignment.gang().isEmpty()
+                                ? async.start(context)
+                                : stage.slotless.block(() -> async.start(context));
+                CompletableFuture<byte[]> started =
+                        requireNonNull(outcome, "the task started nothing").toCompletableFuture();
                 context.onKill(() -> started.cancel(true));
                 later = started;
             } else if (stage.slotless != null) {

@@ -59,6 +59,21 @@ public final class GangCoordinator implements RpcEndpoint<GangMessage> {
         }
     }
 
+    /** What the job's gangs wait for, as clauses to add to its explanation. */
+    public String explain(long jobId) {
+        StringBuilder text = new StringBuilder();
+        for (NavigableMap<Integer, Waiting> round : rounds.values()) {
+            Arrive first = round.firstEntry().getValue().arrival();
+            if (first.jobId() == jobId) {
+                BitSet missing = new BitSet();
+                missing.set(0, first.size());
+                round.keySet().forEach(missing::clear);
+                text.append("; a gang is in " + describe(first) + ", and waits for the members " + missing);
+            }
+        }
+        return text.toString();
+    }
+
     /** Ends the waits for members that will never come. */
     public void tick() {
         rounds.values().removeIf(this::endIfHopeless);

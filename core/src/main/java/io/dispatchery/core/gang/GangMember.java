@@ -38,6 +38,7 @@ public final class GangMember implements Gang {
     private final List<GangHost> hostOfMember = new ArrayList<>();
     private final Map<String, CompletableFuture<RpcPeer>> connections = new ConcurrentHashMap<>();
     private final AtomicInteger rounds = new AtomicInteger();
+    private volatile boolean serves;
 
     public GangMember(TaskContext context, List<GangHost> hosts, RpcEnv rpc) {
         this.context = context;
@@ -82,7 +83,14 @@ public final class GangMember implements Gang {
     private List<byte[]> gather(String operation, byte[] value) throws InterruptedException {
         int round = rounds.getAndIncrement();
         Arrive arrival = new Arrive(
-                context.executorId(), launchId(), members.size(), context.partition(), round, operation, value);
+                context.jobId(),
+                context.executorId(),
+                launchId(),
+                members.size(),
+                context.partition(),
+                round,
+                operation,
+                value);
         GangMessage answer = await(context.driver()
                 .endpoint(GangCoordinator.NAME, GangMessage.CODEC)
                 .ask(arrival, UNBOUNDED));
@@ -97,11 +105,16 @@ public final class GangMember implements Gang {
         String name = endpointOf(context.partition());
         rpc.register(name, endpoint);
         context.onCompletion(() -> rpc.unregister(name));
+        serves = true;
         var unused = gather("serve", NO_VALUE);
     }
 
     @Override
     public <M> RpcEndpointRef<M> endpoint(int member, MessageCodec<M> codec) throws InterruptedException {
+        if (!serves) {
+            throw new PermanentFailureException(
+                    "the members of this gang have no endpoints; call Gang.serve in every member first");
+        }
         return executor(member).endpoint(endpointOf(member), codec);
     }
 

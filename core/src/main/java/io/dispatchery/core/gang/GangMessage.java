@@ -17,7 +17,15 @@ sealed interface GangMessage {
      * @param operation the name of the method that it calls
      */
     @SuppressWarnings("ArrayRecordComponent") // Opaque bytes, never compared.
-    record Arrive(String executorId, long launchId, int size, int member, int round, String operation, byte[] value)
+    record Arrive(
+            long jobId,
+            String executorId,
+            long launchId,
+            int size,
+            int member,
+            int round,
+            String operation,
+            byte[] value)
             implements GangMessage {}
 
     /** Every member has arrived, with these values. */
@@ -29,6 +37,7 @@ sealed interface GangMessage {
     private static void write(ByteSink out, GangMessage message) {
         if (message instanceof Arrive arrive) {
             out.write(0);
+            out.writeVarLong(arrive.jobId());
             out.writeString(arrive.executorId());
             out.writeVarLong(arrive.launchId());
             out.writeVarLong(arrive.size());
@@ -50,6 +59,7 @@ sealed interface GangMessage {
         return switch (tag) {
             case 0 ->
                 new Arrive(
+                        in.readVarLong(),
                         in.readString(),
                         in.readVarLong(),
                         in.readCount(),

@@ -27,11 +27,13 @@ public record Interceptors(List<Interceptor> all) {
         JobSpec job = given;
         for (int i = 0; i < all.size(); i++) {
             job = all.get(i).onSubmit(job);
-            if (job.last() != given.last()
+            if (job == null
+                    || job.last() != given.last()
                     || job.partitions() != given.partitions()
                     || job.classLoader() != given.classLoader()) {
                 throw new DispatcheryException("the interceptor "
-                        + all.get(i).getClass().getName() + " changed the stage, the partitions or the class loader of "
+                        + all.get(i).getClass().getName()
+                        + " did not return the stage, the partitions and the class loader of "
                         + given + ", and may change only its options");
             }
         }

@@ -5,18 +5,34 @@ import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.plugin.PluginContext;
 import io.dispatchery.api.task.Interceptor;
 import io.dispatchery.api.task.TaskContext;
+import java.lang.ref.WeakReference;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Makes each entry of the caller's MDC a property of the job, and each such property an entry while an attempt runs. */
 public final class MdcInterceptor implements Interceptor {
     private static final String PREFIX = "mdc.";
 
+    /** The last loader that was asked for its MDC, and the class that it gave. Most attempts have that of the one before. */
+    private volatile Found last = new Found(new WeakReference<>(null), new WeakReference<>(null));
+
+    private record Found(WeakReference<ClassLoader> loader, WeakReference<@Nullable Class<?>> mdc) {}
+
     private MdcInterceptor() {}
+
+    private @Nullable Mdc mdcOf(@Nullable ClassLoader loader) {
+        Found found = last;
+        if (found.loader.get() != loader) {
+            found = new Found(new WeakReference<>(loader), new WeakReference<>(Mdc.classIn(loader)));
+            last = found;
+        }
+        return Mdc.of(found.mdc.get());
+    }
 
     @Override
     public JobSpec onSubmit(JobSpec job) {
-        Mdc mdc = Mdc.of(job.classLoader());
+        Mdc mdc = mdcOf(job.classLoader());
         Map<String, String> entries = mdc == null ? Map.of() : mdc.get();
         if (entries.isEmpty()) {
             return job;
@@ -34,18 +50,17 @@ public final class MdcInterceptor implements Interceptor {
 
     @Override
     public void intercept(TaskContext context, Attempt attempt) throws Exception {
-        Map<String, String> entries = entriesIn(context.properties());
-        Mdc mdc = entries.isEmpty() ? null : Mdc.of(Thread.currentThread().getContextClassLoader());
+        Mdc mdc = mdcOf(Thread.currentThread().getContextClassLoader());
         if (mdc == null) {
             attempt.run();
             return;
         }
-        Map<String, String> before = mdc.get();
-        mdc.set(entries);
+        // Even a job with no entries is wrapped, since what its tasks put there must not reach the next job's.
+        Map<String, String> before = mdc.replace(entriesIn(context.properties()));
         try {
             attempt.run();
         } finally {
-            mdc.set(before);
+            var unused = mdc.replace(before);
         }
     }
 

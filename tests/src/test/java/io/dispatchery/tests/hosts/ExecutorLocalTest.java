@@ -108,6 +108,23 @@ class ExecutorLocalTest {
     }
 
     @Test
+    void resourceThatAnotherWasMadeFromOutlivesIt() throws Exception {
+        try (Dispatchery cluster = Dispatchery.builder().start()) {
+            ExecutorLocal<Pool> pool = pool(cluster, "pool");
+            ExecutorLocal<Pool> witness = pool(cluster, "witness");
+            ExecutorLocal<Pool> writer = cluster.executorLocal(pool::get, held -> held.note("flush"));
+            cluster.submit(() -> writer.get().closed || witness.get().closed).get();
+            pool.close();
+            witness.close();
+            Await.until(() -> diary("witness").size() == 2, "a later close");
+
+            assertThat(cluster.submit(() -> writer.get().closed).get()).isFalse();
+        }
+
+        assertThat(diary("pool")).containsExactly("open 1", "flush 1", "close 1");
+    }
+
+    @Test
     void removedExecutorClosesItsResource() throws Exception {
         try (Dispatchery cluster = Dispatchery.builder().start()) {
             ExecutorLocal<Pool> pool = pool(cluster, "pool");

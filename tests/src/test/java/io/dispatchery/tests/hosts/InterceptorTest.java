@@ -95,9 +95,12 @@ class InterceptorTest {
         Interceptor capturing = new Interceptor() {
             @Override
             public JobSpec onSubmit(JobSpec job) {
-                return job.name().equals("emptied")
-                        ? job.firstPartitions(0)
-                        : job.withProperty("thread", Thread.currentThread().getName());
+                return job.name().equals("lost")
+                        ? null
+                        : job.name().equals("emptied")
+                                ? job.firstPartitions(0)
+                                : job.withProperty(
+                                        "thread", Thread.currentThread().getName());
             }
 
             @Override
@@ -111,6 +114,8 @@ class InterceptorTest {
                     .isEqualTo(Map.of("thread", Thread.currentThread().getName(), "user", "own"));
             assertThatThrownBy(
                             () -> cluster.submit(() -> 1, ONCE.name("emptied")).get())
+                    .hasMessageContaining("may change only its options");
+            assertThatThrownBy(() -> cluster.submit(() -> 1, ONCE.name("lost")).get())
                     .hasMessageContaining("may change only its options");
         }
     }

@@ -46,7 +46,7 @@ class MdcTest {
                         "process [7, 7], then null",
                         "lent [7, 7], then null",
                         "the host's thread has {owner=host}",
-                        "off [null, null], then null");
+                        "off [null, null], then left by a task");
     }
 
     static final class Host {
@@ -62,7 +62,7 @@ class MdcTest {
                     + thread.submit(MDC::getCopyOfContextMap).get());
             thread.shutdown();
 
-            report("off", Dispatchery.builder().set("interceptors", ""));
+            report("off", Dispatchery.builder().cores(1).set("interceptors", ""));
         }
 
         @SuppressWarnings("LockOnNonEnclosingClassLiteral") // SLF4J holds it while it starts.
@@ -81,6 +81,7 @@ class MdcTest {
                         .repartition(1)
                         .collect();
                 MDC.clear();
+                cluster.range(8, 8).foreach(n -> MDC.put("request", "left by a task"));
                 System.out.println(name + " " + inTasks + ", then "
                         + cluster.submit(() -> MDC.get("request")).get());
             }

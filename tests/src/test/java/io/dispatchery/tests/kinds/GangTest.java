@@ -5,22 +5,27 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dispatchery.api.job.JobFailedException;
+import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.rpc.MessageCodec;
 import io.dispatchery.api.rpc.RpcCall;
 import io.dispatchery.api.rpc.RpcEndpoint;
 import io.dispatchery.api.rpc.RpcException;
+import io.dispatchery.api.task.AsyncTask;
 import io.dispatchery.api.task.Gang;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.Dataset;
 import io.dispatchery.client.Dispatchery;
 import io.dispatchery.client.Job;
+import io.dispatchery.client.JobOptions;
 import io.dispatchery.client.function.SerializableFunction;
 import io.dispatchery.tests.support.Await;
 import io.dispatchery.tests.support.Gate;
+import io.dispatchery.tests.support.Kind;
 import io.dispatchery.tests.support.Processes;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -175,6 +180,59 @@ class GangTest {
         });
 
         assertThatThrownBy(mixed::collect).hasMessageContainingAll("call 1, barrier()", "call 1, allGather()");
+    }
+
+    @Test
+    void gangsOfAUnionStayApart() {
+        Dataset<Integer> pair = cluster.range(2, 2)
+                .map(unused -> Processes.task().gang().members().size());
+        Dataset<Integer> needing = pair.needing(Needs.ONE_CORE.asGang());
+        Dataset<Integer> with = pair.with(JobOptions.defaults().needs(Needs.ONE_CORE.asGang()));
+
+        assertThat(needing.union(needing).union(cluster.parallelize(List.of(0))).collect())
+                .containsExactly(2, 2, 2, 2, 0);
+        assertThat(with.union(with).collect()).containsExactly(2, 2, 2, 2);
+    }
+
+    @Test
+    void explanationNamesTheMembersThatOthersWaitFor() throws Exception {
+        Job<List<Object>> job = gang(cluster, task -> {
+                    if (task.partition() % 2 == 0) {
+                        task.gang().barrier();
+                    }
+                    return new CompletableFuture<>().get();
+                })
+                .collectAsync();
+
+        Await.until(
+                () -> job.explain().contains("call 1, barrier(), and waits for the members {1, 3}"), "the explanation");
+        job.cancel();
+    }
+
+    @Test
+    void asynchronousMembersThatTakeNoSlotMayWaitAsTheyStart() throws Exception {
+        Kind kind = new Kind("meeting", (AsyncTask) task -> {
+            task.gang().barrier();
+            return CompletableFuture.completedFuture(Kind.NOTHING);
+        });
+        try (Dispatchery local = Dispatchery.builder().cores(1).plugin(kind).start()) {
+            JobSpec job = JobSpec.of(
+                    kind.stage(20).withNeeds(Needs.ONE_CORE.withCores(0).asGang()));
+
+            assertThat(local.driver()
+                            .submit(job.withDeadline(Duration.ofSeconds(20)))
+                            .get()
+                            .results())
+                    .hasSize(20);
+        }
+    }
+
+    @Test
+    void endpointOfAGangThatServesNoneIsRefused() {
+        assertThatThrownBy(gang(
+                        cluster,
+                        task -> task.gang().endpoint(0, MessageCodec.text()).toString())::collect)
+                .hasMessageContaining("call Gang.serve in every member first");
     }
 
     @Test

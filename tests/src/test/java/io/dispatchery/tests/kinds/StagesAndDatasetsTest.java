@@ -15,6 +15,7 @@ import io.dispatchery.client.LongAccumulator;
 import io.dispatchery.client.Pair;
 import io.dispatchery.tests.support.Heard;
 import io.dispatchery.tests.support.Kind;
+import io.dispatchery.tests.support.Processes;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -138,6 +139,40 @@ class StagesAndDatasetsTest {
                 .toStage();
 
         assertThat(stage.needs().labels()).containsEntry("zone", "a");
+    }
+
+    @Test
+    void optionsOfADatasetHoldForTheJobsBeyondItsStage() {
+        Dataset<Long> first = cluster.range(1, 1).with(JobOptions.defaults().property("user", "alice"));
+
+        assertThat(zip(first, cluster.range(1, 1))
+                        .map(pair -> Processes.task().properties().get("user"))
+                        .collect())
+                .containsExactly("alice");
+    }
+
+    @Test
+    void iterationThroughAStageKeepsOnlyItsLastRoundsOnTheHeap() throws Exception {
+        Processes.runInHeap("96m", Iteration.class);
+    }
+
+    static final class Iteration {
+        private Iteration() {}
+
+        public static void main(String[] arguments) {
+            try (Dispatchery small = Dispatchery.builder().cores(1).start()) {
+                Dataset<Long> state = small.range(1, 1);
+                for (int round = 0; round < 120; round++) {
+                    byte[] weights = new byte[1 << 20];
+                    Stage stage = state.map(n -> n + weights.length).toStage();
+                    Dataset<Long> next = small.dataset(stage, Long.class).cache();
+                    next.count();
+                    state.uncache();
+                    state = next;
+                }
+                assertThat(state.collect()).containsExactly(120L << 20);
+            }
+        }
     }
 
     @Test

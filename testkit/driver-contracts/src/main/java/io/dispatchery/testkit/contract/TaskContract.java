@@ -206,7 +206,8 @@ public abstract class TaskContract extends Contract {
 
     private Map<String, String> allSettings() {
         // The release of a task may wait for a heartbeat.
-        Map<String, String> all = new HashMap<>(Map.of("executor.cores", "2", "heartbeat.interval", "50ms"));
+        Map<String, String> all =
+                new HashMap<>(Map.of("executor.cores", "2", "heartbeat.interval", "50ms", "placement.timeout", "2s"));
         all.putAll(settings());
         return all;
     }
