@@ -190,6 +190,8 @@ public final class Dispatchery implements AutoCloseable {
     /**
      * Keeps this many executors from now on, and returns at once. Surplus ones hand their blocks to the others before they
      * go. {@link Driver#resize} takes a range.
+     *
+     * @param executors 1 or more; executors that were started for special needs count toward it
      */
     public void resize(int executors) {
         driver.resize(executors, executors);
@@ -241,7 +243,10 @@ public final class Dispatchery implements AutoCloseable {
             return this;
         }
 
-        /** Where plugins come from, and the classes of jobs whose callers have no loader of their own. By default, this thread's context class loader. */
+        /**
+         * Where plugins come from, and the classes of jobs whose callers have no loader of their own. By default it is this
+         * thread's context class loader, or Dispatchery's own if that one cannot see Dispatchery.
+         */
         public Builder classLoader(ClassLoader newLoader) {
             loader = requireNonNull(newLoader);
             return this;
@@ -283,7 +288,9 @@ public final class Dispatchery implements AutoCloseable {
 
         private static ClassLoader defaultLoader() {
             ClassLoader context = Thread.currentThread().getContextClassLoader();
-            return context != null ? context : Dispatchery.class.getClassLoader();
+            return context != null && ClassLoaders.sees(context, Dispatchery.class)
+                    ? context
+                    : Dispatchery.class.getClassLoader();
         }
     }
 }

@@ -82,13 +82,17 @@ public final class ExecutorProfile {
 
     /** Whether such an executor could run one attempt with these needs. */
     public boolean suits(Needs needs) {
+        return capacity(needs) > 0;
+    }
+
+    /** How many attempts with these needs such an executor could run at once. */
+    public int capacity(Needs needs) {
+        int count = needs.cores() == 0 ? Integer.MAX_VALUE : cores / needs.cores();
         for (Map.Entry<String, Integer> need : needs.resources().entrySet()) {
-            if (resources.getOrDefault(need.getKey(), List.of()).size() < need.getValue()) {
-                return false;
-            }
+            count = Math.min(
+                    count, resources.getOrDefault(need.getKey(), List.of()).size() / need.getValue());
         }
-        return cores >= needs.cores()
-                && labels.entrySet().containsAll(needs.labels().entrySet());
+        return labels.entrySet().containsAll(needs.labels().entrySet()) ? count : 0;
     }
 
     @Override

@@ -1,7 +1,6 @@
 package io.dispatchery.api.backend;
 
 import io.dispatchery.api.DispatcheryException;
-import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.plugin.Plugin;
 import io.dispatchery.api.plugin.PluginContext;
 import io.dispatchery.api.rpc.RpcEnv;
@@ -17,9 +16,9 @@ import java.util.Optional;
  *
  * <ol>
  *   <li>Its methods are called one at a time, on a thread that may block briefly.
- *   <li>After {@link #start}, the executor runs with the launch's heap, options, arguments and environment, or the
- *       backend reports that it was refused or has exited. If {@code start} throws, that is a refusal. The executor
- *       may print any amount, so its output is read or redirected.
+ *   <li>After {@link #start}, the executor runs with the launch's heap, options, class path, arguments and
+ *       environment, or the backend reports that it was refused or has exited. If {@code start} throws, that is a
+ *       refusal. The executor may print any amount, so its output is read or redirected.
  *   <li>When an executor's process starts, the backend reports {@link Context#running}. When it ends, the backend
  *       reports {@link Context#exited}, with the host's own reason. Reports may be late or repeated.
  *   <li>{@link #stop} ends that executor and no other, whether it is queued, running or stuck. It does nothing for one
@@ -42,13 +41,15 @@ public interface SchedulerBackend extends AutoCloseable {
     default void driverStarted(DriverInfo driver) throws Exception {}
 
     /**
-     * Says what executor the backend would start for tasks that wait with these needs. Core asks when such tasks begin
+     * Says what executor the backend would start for these tasks. Core asks when such tasks begin
      * to wait, if {@code executors.max} is above {@code executors}. It grows the cluster for them only if the answer
-     * {@linkplain ExecutorProfile#suits suits} them, and puts the answer in each {@link ExecutorLaunch} for them.
+     * {@linkplain ExecutorProfile#suits suits} them, and puts the answer in each {@link ExecutorLaunch} for them. If
+     * this method throws, core takes {@code usual} where one such executor could start the tasks. Otherwise it asks
+     * again after a pause, and a job that fails meanwhile gives the exception as its reason.
      *
-     * @param usual the executor that the settings describe, which is also the answer if this method throws
+     * @param usual the executor that the settings describe
      */
-    default ExecutorProfile profileFor(Needs needs, ExecutorProfile usual) throws Exception {
+    default ExecutorProfile profileFor(WaitingTasks tasks, ExecutorProfile usual) throws Exception {
         return usual;
     }
 

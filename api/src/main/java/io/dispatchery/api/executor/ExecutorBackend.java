@@ -16,6 +16,8 @@ import java.util.concurrent.Executor;
  *   <li>{@link #kill} interrupts that attempt, and no other.
  *   <li>{@link #close} is bounded and idempotent, and ends the threads that the backend made, virtual ones too. After
  *       it, {@link #launch} throws.
+ *   <li>{@link #renewThreads} neither waits for an attempt nor interrupts one, and all rules hold after it: attempts still
+ *       run, {@link #close} ends the replaced threads too, and a closed backend stays closed.
  * </ol>
  */
 public interface ExecutorBackend extends AutoCloseable {

@@ -78,6 +78,9 @@ public interface Driver extends PluginContext {
     /**
      * Replaces the settings {@code executors} and {@code executors.max}, and returns at once. Executors are asked for, or
      * the least busy are drained. Throws {@link DispatcheryException} if the backend cannot have that many.
+     *
+     * @param least from 0 to {@code most}
+     * @param most 1 or more
      */
     default void resize(int least, int most) {
         throw new DispatcheryException("this driver cannot change the number of its executors");

@@ -7,7 +7,7 @@ import io.dispatchery.api.backend.ExecutorLaunch;
 import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.backend.SchedulerBackend;
-import io.dispatchery.api.job.Needs;
+import io.dispatchery.api.backend.WaitingTasks;
 import io.dispatchery.api.rpc.RpcEnv;
 import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.api.transport.Transport;
@@ -109,23 +109,31 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
         });
     }
 
-    void askForProfile(Needs needs) {
+    void askForProfile(WaitingTasks tasks) {
         calls.execute(() -> {
             if (!closing) {
-                ExecutorProfile usual = ProfileSettings.read(settings());
-                ExecutorProfile offer = profileFor(needs, usual);
-                scheduler.accept(state -> state.profileOffered(needs, offer, offer.equals(usual)));
+                scheduler.accept(answer(tasks));
             }
         });
     }
 
-    private ExecutorProfile profileFor(Needs needs, ExecutorProfile usual) {
+    private Consumer<Scheduler> answer(WaitingTasks tasks) {
+        ExecutorProfile usual = ProfileSettings.read(settings());
         try {
-            return Objects.requireNonNull(backend.profileFor(needs, usual), "profileFor returned null");
+            ExecutorProfile offer =
+                    Objects.requireNonNull(backend.profileFor(tasks, usual), "profileFor returned null");
+            return state -> state.profileOffered(tasks, offer, offer.equals(usual));
         } catch (Throwable e) {
-            LoggerFactory.getLogger(BackendHost.class).warn("the backend gave no profile for {}", needs, e);
-            return usual;
+            LoggerFactory.getLogger(BackendHost.class).warn("the backend gave no profile for {}", tasks, e);
+            String reason = describe(e);
+            return usual.capacity(tasks.needs()) >= tasks.together()
+                    ? state -> state.profileOffered(tasks, usual, true)
+                    : state -> state.profileNotOffered(tasks, reason);
         }
+    }
+
+    private static String describe(Throwable failure) {
+        return failure instanceof DispatcheryException ? String.valueOf(failure.getMessage()) : failure.toString();
     }
 
     void start(Launches launches, String executorId, @Nullable ExecutorProfile profile) {
@@ -136,7 +144,7 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
                     backend.start(launches.describe(executorId, profile));
                 }
             } catch (Throwable e) {
-                refused(executorId, e instanceof DispatcheryException ? String.valueOf(e.getMessage()) : e.toString());
+                refused(executorId, describe(e));
             }
         });
     }

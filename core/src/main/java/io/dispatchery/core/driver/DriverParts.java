@@ -9,7 +9,7 @@ import io.dispatchery.api.block.BlockStore;
 import io.dispatchery.api.event.Event.ApplicationStarted;
 import io.dispatchery.api.event.Listener;
 import io.dispatchery.api.job.ExecutorInfo;
-import io.dispatchery.api.job.Needs;
+import io.dispatchery.api.backend.WaitingTasks;
 import io.dispatchery.api.plugin.Plugin;
 import io.dispatchery.api.policy.SchedulingPolicy;
 import io.dispatchery.api.rpc.RpcEndpoint;
@@ -185,8 +185,8 @@ final class DriverParts implements AutoCloseable {
         }
     }
 
-    private void askForProfile(Needs needs) {
-        backend.askForProfile(needs);
+    private void askForProfile(WaitingTasks tasks) {
+        backend.askForProfile(tasks);
     }
 
     private void startExecutor(String executorId, @Nullable ExecutorProfile profile) {

@@ -184,9 +184,13 @@ public final class DriverRuntime implements Driver, AutoCloseable {
 
     @Override
     public void resize(int least, int most) {
-        if (least < 0 || most < Math.max(1, least)) {
-            throw new IllegalArgumentException("a cluster cannot have from " + least + " to " + most
-                    + " executors; the least is 0 or more, and the most is 1 or more and no less");
+        if (most < 1) {
+            throw new IllegalArgumentException("a cluster must be allowed at least 1 executor, not " + most
+                    + "; to have none while it is idle, call driver().resize(0, 1)");
+        }
+        if (least < 0 || least > most) {
+            throw new IllegalArgumentException(
+                    "the least number of executors must be from 0 to the most, " + most + ", not " + least);
         }
         if (most > mostExecutors) {
             throw new DispatcheryException(

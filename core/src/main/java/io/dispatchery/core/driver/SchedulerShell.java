@@ -6,10 +6,10 @@ import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.backend.ExecutorProfile;
+import io.dispatchery.api.backend.WaitingTasks;
 import io.dispatchery.api.event.Event;
 import io.dispatchery.api.job.ClusterState;
 import io.dispatchery.api.job.ExecutorInfo;
-import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.core.block.BlockRelay;
 import io.dispatchery.core.event.ListenerBus;
@@ -54,7 +54,7 @@ final class SchedulerShell implements Effects {
     private final SerialLoop loop;
     private final ListenerBus bus;
     private final Threads threads;
-    private final Consumer<Needs> askForProfile;
+    private final Consumer<WaitingTasks> askForProfile;
     private final BiConsumer<String, @Nullable ExecutorProfile> startExecutor;
     private final Consumer<String> stopExecutor;
     private boolean clusterChanged;
@@ -77,7 +77,7 @@ final class SchedulerShell implements Effects {
             Setup setup,
             ListenerBus bus,
             Threads threads,
-            Consumer<Needs> askForProfile,
+            Consumer<WaitingTasks> askForProfile,
             BiConsumer<String, @Nullable ExecutorProfile> startExecutor,
             Consumer<String> stopExecutor) {
         this.bus = bus;
@@ -271,8 +271,8 @@ final class SchedulerShell implements Effects {
     }
 
     @Override
-    public void askForProfile(Needs needs) {
-        askForProfile.accept(needs);
+    public void askForProfile(WaitingTasks tasks) {
+        askForProfile.accept(tasks);
     }
 
     @Override

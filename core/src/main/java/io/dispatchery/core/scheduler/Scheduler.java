@@ -2,13 +2,13 @@ package io.dispatchery.core.scheduler;
 
 import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.backend.ExitCause;
+import io.dispatchery.api.backend.WaitingTasks;
 import io.dispatchery.api.event.Event.ExecutorAdded;
 import io.dispatchery.api.event.Event.ExecutorReported;
 import io.dispatchery.api.job.ClusterState;
 import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.job.JobSpec;
-import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.core.code.Code;
 import io.dispatchery.core.protocol.Message;
@@ -266,10 +266,15 @@ public final class Scheduler {
     }
 
     /** The answer to {@link Effects#askForProfile}. The usual profile is the one that the settings describe. */
-    public void profileOffered(Needs needs, ExecutorProfile profile, boolean usual) {
+    public void profileOffered(WaitingTasks tasks, ExecutorProfile profile, boolean usual) {
         if (!stopping) {
-            growth.offered(needs, profile, usual);
+            growth.offered(tasks, profile, usual);
         }
+    }
+
+    /** The backend has failed to answer {@link Effects#askForProfile}. */
+    public void profileNotOffered(WaitingTasks tasks, String reason) {
+        growth.notOffered(tasks, reason);
     }
 
     public void executorQueued(String executorId, String reason) {
@@ -349,6 +354,7 @@ public final class Scheduler {
             clock.tick();
             watchdog.tick();
             growth.tick();
+            watchdog.makeWay();
             waitingJobs.tick();
             speculation.tick();
             placement.tick();
@@ -366,8 +372,15 @@ public final class Scheduler {
             return;
         }
         String failure = fleet.failure();
-        if (failure != null && refusal == null && members.all().isEmpty()) {
+        if (failure != null
+                && fleet.isDoomed()
+                && refusal == null
+                && members.all().isEmpty()) {
             refuseJobs(failure);
+        }
+        String outage = fleet.takeOutage();
+        if (outage != null) {
+            waitingJobs.failForOutage(outage);
         }
         fleet.replenish();
         placement.place();
@@ -389,9 +402,9 @@ public final class Scheduler {
         return new ClusterState(Collections.unmodifiableList(executors), fleet.pendingCount());
     }
 
-    /** Why no job can run any more, if that is so. */
+    /** Why it is no use to wait for executors, if that is so: no job can run any more, or none of them starts. */
     public Optional<String> refusal() {
-        return Optional.ofNullable(refusal);
+        return Optional.ofNullable(refusal == null && members.all().isEmpty() ? fleet.failure() : refusal);
     }
 
     /** What is known of the executors that were asked for and are not there, or nothing. */

@@ -77,6 +77,15 @@ final class WaitingJobs {
         }
     }
 
+    /** Usual executors do not start, so the jobs that cannot run without a new one fail at once. */
+    void failForOutage(String reason) {
+        for (StageWork work : placement.waitingForUsualExecutors()) {
+            if (work.isActive() && !explainer.fits(work.stage())) {
+                jobs.failThoseThatWant(work, 0, work.stage().partitions(), job -> true, JobFailure.of(reason));
+            }
+        }
+    }
+
     private void explainSome() {
         int stages = 0;
         for (int left = table.all().size(); left > 0 && stages < STAGES_PER_TICK; left--) {

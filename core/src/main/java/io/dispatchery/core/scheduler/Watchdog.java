@@ -16,7 +16,10 @@ import io.dispatchery.core.scheduler.recovery.GangFailures;
 import io.dispatchery.core.settings.SchedulerSettings;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /** Ends the executors that have to go: those that are silent, idle or surplus, or whose attempts ignore their kill. */
 final class Watchdog {
@@ -73,16 +76,51 @@ final class Watchdog {
         drains.tick();
     }
 
-    /** Sets new bounds for the fleet, and drains the least busy of the executors that exceed them. */
+    /**
+     * Sets new bounds for the fleet, and drains the least busy of the executors that exceed them. The only one that suits
+     * some waiting tasks goes last.
+     */
     void resize(int least, int most) {
         fleet.resize(least, most);
         List<ExecutorState> executors = new ArrayList<>(members.all());
         executors.sort(Comparator.comparingInt(executor -> executor.slots().attempts()));
+        drainSurplus(executors, executor -> !growth.dependsOn(executor));
+        drainSurplus(executors, executor -> true);
+    }
+
+    private void drainSurplus(List<ExecutorState> executors, Predicate<ExecutorState> mayGo) {
         for (ExecutorState executor : executors) {
-            if (fleet.isSurplus(executor.id())) {
+            if (fleet.isTooLarge() && fleet.has(executor.id()) && mayGo.test(executor)) {
                 drains.drain(executor, "the cluster was made smaller", drainTimeout);
             }
         }
+    }
+
+    /**
+     * Frees places for the job whose turn it is. The executors that could give up theirs get no new work, and the first to
+     * fall idle go. None is drained while it is busy, so no attempt is lost, and all serve again if the claim lapses.
+     */
+    void makeWay() {
+        Growth.Claim claim = growth.claim();
+        Set<ExecutorState> busy = new HashSet<>();
+        int places = claim == null ? 0 : claim.places();
+        if (claim != null) {
+            for (ExecutorState executor : members.all()) {
+                if (places == 0
+                        || !growth.isClaimed(executor, claim)
+                        || placement.hasWorkBefore(claim.shortage().turn(), executor)) {
+                    continue;
+                }
+                if (executor.slots().isIdle()) {
+                    places--;
+                    fleet.release(executor.id());
+                    drains.drain(executor, "it made way for an executor that an earlier job needs", drainTimeout);
+                } else {
+                    busy.add(executor);
+                }
+            }
+        }
+        placement.withhold(places == 0 ? Set.of() : busy);
     }
 
     private void watch(ExecutorState executor) {

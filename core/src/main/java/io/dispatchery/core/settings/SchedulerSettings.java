@@ -36,7 +36,7 @@ public final class SchedulerSettings {
             4,
             1,
             1_000,
-            "How many executors in a row may fail to start. After that, an application with none fails.");
+            "How many executors in a row may fail to start. After that, the jobs that wait for them fail.");
     public static final Setting<Duration> BACKLOG_TIMEOUT = Setting.duration(
             "executor.backlog.timeout", "1s", "How long tasks wait for a slot before more executors are asked for.");
     public static final Setting<Duration> IDLE_TIMEOUT = Setting.duration(

@@ -25,7 +25,7 @@ class GrowthTest {
                 "executor.idle.timeout", "20s",
                 "executor.start.failures", "2",
                 "placement.timeout", "5s"));
-        script.backend = needs -> needs.equals(GPU) ? WITH_GPU : USUAL;
+        script.backend = tasks -> tasks.needs().equals(GPU) ? WITH_GPU : USUAL;
         return script;
     }
 
@@ -122,18 +122,6 @@ class GrowthTest {
         script.pass(ofSeconds(10));
         assertThat(job.failure).isNull();
         assertThat(script.started).isEqualTo(Map.of("2", WITH_GPU));
-    }
-
-    @Test
-    void gangThatIsTooLargeKeepsItsExecutorsUntilItFails() {
-        Script script = cluster(1, 2);
-        script.register(1);
-        Script.Job job = script.submit(stage(3).withNeeds(Needs.ONE_CORE.asGang()));
-        script.pass(ofSeconds(2));
-        script.register(1);
-        script.pass(ofSeconds(7));
-        assertThat(script.started).containsOnlyKeys("1", "2");
-        assertThat(job.failure).contains("placement.timeout");
     }
 
     @Test

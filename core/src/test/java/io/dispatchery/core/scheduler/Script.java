@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.backend.ExitCause;
+import io.dispatchery.api.backend.WaitingTasks;
 import io.dispatchery.api.event.Event;
 import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.job.JobSpec;
-import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.metrics.Measurements;
 import io.dispatchery.api.settings.Settings;
@@ -32,6 +32,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -46,10 +47,10 @@ final class Script implements Effects {
     /** The executors that were asked for and not stopped, each with its own profile or null. */
     final Map<String, ExecutorProfile> started = new LinkedHashMap<>();
 
-    /** What the backend would start for some needs. */
-    Function<Needs, ExecutorProfile> backend = needs -> USUAL;
+    /** What the backend would start for some tasks. It may throw. */
+    Function<WaitingTasks, ExecutorProfile> backend = tasks -> USUAL;
 
-    private final Queue<Needs> questions = new ArrayDeque<>();
+    private final Queue<WaitingTasks> questions = new ArrayDeque<>();
     private final Queue<String> askedFor = new ArrayDeque<>();
     private long now;
     private long nextJobId;
@@ -73,11 +74,31 @@ final class Script implements Effects {
         event.run();
         scheduler.endTurn();
         scheduler.checkInvariants();
-        Needs needs = questions.poll();
-        if (needs != null) {
-            ExecutorProfile offer = backend.apply(needs);
-            turn(() -> scheduler.profileOffered(needs, offer, offer.equals(USUAL)));
+        WaitingTasks tasks = questions.poll();
+        if (tasks != null) {
+            turn(() -> answer(tasks));
         }
+    }
+
+    private void answer(WaitingTasks tasks) {
+        ExecutorProfile offer;
+        try {
+            offer = backend.apply(tasks);
+        } catch (IllegalStateException e) {
+            scheduler.profileNotOffered(tasks, e.getMessage());
+            return;
+        }
+        scheduler.profileOffered(tasks, offer, offer.equals(USUAL));
+    }
+
+    /** Whether an executor was asked for that has not registered, and was neither refused nor withdrawn. */
+    boolean isAsking() {
+        return !askedFor.isEmpty();
+    }
+
+    /** Registers the next executor that the scheduler has asked for, with the profile that it asked for. */
+    Executor register() {
+        return register(Objects.requireNonNullElse(started.get(askedFor.element()), USUAL), false);
     }
 
     /** Registers the next executor that the scheduler has asked for. */
@@ -158,8 +179,8 @@ final class Script implements Effects {
     }
 
     @Override
-    public void askForProfile(Needs needs) {
-        questions.add(needs);
+    public void askForProfile(WaitingTasks tasks) {
+        questions.add(tasks);
     }
 
     @Override
@@ -171,6 +192,7 @@ final class Script implements Effects {
     @Override
     public void stopExecutor(String executorId) {
         started.remove(executorId);
+        askedFor.remove(executorId);
     }
 
     @Override

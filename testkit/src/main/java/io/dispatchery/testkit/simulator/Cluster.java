@@ -2,11 +2,12 @@ package io.dispatchery.testkit.simulator;
 
 import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.backend.ExitCause;
+import io.dispatchery.api.backend.WaitingTasks;
 import io.dispatchery.api.block.BlockId;
 import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.job.JobSpec;
-import io.dispatchery.api.job.Needs;
+import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.core.code.Code;
 import io.dispatchery.core.scheduler.environment.JobObserver;
 import java.util.ArrayList;
@@ -30,6 +31,9 @@ final class Cluster {
     private final Scenario scenario;
     private final Set<String> withdrawn = new HashSet<>();
     private long nextJobId;
+    private boolean elastic;
+    private long outageUntil;
+    private boolean outageHitsUsual;
 
     /** Until then, executors cannot reach each other. */
     long isolatedUntil;
@@ -40,6 +44,8 @@ final class Cluster {
     Cluster(World world, Scenario scenario) {
         this.world = world;
         this.scenario = scenario;
+        this.elastic = scenario.settings().get(StandardSettings.EXECUTORS)
+                < scenario.settings().get(StandardSettings.MAX_EXECUTORS);
         this.profiles = new Profiles(world, scenario);
         this.referee = new Referee(world, scenario, programs, this::registered);
         this.driver = new SimulatedDriver(world, scenario, this);
@@ -86,22 +92,40 @@ final class Cluster {
         }
     }
 
-    void askForProfile(Needs needs) {
-        ExecutorProfile offer = profiles.offer(needs);
-        if (profiles.canServe(needs)) {
-            referee.errors.promised(needs);
+    void askForProfile(WaitingTasks tasks) {
+        long delay = world.duration(World.MICROS, 300 * World.MILLIS);
+        if (world.fault(0.02)) {
+            driver.after(delay, scheduler -> scheduler.profileNotOffered(tasks, "no catalogue"));
+            return;
         }
-        driver.after(
-                world.duration(World.MICROS, 300 * World.MILLIS),
-                scheduler -> scheduler.profileOffered(needs, offer, offer.equals(profiles.usual)));
+        ExecutorProfile offer = profiles.offer(tasks);
+        if (profiles.canServe(tasks.needs())) {
+            referee.errors.promised(tasks.needs());
+        }
+        driver.after(delay, scheduler -> scheduler.profileOffered(tasks, offer, offer.equals(profiles.usual)));
+    }
+
+    void resize(int least, int most) {
+        elastic = least < most;
+        referee.resized();
+        driver.run(scheduler -> scheduler.resize(least, most));
+    }
+
+    /** For this long the host refuses special executors, and perhaps usual ones, which only an elastic cluster outlives. */
+    void beginOutage(long nanos) {
+        outageUntil = world.now() + nanos;
+        outageHitsUsual = world.chance(0.5);
     }
 
     void start(String id, @Nullable ExecutorProfile profile) {
         Profiles.Conduct conduct = profiles.conductFor(profile);
-        referee.errors.requested(id);
+        boolean out = world.now() < outageUntil && (profile != null || (outageHitsUsual && elastic));
+        referee.errors.requested(id, world.now());
         driver.after(0, scheduler -> scheduler.executorQueued(id, "queued"));
         world.after(world.duration(World.MILLIS, 200 * World.MILLIS), () -> {
-            if (conduct == Profiles.Conduct.REFUSES || world.fault(0.05)) {
+            if (out) {
+                reportExit(id, ExitCause.failed(Errors.OUTAGE));
+            } else if (conduct == Profiles.Conduct.REFUSES || world.fault(0.05)) {
                 reportExit(id, ExitCause.failed("refused"));
             } else if (!withdrawn.contains(id)) {
                 driver.run(scheduler -> scheduler.executorRunning(id));

@@ -18,10 +18,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Keeps what was done to each executor and task, and checks that a job's error is justified by it. */
 final class Errors {
     private static final Pattern BLAMED = Pattern.compile("(?:the output of )?task (\\d+) of stage \"(\\d+)\" (\\w+)");
+
+    /** The reason with which the host refuses executors for a while. */
+    static final String OUTAGE = "an outage";
 
     private final Settings settings;
     private final List<Program> programs;
@@ -41,6 +45,9 @@ final class Errors {
 
     private long lastFullAt = -World.SECONDS;
 
+    /** When the driver last asked for an executor, or was done with one. */
+    private long lastTryAt;
+
     Errors(Settings settings, List<Program> programs) {
         this.settings = settings;
         this.elastic = settings.get(StandardSettings.EXECUTORS) < settings.get(StandardSettings.MAX_EXECUTORS);
@@ -56,12 +63,14 @@ final class Errors {
         promised.add(needs);
     }
 
-    void requested(String executorId) {
+    void requested(String executorId, long nanos) {
+        lastTryAt = nanos;
         requested.add(executorId);
     }
 
     void stopped(String executorId, long nanos) {
         lastFullAt = isFull() ? nanos : lastFullAt;
+        lastTryAt = nanos;
         requested.remove(executorId);
     }
 
@@ -94,8 +103,9 @@ final class Errors {
      *
      * @param serving the executors that were registered and had no notice
      * @param jobs those that had not ended before this turn, since any of them may own a stage and its budgets
+     * @param idle whether no executor held an attempt
      */
-    record Moment(int turn, long nanos, List<ExecutorInfo> serving, Collection<Submission> jobs) {}
+    record Moment(int turn, long nanos, List<ExecutorInfo> serving, Collection<Submission> jobs, boolean idle) {}
 
     boolean isJustified(Submission job, JobFailure failure, Moment now) {
         String reason = failure.reason();
@@ -108,10 +118,15 @@ final class Errors {
             Duration deadline = job.spec().deadline();
             return deadline != null && now.nanos - job.nanos() >= deadline.toNanos();
         }
-        return reason.contains("placement.timeout")
-                && job.lineage().stream()
-                        .anyMatch(stage ->
-                                isDemanding(stage.needs()) && !isOwed(stage.needs(), now) && !fits(stage, now.serving));
+        boolean timedOut = reason.contains("placement.timeout");
+        Stream<Stage> unfit = job.lineage().stream().filter(stage -> !fits(stage, now.serving));
+        if (reason.contains(OUTAGE) && !reason.contains("executors.max")) {
+            // The driver must have tried for this job, and not only for earlier ones.
+            return lastTryAt >= job.nanos() && (!timedOut || unfit.findAny().isPresent());
+        }
+        return timedOut
+                && unfit.anyMatch(stage ->
+                        (isDemanding(stage.needs()) || reason.contains(OUTAGE)) && !isOwed(stage, reason, now));
     }
 
     /** The verb is the word that follows the task in the error, and tells which budget that is about. */
@@ -159,9 +174,18 @@ final class Errors {
                                 .anyMatch(task -> recordOf(task).losses().size() >= 2));
     }
 
-    /** Whether the driver must get an executor for these needs, since one was offered and there is room for it. */
-    private boolean isOwed(Needs needs, Moment now) {
-        return promised.contains(needs) && !resized && !isFull() && now.nanos - lastFullAt >= World.SECONDS;
+    /**
+     * Whether the driver must get executors for the stage. It must if they were offered, unless the error says rightly that
+     * the bounds are too narrow for a gang, or that busy executors hold the places.
+     */
+    private boolean isOwed(Stage stage, String reason, Moment now) {
+        if (!promised.contains(stage.needs()) || resized) {
+            return false;
+        }
+        int places = settings.get(StandardSettings.MAX_EXECUTORS) - settings.get(StandardSettings.EXECUTORS);
+        boolean tooLarge = stage.needs().gang() && stage.partitions() > places;
+        boolean full = isFull() || now.nanos - lastFullAt < World.SECONDS;
+        return !(reason.contains("executors.max") && (tooLarge || (full && !now.idle)));
     }
 
     /** Any other stage fits every executor, and the driver must wait for one. */

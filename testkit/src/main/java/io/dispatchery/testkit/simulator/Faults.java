@@ -22,6 +22,7 @@ final class Faults {
                 this::breakDown,
                 this::remove,
                 this::resize,
+                this::outage,
                 this::pause,
                 this::pauseDriver,
                 this::cut,
@@ -67,8 +68,13 @@ final class Faults {
     private void resize(SimulatedExecutor unused) {
         int most = world.between(1, 5);
         int least = world.between(0, most);
-        cluster.referee.resized();
-        cluster.driver.run(scheduler -> scheduler.resize(least, most));
+        cluster.resize(least, most);
+    }
+
+    /** The victim's loss makes the driver ask for an executor while the host has none. */
+    private void outage(SimulatedExecutor victim) {
+        cluster.beginOutage(world.duration(World.SECONDS, 8 * World.SECONDS));
+        victim.preempt();
     }
 
     private void pause(SimulatedExecutor victim) {

@@ -1,6 +1,7 @@
 package io.dispatchery.testkit.simulator;
 
 import io.dispatchery.api.backend.ExecutorProfile;
+import io.dispatchery.api.backend.WaitingTasks;
 import io.dispatchery.api.job.Needs;
 import java.util.HashMap;
 import java.util.List;
@@ -31,13 +32,14 @@ final class Profiles {
         this.usual = ExecutorProfile.of(scenario.leastCores(), 0).withResource(Program.GPU, List.of("0"));
     }
 
-    ExecutorProfile offer(Needs needs) {
+    ExecutorProfile offer(WaitingTasks tasks) {
+        Needs needs = tasks.needs();
         if (conducts.computeIfAbsent(needs, this::choose) == Conduct.OFFERS_THE_USUAL) {
             return usual;
         }
+        int cores = needs.cores() * (world.chance(0.3) ? tasks.together() : 1);
         // The size of the heap tells the offers apart.
-        ExecutorProfile offer =
-                usual.withCores(Math.max(usual.cores(), needs.cores())).withMemoryBytes(1 + offers.size());
+        ExecutorProfile offer = usual.withCores(Math.max(usual.cores(), cores)).withMemoryBytes(1 + offers.size());
         for (Map.Entry<String, String> label : needs.labels().entrySet()) {
             offer = offer.withLabel(label.getKey(), label.getValue());
         }

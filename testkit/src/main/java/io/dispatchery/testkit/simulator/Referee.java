@@ -47,6 +47,7 @@ final class Referee {
     private final Map<Long, List<String>> gangs = new HashMap<>();
 
     private long mostLosses;
+    private int running;
     private int turn;
     private long fingerprint;
     int succeeded;
@@ -107,9 +108,11 @@ final class Referee {
                 attempts.stageStarted(started.stage().id(), program);
                 answers.started(program.stage(), started.stage().id());
             } else if (event instanceof AttemptLaunched launch) {
+                running++;
                 attempts.launched(launch.attempt());
                 launched.merge(launch.attempt().stageId(), 1, Integer::sum);
             } else if (event instanceof AttemptEnded end) {
+                running--;
                 attempts.ended(end, turn);
                 fingerprint = 31 * fingerprint
                         + Objects.hash(end.attempt().executorId(), end.status().name(), world.now());
@@ -171,7 +174,7 @@ final class Referee {
                 List<ExecutorInfo> serving = registered.get().stream()
                         .filter(executor -> !errors.fateOf(executor.id()).has(Fate.Harm.GIVEN_NOTICE))
                         .toList();
-                Errors.Moment now = new Errors.Moment(turn, world.now(), serving, current.values());
+                Errors.Moment now = new Errors.Moment(turn, world.now(), serving, current.values(), running == 0);
                 verdicts.put(
                         id,
                         () -> check(

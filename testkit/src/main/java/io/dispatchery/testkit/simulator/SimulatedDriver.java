@@ -1,8 +1,8 @@
 package io.dispatchery.testkit.simulator;
 
 import io.dispatchery.api.backend.ExecutorProfile;
+import io.dispatchery.api.backend.WaitingTasks;
 import io.dispatchery.api.event.Event;
-import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.policy.SchedulingPolicy;
 import io.dispatchery.core.scheduler.Scheduler;
 import io.dispatchery.core.scheduler.environment.Effects;
@@ -73,8 +73,8 @@ final class SimulatedDriver implements Effects {
     }
 
     @Override
-    public void askForProfile(Needs needs) {
-        cluster.askForProfile(needs);
+    public void askForProfile(WaitingTasks tasks) {
+        cluster.askForProfile(tasks);
     }
 
     @Override

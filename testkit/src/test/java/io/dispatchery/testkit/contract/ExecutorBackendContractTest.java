@@ -7,6 +7,8 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -42,7 +44,11 @@ class ExecutorBackendContractTest {
         KEEPS_UNLISTED_THREADS("closeEndsItsThreadsAndMayBeRepeated"),
         KEEPS_A_FORK_JOIN_POOL("closeEndsItsThreadsAndMayBeRepeated"),
         KEEPS_A_POOL_WITH_NO_IDLE_THREAD("attemptLaunchedAfterCloseIsRefused"),
-        CLOSE_WAITS("closeDoesNotWaitForEverForAnAttempt");
+        CLOSE_WAITS("closeDoesNotWaitForEverForAnAttempt"),
+        RENEWAL_INTERRUPTS("renewalLeavesRunningAttemptsAlone"),
+        RENEWAL_SHUTS_DOWN("everySlotRunsAfterARenewal"),
+        RENEWAL_LEAKS_THE_OLD_POOL("closeEndsTheThreadsThatWereReplaced"),
+        RENEWAL_REOPENS("renewalDoesNotUndoClose");
 
         final String test;
 
@@ -99,7 +105,8 @@ class ExecutorBackendContractTest {
         private static final int THREADS = 2;
 
         private final Flaw flaw;
-        private final ExecutorService pool;
+        private final List<ExecutorService> replaced = new ArrayList<>();
+        private volatile ExecutorService pool;
         private final Semaphore free = new Semaphore(THREADS);
         private final Map<Attempt, Future<?>> launched = new ConcurrentHashMap<>();
         private final Map<Attempt, Thread> threads = new ConcurrentHashMap<>();
@@ -191,7 +198,24 @@ class ExecutorBackendContractTest {
         }
 
         @Override
+        public void renewThreads() {
+            ExecutorService old = pool;
+            if (!has(Flaw.RENEWAL_SHUTS_DOWN) && (!old.isShutdown() || has(Flaw.RENEWAL_REOPENS))) {
+                pool = Executors.newFixedThreadPool(THREADS);
+            }
+            replaced.add(old);
+            if (has(Flaw.RENEWAL_INTERRUPTS)) {
+                old.shutdownNow();
+            } else if (!has(Flaw.RENEWAL_LEAKS_THE_OLD_POOL)) {
+                old.shutdown();
+            }
+        }
+
+        @Override
         public void close() {
+            if (mended) {
+                replaced.forEach(ExecutorService::shutdown);
+            }
             if (mended || !flaw.name().startsWith("KEEPS")) {
                 pool.shutdown();
             }

@@ -7,6 +7,7 @@ import io.dispatchery.api.backend.ExecutorLaunch;
 import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.backend.SchedulerBackend;
+import io.dispatchery.api.backend.WaitingTasks;
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.backend.process.ProcessBackend;
@@ -35,6 +36,7 @@ class SchedulerBackendContractTest {
         NEVER_STARTS("stopEndsThatExecutorAndNoOther", "registered"),
         DROPS_THE_ENVIRONMENT("executorGetsItsHeapAndItsOptionsAndEnvironmentFilledIn", "READ_VARIABLE gave null"),
         DROPS_THE_HEAP("executorGetsItsHeapAndItsOptionsAndEnvironmentFilledIn", "the heap's size"),
+        DROPS_THE_USERS_CLASS_PATH("executorGetsTheClassPathOfItsLaunch", "launch.classPath()"),
         NEVER_READS_THE_OUTPUT("executorMayPrintMoreThanAPipeHolds", "the executor's output was taken"),
         NEVER_REPORTS_RUNNING("startIsReported", "running was reported"),
         HIDES_A_FAILED_START("executorThatCannotStartIsReported", "the exit was reported"),
@@ -62,6 +64,7 @@ class SchedulerBackendContractTest {
             return Set.of(
                             DROPS_THE_ENVIRONMENT,
                             DROPS_THE_HEAP,
+                            DROPS_THE_USERS_CLASS_PATH,
                             DROPS_PART_OF_THE_CLASS_PATH,
                             NEVER_READS_THE_OUTPUT,
                             NEVER_REPORTS_RUNNING,
@@ -185,7 +188,7 @@ class SchedulerBackendContractTest {
         }
 
         @Override
-        public ExecutorProfile profileFor(Needs needs, ExecutorProfile usual) {
+        public ExecutorProfile profileFor(WaitingTasks tasks, ExecutorProfile usual) {
             return usual.withLabel("disk", "ssd");
         }
 
@@ -223,6 +226,7 @@ class SchedulerBackendContractTest {
             }
             sound.start(launch.toBuilder()
                     .javaOptions(options)
+                    .classPath(flaw == Flaw.DROPS_THE_USERS_CLASS_PATH ? List.of() : launch.classPath())
                     .environment(environment)
                     .build());
         }

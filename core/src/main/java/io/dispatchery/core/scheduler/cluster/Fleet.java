@@ -11,6 +11,7 @@ import io.dispatchery.core.scheduler.environment.Setup;
 import io.dispatchery.core.scheduler.outbox.Log;
 import io.dispatchery.core.settings.SchedulerSettings;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The executors that were asked of the backend. The <i>usual</i> ones are as the settings describe them, and are kept at
  * a number. A <i>special</i> one has its own profile, is started for one {@link Shortage}, and is not replaced.
+ * Each holds one of the places that {@code executors.max} allows. Where a resize leaves too few for both, the usual ones
+ * wait for the special ones to go.
  */
 public final class Fleet {
     private final Effects effects;
@@ -32,7 +35,7 @@ public final class Fleet {
     private final StartFailures usualFailures;
     private final Map<String, Request> pending = new LinkedHashMap<>();
     private final Set<String> servingUsual = new HashSet<>();
-    private final Set<String> servingSpecial = new HashSet<>();
+    private final Map<String, Shortage> servingSpecial = new HashMap<>();
     private int pendingSpecial;
     private int min;
     private int max;
@@ -42,6 +45,7 @@ public final class Fleet {
 
     private long nextId = 1;
     private boolean stopped;
+    private @Nullable String outage;
 
     public Fleet(Setup setup, Effects effects, Clock clock, Log log) {
         Settings settings = setup.settings();
@@ -50,7 +54,7 @@ public final class Fleet {
         this.log = log;
         this.min = setup.startsExecutors() ? settings.get(StandardSettings.EXECUTORS) : 0;
         this.max = setup.startsExecutors() ? Math.max(min, settings.get(StandardSettings.MAX_EXECUTORS)) : 0;
-        this.usualFailures = new StartFailures(clock, settings.get(SchedulerSettings.START_FAILURES));
+        this.usualFailures = new StartFailures(clock, setup);
         this.startTimeout = setup.nanos(SchedulerSettings.START_TIMEOUT);
     }
 
@@ -58,16 +62,23 @@ public final class Fleet {
         wanted = min;
     }
 
-    /** Sets new bounds, and withdraws the requests that exceed them. Serving executors may still be {@link #isSurplus}. */
+    /** Sets new bounds, and withdraws the requests that exceed them. The fleet may still be {@link #isTooLarge}. */
     public void resize(int least, int most) {
         min = least;
         max = most;
-        wanted = Math.max(least, Math.min(wanted, most));
-        withdraw(request -> request.shortage == null ? usual() > wanted : room() < 0);
+        usualFailures.reset();
+        withdraw(request -> request.shortage == null && isTooLarge());
+        withdraw(request -> isTooLarge());
+        effects.clusterChanged();
     }
 
-    public boolean isSurplus(String id) {
-        return servingUsual.contains(id) ? usual() > wanted : servingSpecial.contains(id) && room() < 0;
+    public boolean isTooLarge() {
+        return usual() + special() > max;
+    }
+
+    /** Brings the number of usual executors that there should be within the bounds, as far as special ones allow. */
+    private void settle() {
+        wanted = Math.max(usual(), Math.min(Math.max(wanted, min), max - special()));
     }
 
     /** The newest requests are judged first. */
@@ -83,10 +94,27 @@ public final class Fleet {
                 }
             }
         }
+        settle();
     }
 
     void withdraw(Shortage ended) {
-        withdraw(request -> request.shortage == ended);
+        if (ended.pending() > 0) {
+            withdraw(request -> request.shortage == ended);
+        }
+    }
+
+    /** Frees up to this many places for the shortage, by withdrawing requests that are not for it or for those ahead. */
+    void withdrawForOthers(int places, Shortage shortage, Set<Shortage> ahead) {
+        int goal = room() + places;
+        withdraw(request -> room() < goal
+                && request.shortage != null
+                && request.shortage != shortage
+                && !ahead.contains(request.shortage));
+        if (!shortage.isForUsualExecutors() && ahead.stream().noneMatch(Shortage::isForUsualExecutors)) {
+            int spare = wanted - Math.max(min, servingUsual.size());
+            wanted -= Math.max(0, Math.min(spare, goal - room()));
+            withdraw(request -> request.shortage == null && usual() > wanted);
+        }
     }
 
     private @Nullable Request take(String id) {
@@ -101,13 +129,56 @@ public final class Fleet {
         return pending.size() - pendingSpecial + servingUsual.size();
     }
 
-    /** How many more executors the bounds allow. */
-    int room() {
-        return max - wanted - pendingSpecial - servingSpecial.size();
+    private int special() {
+        return pendingSpecial + servingSpecial.size();
     }
 
-    boolean isElastic() {
-        return max > min;
+    /** How many more executors the bounds allow. */
+    int room() {
+        return max - wanted - special();
+    }
+
+    int min() {
+        return min;
+    }
+
+    int max() {
+        return max;
+    }
+
+    /** Whether the fleet may grow, or has special executors that could make way for usual ones. */
+    boolean mayChange() {
+        return max > min || special() > 0;
+    }
+
+    /** Whether the executor serves, and holds a place. */
+    public boolean has(String id) {
+        return servingUsual.contains(id) || servingSpecial.containsKey(id);
+    }
+
+    boolean isUsual(String id) {
+        return servingUsual.contains(id);
+    }
+
+    /** Whether the executor was started as a new one for the shortage would be. */
+    boolean isLikeThoseFor(Shortage shortage, String id) {
+        return shortage.isForUsualExecutors() ? isUsual(id) : servingSpecial.get(id) == shortage;
+    }
+
+    /** How many executors of the shortage's profile have a place, and have yet to register. */
+    int comingFor(Shortage shortage) {
+        return shortage.isForUsualExecutors() ? wanted - servingUsual.size() : shortage.pending();
+    }
+
+    /** Adds executors of the shortage's profile. There must be {@link #room} for them. */
+    void add(Shortage shortage, int count) {
+        if (shortage.isForUsualExecutors()) {
+            wantMore(count);
+        } else {
+            for (int i = 0; i < count; i++) {
+                request(shortage);
+            }
+        }
     }
 
     int wanted() {
@@ -124,13 +195,13 @@ public final class Fleet {
 
     /** Asks for the usual executors that are lacking. */
     public void replenish() {
-        while (usual() < wanted && !stopped && usualFailures.isPauseOver() && failure() == null) {
+        while (usual() < wanted && !stopped && usualFailures.isPauseOver() && !isDoomed()) {
             request(null);
         }
     }
 
     /** Asks for a special executor, or with null for a usual one. */
-    void request(@Nullable Shortage shortage) {
+    private void request(@Nullable Shortage shortage) {
         String id = Long.toString(nextId++);
         pending.put(id, new Request(id, shortage));
         if (shortage != null) {
@@ -156,7 +227,7 @@ public final class Fleet {
             servingUsual.add(request.id);
             usualFailures.reset();
         } else {
-            servingSpecial.add(request.id);
+            servingSpecial.put(request.id, request.shortage);
             request.shortage.registered(executor);
         }
         return true;
@@ -166,6 +237,7 @@ public final class Fleet {
     public void left(String id) {
         servingUsual.remove(id);
         servingSpecial.remove(id);
+        settle();
     }
 
     public void queued(String id, String reason) {
@@ -197,27 +269,48 @@ public final class Fleet {
         }
         effects.stopExecutor(id);
         String failure = cause.blameless() ? null : cause.reason();
-        if (failure != null) {
+        if (failure != null && !stopped) {
             log.warn("executor " + id + " failed to start: " + failure);
         }
         if (request.shortage == null) {
             usualFailures.add(failure);
+            if (max > min && usual() == 0 && usualFailures.areTooMany()) {
+                noteOutage();
+            }
         } else {
             request.shortage.notStarted(failure);
         }
+        settle();
         effects.clusterChanged();
+    }
+
+    /** The least number is still asked for, with pauses. If that is none, the next job starts with a fresh budget. */
+    private void noteOutage() {
+        outage = usualFailures.describe();
+        wanted = 0;
+        if (min == 0) {
+            usualFailures.reset();
+        }
+    }
+
+    /** Why the jobs that now wait for a usual executor of an elastic fleet get none, or null. It is told once. */
+    public @Nullable String takeOutage() {
+        String taken = outage;
+        outage = null;
+        return taken;
     }
 
     /** Whether the bounds let this executor go with no other in its place. */
     public boolean mayRelease(String id) {
-        return servingSpecial.contains(id) || (servingUsual.contains(id) && servingUsual.size() > min);
+        return servingSpecial.containsKey(id) || (servingUsual.contains(id) && servingUsual.size() > min);
     }
 
     /** The executor is about to leave because it is idle, so no more of its profile are needed. */
     public void release(String id) {
         if (servingUsual.contains(id)) {
-            wanted = servingUsual.size() - 1;
             withdraw(request -> request.shortage == null);
+            servingUsual.remove(id);
+            wanted = servingUsual.size();
         }
     }
 
@@ -237,11 +330,21 @@ public final class Fleet {
         return servingUsual.size() < wanted;
     }
 
+    /** Whether the host has started an executor that has yet to register. */
+    boolean isAnyStarting() {
+        return pending.values().stream().anyMatch(request -> request.running);
+    }
+
     boolean doUsualOnesStart() {
         return !usualFailures.areTooMany();
     }
 
-    /** Why the application has no executor and never will, or null. */
+    /** Whether a fleet of fixed size has no executor and never will. An elastic one goes on trying. */
+    public boolean isDoomed() {
+        return max == min && failure() != null;
+    }
+
+    /** Why the fleet has no executor and none on its way, if that is because they fail to start. Otherwise null. */
     public @Nullable String failure() {
         boolean none = pending.isEmpty() && servingUsual.isEmpty() && servingSpecial.isEmpty();
         return none && usualFailures.areTooMany() ? usualFailures.describe() : null;

@@ -25,12 +25,12 @@ public final class Slots {
     private int attempts;
     private int corelessAttempts;
     private int usedCores;
-    private long idleSince;
+    private long progressAt;
 
     Slots(ExecutorInfo info, Clock clock) {
         this.info = info;
         this.clock = clock;
-        this.idleSince = clock.now();
+        this.progressAt = clock.now();
         for (Map.Entry<String, List<String>> resource : info.resources().entrySet()) {
             freeResources.put(resource.getKey(), new ArrayDeque<>(resource.getValue()));
         }
@@ -55,7 +55,12 @@ public final class Slots {
 
     /** For how long the executor has held no attempt. */
     public long idleNanos() {
-        return attempts == 0 ? clock.now() - idleSince : 0;
+        return attempts == 0 ? clock.now() - progressAt : 0;
+    }
+
+    /** How long ago the executor registered, or an attempt last left it. */
+    long nanosSinceProgress() {
+        return clock.now() - progressAt;
     }
 
     /** How many attempts with these needs can run at once. */
@@ -102,9 +107,7 @@ public final class Slots {
     /** Gives back what {@link #take} took. */
     public void free(Needs needs, int count, Map<String, List<String>> addresses) {
         add(needs, -count);
-        if (attempts == 0) {
-            idleSince = clock.now();
-        }
+        progressAt = clock.now();
         if (!addresses.isEmpty()) {
             addresses.forEach(
                     (name, freed) -> requireNonNull(freeResources.get(name)).addAll(freed));

@@ -1,8 +1,8 @@
 package io.dispatchery.core.scheduler.environment;
 
 import io.dispatchery.api.backend.ExecutorProfile;
+import io.dispatchery.api.backend.WaitingTasks;
 import io.dispatchery.api.event.Event;
-import io.dispatchery.api.job.Needs;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +18,8 @@ public interface Effects {
     /** Has the scheduler's {@code alarm} called once, after this long. */
     void setAlarm(long nanos);
 
-    /** Has the scheduler's {@code profileOffered} called once, with what the backend would start for these needs. */
-    void askForProfile(Needs needs);
+    /** Has the scheduler's {@code profileOffered} or {@code profileNotOffered} called once, with the backend's answer. */
+    void askForProfile(WaitingTasks tasks);
 
     /** With no profile, the executor is as the settings describe it. */
     void startExecutor(String executorId, @Nullable ExecutorProfile profile);

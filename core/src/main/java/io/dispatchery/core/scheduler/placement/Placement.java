@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkState;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.policy.SchedulingPolicy;
 import io.dispatchery.core.scheduler.attempt.Attempts;
+import io.dispatchery.core.scheduler.cluster.Backlog;
 import io.dispatchery.core.scheduler.cluster.ExecutorState;
 import io.dispatchery.core.scheduler.cluster.Growth;
 import io.dispatchery.core.scheduler.cluster.Membership;
@@ -20,6 +21,7 @@ import io.dispatchery.core.scheduler.plan.StageWork;
 import io.dispatchery.core.scheduler.plan.WorkTable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -213,20 +215,45 @@ public final class Placement {
 
     /** Whether the executor suits some ready partition that the executors have room for when they are idle. */
     public boolean hasWorkFor(ExecutorState executor) {
+        return hasWorkFor(executor, queue -> true);
+    }
+
+    /** Whether it {@linkplain #hasWorkFor has such work} of a job whose turn comes before this one. */
+    public boolean hasWorkBefore(Backlog.Turn turn, ExecutorState executor) {
+        return hasWorkFor(executor, queue -> queue.turn().compareTo(turn) < 0);
+    }
+
+    private boolean hasWorkFor(ExecutorState executor, Predicate<WaitQueue> counts) {
         queues.followMembership();
         for (WaitQueue queue : queues.served()) {
             Requirements requirements = queue.requirements();
-            if (executor.suits(requirements.kind(), requirements.needs()) && countReady(queue, 1) > 0) {
+            if (executor.suits(requirements.kind(), requirements.needs())
+                    && countReady(queue, 1) > 0
+                    && counts.test(queue)) {
                 return true;
             }
         }
         return false;
     }
 
-    /** Why the fleet does not grow for the stage though its bounds may allow that, or nothing. */
+    /** These executors get no new work, until the next call. */
+    public void withhold(Set<ExecutorState> executors) {
+        reservations.withhold(executors);
+    }
+
+    /** The stages that wait in the queues for which the fleet would add usual executors. */
+    public List<StageWork> waitingForUsualExecutors() {
+        return queues.all().stream()
+                .filter(queue -> queue.shortage().isForUsualExecutors())
+                .flatMap(WaitQueue::entries)
+                .flatMap(entry -> entry.stages().stream().filter(work -> waitsIn(entry, work)))
+                .toList();
+    }
+
+    /** Why the fleet does not grow for the stage, or nothing. */
     public String obstacleToGrowth(StageState stage) {
         WaitQueue queue = queues.find(Requirements.of(stage, Constraint.NONE));
-        return queue == null ? "" : queue.shortage().obstacle();
+        return queue == null ? "" : growth.obstacle(queue.shortage());
     }
 
     /**
@@ -239,7 +266,8 @@ public final class Placement {
         List<StageWork> found = new ArrayList<>();
         for (WaitQueue queue : queues.all()) {
             if (queue.isEmpty()
-                    || !isHopeless.test(queue.first().stages().first().stage())) {
+                    || !isHopeless.test(queue.first().stages().first().stage())
+                    || growth.isBehindProgress(queue.shortage(), elapsed)) {
                 queue.notHopeless();
                 continue;
             }

@@ -19,6 +19,9 @@ final class Reservations {
     /** These run a suspect, and get nothing else until it ends or the timer runs out. */
     private final Map<ExecutorState, Clock.Timer> isolated = new HashMap<>();
 
+    /** These get no work, so that one falls idle and gives up its place in the fleet. */
+    private Set<ExecutorState> withheld = Set.of();
+
     private boolean queuesAreClosed;
 
     Reservations(Clock clock) {
@@ -51,6 +54,10 @@ final class Reservations {
         isolated.put(executor, clock.after(nanos, () -> isolated.remove(executor)));
     }
 
+    void withhold(Set<ExecutorState> executors) {
+        withheld = executors;
+    }
+
     boolean isAnyIsolated() {
         return !isolated.isEmpty();
     }
@@ -65,6 +72,7 @@ final class Reservations {
     /** A reservation is for cores and resources, so it does not keep off an attempt that takes neither. */
     boolean isOpen(ExecutorState executor, Needs needs) {
         return !isolated.containsKey(executor)
+                && !withheld.contains(executor)
                 && (!reserved.contains(executor)
                         || (needs.cores() == 0 && needs.resources().isEmpty()));
     }

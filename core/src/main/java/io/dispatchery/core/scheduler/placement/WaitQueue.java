@@ -2,6 +2,8 @@ package io.dispatchery.core.scheduler.placement;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dispatchery.api.backend.WaitingTasks;
+import io.dispatchery.core.scheduler.cluster.Backlog;
 import io.dispatchery.core.scheduler.cluster.Growth;
 import io.dispatchery.core.scheduler.cluster.Shortage;
 import io.dispatchery.core.scheduler.job.GroupState;
@@ -13,23 +15,29 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.function.ToLongBiFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The jobs that have ready partitions with one set of requirements, in the order of their turns. Each group has a line of
  * its own, so a group's new rank moves one line and not each of its jobs.
  */
-final class WaitQueue {
+final class WaitQueue implements Backlog {
     private static final long NOT_NOW = -1;
 
     private final long id;
     private final Requirements requirements;
     private final Candidates candidates;
+    private final ToLongBiFunction<WaitQueue, Long> counter;
     private final Shortage shortage;
     private final Map<String, Line> lines = new LinkedHashMap<>();
 
     /** The first entry of each line. */
     private final NavigableSet<Entry> firsts = new TreeSet<>();
+
+    /** The turns of the entries' jobs. They are kept only from when queues first compete for places in the fleet. */
+    private @Nullable NavigableSet<Turn> turns;
 
     private long blockedSince = NOT_NOW;
     private long hopelessNanos = NOT_NOW;
@@ -44,7 +52,26 @@ final class WaitQueue {
         this.id = id;
         this.requirements = requirements;
         this.candidates = new Candidates(requirements);
-        this.shortage = growth.open(requirements.kind(), requirements.needs(), most -> counter.applyAsLong(this, most));
+        this.counter = counter;
+        WaitingTasks tasks = WaitingTasks.of(requirements.needs()).withTogether(Math.max(1, requirements.gangSize()));
+        this.shortage = growth.open(requirements.kind(), tasks, this);
+    }
+
+    @Override
+    public long count(long most) {
+        return counter.applyAsLong(this, most);
+    }
+
+    @Override
+    public Turn turn() {
+        if (turns == null) {
+            turns = entries().map(entry -> turnOf(entry.job)).collect(Collectors.toCollection(TreeSet::new));
+        }
+        return turns.first();
+    }
+
+    private static Turn turnOf(Job job) {
+        return new Turn(job.spec().priority(), job.id());
     }
 
     Shortage shortage() {
@@ -83,10 +110,16 @@ final class WaitQueue {
         line.groupRank = ranks.group();
         line.entries.add(entry);
         list(line);
+        if (turns != null) {
+            turns.add(turnOf(job));
+        }
         return entry;
     }
 
     void remove(Entry entry) {
+        if (turns != null) {
+            turns.remove(turnOf(entry.job));
+        }
         unlist(entry.line);
         entry.line.entries.remove(entry);
         list(entry.line);

@@ -1,5 +1,6 @@
 package io.dispatchery.examples.batch;
 
+import io.dispatchery.api.backend.WaitingTasks;
 import io.dispatchery.api.backend.ExecutorLaunch;
 import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.backend.ExitCause;
@@ -33,7 +34,8 @@ final class BatchBackend implements SchedulerBackend {
     }
 
     @Override
-    public ExecutorProfile profileFor(Needs needs, ExecutorProfile usual) {
+    public ExecutorProfile profileFor(WaitingTasks tasks, ExecutorProfile usual) {
+        Needs needs = tasks.needs();
         int gpus = needs.resources().getOrDefault("gpu", 0);
         if (usual.suits(needs) || needs.cores() > MACHINE_CORES || gpus > MACHINE_GPUS) {
             return usual;

@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** In an application server, the JVM's class path does not have Dispatchery. */
+/** In an application server, the JVM's class path does not have Dispatchery, and the context loader may not. */
 class ChildLoaderTest {
     @Test
     void executorsStartThoughDispatcheryIsInAChildLoader() throws Exception {
@@ -33,7 +33,6 @@ class ChildLoaderTest {
                 entries.add(new File(entry).toURI().toURL());
             }
             ClassLoader loader = new URLClassLoader(entries.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
-            Thread.currentThread().setContextClassLoader(loader);
             loader.loadClass(Application.class.getName()).getMethod("run").invoke(null);
         }
     }

@@ -2,6 +2,7 @@ package io.dispatchery.testkit.contract;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotSame;
@@ -166,6 +167,10 @@ public abstract class ExecutorBackendContract extends Contract {
         fillSlots().forEach(AttemptProbe::letEnd);
         close();
         close();
+        awaitNoThread();
+    }
+
+    private void awaitNoThread() throws Exception {
         Waits.awaitNoThreadSince(earlierThreads, this::mayOutlive, patience());
         // The JVM lists no virtual thread, but the attempts have seen theirs.
         Waits.await(
@@ -193,6 +198,46 @@ public abstract class ExecutorBackendContract extends Contract {
     final void closeDoesNotWaitForEverForAnAttempt() throws Exception {
         backend().kill(start());
         close();
+    }
+
+    @Test
+    @Rule(6)
+    final void renewalLeavesRunningAttemptsAlone() throws Exception {
+        List<AttemptProbe> running = fillSlots();
+        renewThreads();
+        assertUndisturbed(running);
+    }
+
+    @Test
+    @Rule(6)
+    final void everySlotRunsAfterARenewal() throws Exception {
+        get(start().letEnd().ended, "the attempt ended");
+        renewThreads();
+        assertDoesNotThrow(this::fillSlots, "attempts run after renewThreads");
+    }
+
+    @Test
+    @Rule(6)
+    final void closeEndsTheThreadsThatWereReplaced() throws Exception {
+        List<AttemptProbe> running = fillSlots();
+        renewThreads();
+        running.forEach(AttemptProbe::letEnd);
+        close();
+        awaitNoThread();
+    }
+
+    @Test
+    @Rule(6)
+    final void renewalDoesNotUndoClose() {
+        close();
+        renewThreads();
+        AttemptProbe late = attempt().letEnd();
+        assertThrows(
+                RuntimeException.class, () -> backend().launch(late), "launch throws after close and renewThreads");
+    }
+
+    private void renewThreads() {
+        assertTimeoutPreemptively(patience(), backend()::renewThreads, "renewThreads returns");
     }
 
     private ExecutorBackend backend() {

@@ -2,6 +2,7 @@ package io.dispatchery.testkit.contract;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
@@ -78,7 +79,10 @@ public abstract class TransportContract extends TransportProcessChecks {
         ends.near().close();
         ends.near().awaitClosed();
         ends.far().start();
-        expectNumbers(ends.far(), 128);
+        assertDoesNotThrow(
+                () -> expectNumbers(ends.far(), 128),
+                "one end sent 128 frames and closed before its peer had started; the peer, which answers each frame,"
+                        + " must still get them all");
         ends.far().awaitClosed();
     }
 
@@ -187,7 +191,9 @@ public abstract class TransportContract extends TransportProcessChecks {
         Ends ends = open();
         sendChunks(ends.far(), 128);
         server.close();
-        expectNumbers(ends.near(), 128);
+        assertDoesNotThrow(
+                () -> expectNumbers(ends.near(), 128),
+                "the listening side sent 128 frames and at once closed its whole transport; the peer must still get them all");
     }
 
     /** Another program may take a port between its choice and its use, so a few are tried. */

@@ -8,6 +8,7 @@ import io.dispatchery.api.backend.ExecutorLaunch;
 import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.backend.SchedulerBackend;
+import io.dispatchery.api.backend.WaitingTasks;
 import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.job.JobHandle;
 import io.dispatchery.api.job.JobSpec;
@@ -132,8 +133,8 @@ final class BackendRig implements AutoCloseable {
         }
 
         @Override
-        public ExecutorProfile profileFor(Needs needs, ExecutorProfile usual) throws Exception {
-            return backend().profileFor(needs, usual);
+        public ExecutorProfile profileFor(WaitingTasks tasks, ExecutorProfile usual) throws Exception {
+            return backend().profileFor(tasks, usual);
         }
 
         @Override

@@ -17,6 +17,9 @@ public final class ExecutorProbe implements Task.Provider {
     static final String PROPERTY = "contract.text";
     static final String RESOURCE = "contract.marker";
 
+    /** The name of a directory in {@code executor.classpath}, and of a file in it. */
+    static final String USERS_ENTRY = "contract-users-entry";
+
     /** Four times what a pipe holds on Linux. */
     private static final int PRINTED_BYTES = 256 << 10;
 
@@ -26,6 +29,7 @@ public final class ExecutorProbe implements Task.Provider {
         READ_COMMAND_LINES,
         READ_HEAP,
         FIND_RESOURCE,
+        FIND_USERS_ENTRY,
         PRINT,
         CRASH,
         FREEZE
@@ -52,6 +56,10 @@ public final class ExecutorProbe implements Task.Provider {
             case READ_COMMAND_LINES -> commandLines(Stream.concat(Stream.of(self), self.parent().stream()));
             case READ_HEAP -> Long.toString(Runtime.getRuntime().maxMemory());
             case FIND_RESOURCE -> Boolean.toString(ClassLoader.getSystemResource(RESOURCE) != null);
+            // Another machine does not have the directory, and can show only that it is on the class path.
+            case FIND_USERS_ENTRY ->
+                Boolean.toString(ClassLoader.getSystemResource(USERS_ENTRY) != null
+                        || System.getProperty("java.class.path").contains(USERS_ENTRY));
             case PRINT -> {
                 byte[] lines =
                         (".".repeat(127) + "\n").repeat(PRINTED_BYTES / 128).getBytes(UTF_8);

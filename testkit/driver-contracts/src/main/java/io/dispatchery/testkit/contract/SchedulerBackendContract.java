@@ -16,6 +16,7 @@ import io.dispatchery.api.backend.ExecutorLaunch;
 import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.backend.SchedulerBackend;
+import io.dispatchery.api.backend.WaitingTasks;
 import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.job.JobHandle;
 import io.dispatchery.api.job.Needs;
@@ -109,6 +110,17 @@ public abstract class SchedulerBackendContract extends Contract {
             assertTrue(seen.matches(expected), read + " gave " + seen);
         }
         assertHeap(launch.memoryBytes());
+    }
+
+    @Test
+    @Rule(2)
+    final void executorGetsTheClassPathOfItsLaunch() throws Exception {
+        assumeOwnProcess();
+        Path entry = Files.createDirectories(directory.resolve(ExecutorProbe.USERS_ENTRY));
+        Files.createFile(entry.resolve(ExecutorProbe.USERS_ENTRY));
+        open(Map.of("executor.classpath", entry.toAbsolutePath().toString()));
+        startAndAwait();
+        assertEquals("true", probe(Action.FIND_USERS_ENTRY), "whether launch.classPath() reached the executor");
     }
 
     @Test
@@ -238,7 +250,8 @@ public abstract class SchedulerBackendContract extends Contract {
         assumeFalse(specialNeeds().isEmpty(), "it has no profile of its own");
         for (Needs needs : specialNeeds()) {
             open(Map.of("executors", "0", "executors.max", "1"));
-            ExecutorProfile offer = rig().backend().profileFor(needs, ExecutorProfile.of(1, 128 << 20));
+            ExecutorProfile offer =
+                    rig().backend().profileFor(WaitingTasks.of(needs), ExecutorProfile.of(1, 128 << 20));
             assertTrue(offer.suits(needs), "the offer for " + needs + " is " + offer);
             var unused = rig().probe(Action.READ_HEAP, needs);
             ExecutorProfile profile = startAndAwait().profile();
