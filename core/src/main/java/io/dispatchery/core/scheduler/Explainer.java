@@ -40,7 +40,7 @@ final class Explainer {
         for (StageWork work : stages) {
             StageState stage = work.stage();
             if (work.isReady() && !fits(stage)) {
-                return obstacle(stage);
+                return obstacle(work);
             }
             if (work.partitions().running() > 0) {
                 running.add("running " + stage + ": " + stage.ledger().presentCount() + " of " + stage.partitions()
@@ -107,8 +107,9 @@ final class Explainer {
     }
 
     /** Why a stage does not {@linkplain #fits fit}. */
-    String obstacle(StageState stage) {
-        String growth = placement.obstacleToGrowth(stage);
+    String obstacle(StageWork work) {
+        StageState stage = work.stage();
+        String growth = placement.obstacleToGrowth(work);
         if (growth.isEmpty()) {
             return describeLack(stage);
         }

@@ -69,7 +69,7 @@ final class WaitingJobs {
         long before = clock.now() - placementTimeout;
         for (StageWork work : placement.hopelessFor(placementTimeout, elapsed, stage -> !explainer.fits(stage))) {
             if (work.isActive()) {
-                String reason = explainer.obstacle(work.stage()) + "; gave up after " + Clock.describe(placementTimeout)
+                String reason = explainer.obstacle(work) + "; gave up after " + Clock.describe(placementTimeout)
                         + " (see the setting placement.timeout)";
                 jobs.failThoseThatWant(
                         work, 0, work.stage().partitions(), job -> job.submittedAt() < before, JobFailure.of(reason));

@@ -232,6 +232,19 @@ class PlacesTest {
     }
 
     @Test
+    void profileThatKeepsFailingLetsALaterJobsExecutorCome() {
+        start(0, 1);
+        script.submit(tasks(1, "a"));
+        script.tick();
+        script.refuse("no capacity");
+        script.submit(tasks(1, "b"));
+        script.pass(ofSeconds(1));
+        script.refuse("no capacity");
+        script.pass(ofSeconds(4));
+        assertThat(script.started).isEqualTo(Map.of("3", B));
+    }
+
+    @Test
     void specialExecutorsCountTowardAFixedSizeUntilTheyAreIdle() {
         start(0, 3);
         Script.Job job = script.submit(tasks(40, "a"));

@@ -43,6 +43,9 @@ public final class Fleet {
     /** How many usual executors there should be. */
     private int wanted;
 
+    /** When an executor beyond the least number last registered, or any failed to start with tries left. */
+    private long movedAt = Long.MIN_VALUE;
+
     private long nextId = 1;
     private boolean stopped;
     private @Nullable String outage;
@@ -230,6 +233,7 @@ public final class Fleet {
             servingSpecial.put(request.id, request.shortage);
             request.shortage.registered(executor);
         }
+        movedAt = mayRelease(request.id) ? clock.now() : movedAt;
         return true;
     }
 
@@ -274,11 +278,13 @@ public final class Fleet {
         }
         if (request.shortage == null) {
             usualFailures.add(failure);
+            movedAt = usualFailures.areTooMany() ? movedAt : clock.now();
             if (max > min && usual() == 0 && usualFailures.areTooMany()) {
                 noteOutage();
             }
         } else {
             request.shortage.notStarted(failure);
+            movedAt = request.shortage.isFailing() ? movedAt : clock.now();
         }
         settle();
         effects.clusterChanged();
@@ -333,6 +339,11 @@ public final class Fleet {
     /** Whether the host has started an executor that has yet to register. */
     boolean isAnyStarting() {
         return pending.values().stream().anyMatch(request -> request.running);
+    }
+
+    /** Whether a request that held a place has come to something within this time. Endless failures do not count. */
+    boolean hasMovedWithin(long nanos) {
+        return movedAt >= clock.now() - nanos;
     }
 
     boolean doUsualOnesStart() {

@@ -184,7 +184,8 @@ public final class Growth {
             return true;
         }
         boolean mayClaim = hasWaited(shortage);
-        if (mayClaim && room() < missing) {
+        // If a profile that keeps failing withdrew requests at each try, a slow executor would never come.
+        if (mayClaim && room() < missing && !shortage.isFailing()) {
             fleet.withdrawForOthers(missing - room(), shortage, inReach);
         }
         int given = Math.min(missing, room());
@@ -281,8 +282,11 @@ public final class Growth {
      * enough, since its tasks may be waiting for these.
      */
     public boolean isBehindProgress(Shortage shortage, long nanos) {
-        return shortage.limit() == Shortage.Limit.CROWDED_OUT
-                && members.all().stream()
+        if (shortage.limit() != Shortage.Limit.CROWDED_OUT || shortage.isFailing()) {
+            return false;
+        }
+        return fleet.hasMovedWithin(nanos)
+                || members.all().stream()
                         .anyMatch(executor ->
                                 executor.slots().nanosSinceProgress() <= nanos && couldMakeWay(executor, shortage));
     }

@@ -58,7 +58,7 @@ public final class Slots {
         return attempts == 0 ? clock.now() - progressAt : 0;
     }
 
-    /** How long ago the executor registered, or an attempt last left it. */
+    /** How long ago an attempt last left the executor, or else it registered. */
     long nanosSinceProgress() {
         return clock.now() - progressAt;
     }

@@ -251,9 +251,16 @@ public final class Placement {
     }
 
     /** Why the fleet does not grow for the stage, or nothing. */
-    public String obstacleToGrowth(StageState stage) {
-        WaitQueue queue = queues.find(Requirements.of(stage, Constraint.NONE));
-        return queue == null ? "" : growth.obstacle(queue.shortage());
+    public String obstacleToGrowth(StageWork work) {
+        for (WaitQueue.Entry entry : queues.of(work.owner())) {
+            String obstacle = entry.stages().contains(work)
+                    ? growth.obstacle(entry.queue().shortage())
+                    : "";
+            if (!obstacle.isEmpty()) {
+                return obstacle;
+            }
+        }
+        return "";
     }
 
     /**

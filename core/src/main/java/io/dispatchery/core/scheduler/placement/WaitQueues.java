@@ -50,11 +50,6 @@ final class WaitQueues {
         this.counter = counter;
     }
 
-    @Nullable
-    WaitQueue find(Requirements requirements) {
-        return byRequirements.get(requirements);
-    }
-
     List<WaitQueue> served() {
         return served;
     }
