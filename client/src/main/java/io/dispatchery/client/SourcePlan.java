@@ -6,6 +6,7 @@ import io.dispatchery.api.rpc.RpcEnv;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.function.SerializableCallable;
 import io.dispatchery.client.io.RecordReader;
+import io.dispatchery.client.plan.Blob;
 import io.dispatchery.client.plan.Fragment;
 import io.dispatchery.client.plan.Node;
 import io.dispatchery.client.plan.Planner;
@@ -75,13 +76,21 @@ final class SourcePlan<T> implements Node.Recipe<T> {
 
     @Override
     public Fragment<T> plan(Planner planner) {
-        List<byte[]> arguments = new ArrayList<>(partitions.size());
+        List<Blob> arguments = new ArrayList<>(partitions.size());
         for (List<Source.Split<T>> splits : partitions) {
             ByteSink argument = new ByteSink();
             argument.writeBytes(planner.serializer().serialize(splits));
-            arguments.add(argument.toByteArray());
+            arguments.add(new Blob(argument.toByteArray(), hostsOfLargest(splits)));
         }
-        return Fragment.ofArguments(name, new ReadSplits<T>(), arguments);
+        return Fragment.ofBlobs(name, new ReadSplits<T>(), arguments);
+    }
+
+    private List<String> hostsOfLargest(List<Source.Split<T>> splits) {
+        Source.Split<T> largest = splits.get(0);
+        for (Source.Split<T> split : splits) {
+            largest = split.size() > largest.size() ? split : largest;
+        }
+        return List.copyOf(largest.preferredHosts());
     }
 
     private record Listing(Session session, int slots, int mostPartitions) implements Source.Context {

@@ -26,6 +26,7 @@ public final class Stage {
     private final Set<Long> broadcasts;
     private final boolean dependsOnBroadcasts;
     private final long codeId;
+    private final List<List<String>> hosts;
 
     private Stage(
             String name,
@@ -36,7 +37,8 @@ public final class Stage {
             List<Input> inputs,
             Needs needs,
             Set<Long> broadcasts,
-            long codeId) {
+            long codeId,
+            List<List<String>> hosts) {
         this.name = name;
         this.kind = kind;
         this.payload = payload;
@@ -46,6 +48,7 @@ public final class Stage {
         this.needs = needs;
         this.broadcasts = broadcasts;
         this.codeId = codeId;
+        this.hosts = hosts;
         boolean depends = !broadcasts.isEmpty();
         for (int i = 0; i < inputs.size() && !depends; i++) {
             depends = inputs.get(i).stage().dependsOnBroadcasts;
@@ -64,12 +67,13 @@ public final class Stage {
             throw new IllegalArgumentException(
                     "a stage has from 0 to " + MAX_PARTITIONS + " partitions, not " + partitions);
         }
-        return new Stage(kind, kind, new Held(payload), partitions, null, List.of(), Needs.ONE_CORE, Set.of(), 0);
+        return new Stage(
+                kind, kind, new Held(payload), partitions, null, List.of(), Needs.ONE_CORE, Set.of(), 0, List.of());
     }
 
     /** A copy with the name that events and errors show. */
     public Stage named(String newName) {
-        return new Stage(newName, kind, payload, partitions, arguments, inputs, needs, broadcasts, codeId);
+        return new Stage(newName, kind, payload, partitions, arguments, inputs, needs, broadcasts, codeId, hosts);
     }
 
     /** A copy with bytes for each partition, which are sent only to where that partition runs. */
@@ -82,7 +86,7 @@ public final class Stage {
 
     /** A copy that asks for a partition's bytes whenever they are needed, by the rules of {@link #withPayload}. */
     public Stage withArguments(IntFunction<byte[]> perPartition) {
-        return new Stage(name, kind, payload, partitions, perPartition, inputs, needs, broadcasts, codeId);
+        return new Stage(name, kind, payload, partitions, perPartition, inputs, needs, broadcasts, codeId, hosts);
     }
 
     /**
@@ -90,7 +94,7 @@ public final class Stage {
      * The scheduler asks, from any thread, and all jobs wait meanwhile. The bytes must be the same each time.
      */
     public Stage withPayload(Supplier<byte[]> source) {
-        return new Stage(name, kind, source, partitions, arguments, inputs, needs, broadcasts, codeId);
+        return new Stage(name, kind, source, partitions, arguments, inputs, needs, broadcasts, codeId, hosts);
     }
 
     /**
@@ -98,7 +102,7 @@ public final class Stage {
      * a job or a lease needs this stage or a later one that is computed from it.
      */
     public Stage withBroadcasts(Set<Long> ids) {
-        return new Stage(name, kind, payload, partitions, arguments, inputs, needs, Set.copyOf(ids), codeId);
+        return new Stage(name, kind, payload, partitions, arguments, inputs, needs, Set.copyOf(ids), codeId, hosts);
     }
 
     /** A copy with these inputs, in the order of their indexes. */
@@ -109,11 +113,12 @@ public final class Stage {
                         + " do not fit the " + partitions + " of " + this + " at offset " + input.offset());
             }
         }
-        return new Stage(name, kind, payload, partitions, arguments, List.copyOf(newInputs), needs, broadcasts, codeId);
+        return new Stage(
+                name, kind, payload, partitions, arguments, List.copyOf(newInputs), needs, broadcasts, codeId, hosts);
     }
 
     public Stage withNeeds(Needs newNeeds) {
-        return new Stage(name, kind, payload, partitions, arguments, inputs, newNeeds, broadcasts, codeId);
+        return new Stage(name, kind, payload, partitions, arguments, inputs, newNeeds, broadcasts, codeId, hosts);
     }
 
     /**
@@ -122,7 +127,28 @@ public final class Stage {
      * one, or with zero, stages count as alike if their payloads are equal.
      */
     public Stage withCodeId(long id) {
-        return new Stage(name, kind, payload, partitions, arguments, inputs, needs, broadcasts, id);
+        return new Stage(name, kind, payload, partitions, arguments, inputs, needs, broadcasts, id, hosts);
+    }
+
+    /**
+     * A copy whose partitions prefer executors on these {@linkplain ExecutorInfo#host hosts}, one list for each. A partition
+     * never waits for them, and one that has a one-to-one input prefers to run beside that.
+     */
+    public Stage withPreferredHosts(List<List<String>> perPartition) {
+        if (perPartition.size() != partitions) {
+            throw new IllegalArgumentException(
+                    perPartition.size() + " lists of hosts for " + partitions + " partitions");
+        }
+        List<List<String>> copy = perPartition.stream().map(List::copyOf).toList();
+        return new Stage(name, kind, payload, partitions, arguments, inputs, needs, broadcasts, codeId, copy);
+    }
+
+    public boolean hasPreferredHosts() {
+        return !hosts.isEmpty();
+    }
+
+    public List<String> preferredHosts(int partition) {
+        return hosts.isEmpty() ? List.of() : hosts.get(partition);
     }
 
     public long codeId() {

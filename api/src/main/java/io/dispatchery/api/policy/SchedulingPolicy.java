@@ -20,22 +20,39 @@ public interface SchedulingPolicy {
 
     /** By default, groups share the slots in proportion to their weights. */
     default double rankGroup(GroupShare group) {
-        return group.attempts() / group.weight();
+        return group.fairRank();
     }
 
     /**
      * What a group of jobs has now.
      *
      * @param attempts how many attempts of its jobs are on executors
+     * @param lastLaunch how many launches the driver had made with the group's last one, or zero
      */
-    record GroupShare(String name, double weight, int attempts) {}
+    record GroupShare(String name, double weight, int attempts, long lastLaunch) {
+        /** As {@link Share#fairRank}. */
+        public double fairRank() {
+            return SchedulingPolicy.fairRank(attempts, weight, lastLaunch);
+        }
+    }
 
     /**
      * What a job has now.
      *
      * @param attempts how many of its attempts are on executors
+     * @param lastLaunch how many launches the driver had made with the job's last one, or zero
      */
-    record Share(long jobId, String name, double weight, int attempts, Map<String, String> properties) {}
+    record Share(
+            long jobId, String name, double weight, int attempts, long lastLaunch, Map<String, String> properties) {
+        /** Its attempts for its weight. Of those that have none, the one that has had none for longest goes first. */
+        public double fairRank() {
+            return SchedulingPolicy.fairRank(attempts, weight, lastLaunch);
+        }
+    }
+
+    private static double fairRank(int attempts, double weight, long lastLaunch) {
+        return attempts > 0 ? attempts / weight : -1.0 / (1 + lastLaunch);
+    }
 
     /** Chosen by the setting {@code policy}. */
     interface Provider extends Plugin {

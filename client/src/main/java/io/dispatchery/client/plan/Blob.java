@@ -13,8 +13,16 @@ public final class Blob implements Supplier<byte[]> {
     /** The array, or the supplier that reads it back. */
     private volatile Object content;
 
+    /** Where the partition that has this among its arguments is cheapest to run. */
+    final List<String> preferredHosts;
+
     Blob(byte[] bytes) {
-        content = bytes;
+        this(bytes, List.of());
+    }
+
+    public Blob(byte[] bytes, List<String> preferredHosts) {
+        this.content = bytes;
+        this.preferredHosts = preferredHosts;
     }
 
     /** The bytes of these blobs, one after another. */

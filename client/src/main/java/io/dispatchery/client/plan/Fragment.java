@@ -50,8 +50,12 @@ public record Fragment<T>(
 
     /** A fragment whose operator makes each partition from its argument. */
     public static <T> Fragment<T> ofArguments(String name, Operator<T> operator, List<byte[]> arguments) {
-        List<List<Blob>> blobs =
-                arguments.stream().map(bytes -> List.of(new Blob(bytes))).toList();
+        return ofBlobs(name, operator, arguments.stream().map(Blob::new).toList());
+    }
+
+    /** As {@link #ofArguments}, for arguments that may prefer hosts. */
+    public static <T> Fragment<T> ofBlobs(String name, Operator<T> operator, List<Blob> arguments) {
+        List<List<Blob>> blobs = arguments.stream().map(List::of).toList();
         return new Fragment<>(name, operator, blobs.size(), List.of(), blobs, 1, 1, 0, CombinedNeeds.NONE);
     }
 

@@ -130,7 +130,20 @@ public final class Planner {
             stage = stage.withPayload(new Keeping(stage, kept));
             kept = null;
         }
-        return arguments.isEmpty() ? stage : stage.withArguments(partition -> Blob.join(arguments.get(partition)));
+        return arguments.isEmpty() ? stage : withArguments(stage, arguments);
+    }
+
+    private static Stage withArguments(Stage stage, List<List<Blob>> arguments) {
+        List<List<String>> hosts = new ArrayList<>(arguments.size());
+        boolean any = false;
+        for (List<Blob> parts : arguments) {
+            // A union puts its own parts before those of the source.
+            List<String> preferred = parts.isEmpty() ? List.of() : parts.get(parts.size() - 1).preferredHosts;
+            hosts.add(preferred);
+            any |= !preferred.isEmpty();
+        }
+        return (any ? stage.withPreferredHosts(hosts) : stage)
+                .withArguments(partition -> Blob.join(arguments.get(partition)));
     }
 
     /** The payload of a stage, and what has to live as long as that. */

@@ -76,6 +76,10 @@ abstract class AttemptLife implements TaskContext {
     /** Returns the failure so far, or else the first that a completion throws. */
     @Nullable
     Throwable runCompletions(@Nullable Throwable soFar) {
+        if (killed) {
+            // The interrupt may have ended the task before the killer came to these.
+            runKillActions();
+        }
         Throwable failure = soFar;
         for (AutoCloseable next = nextCompletion(); next != null; next = nextCompletion()) {
             try {

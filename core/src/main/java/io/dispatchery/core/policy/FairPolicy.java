@@ -16,6 +16,6 @@ public final class FairPolicy implements SchedulingPolicy.Provider {
 
     @Override
     public SchedulingPolicy create(PluginContext context) {
-        return job -> job.attempts() / job.weight();
+        return SchedulingPolicy.Share::fairRank;
     }
 }

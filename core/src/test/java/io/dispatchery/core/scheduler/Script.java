@@ -118,6 +118,7 @@ final class Script implements Effects {
     Executor register(ExecutorProfile profile, boolean embedded) {
         Executor executor = new Executor(askedFor.remove());
         ExecutorInfo info = ExecutorInfo.builder(executor.id)
+                .host(executor.id)
                 .address(executor.id)
                 .cores(profile.cores())
                 .memoryBytes(profile.memoryBytes())

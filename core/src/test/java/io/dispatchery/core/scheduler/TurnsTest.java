@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.job.JobGroup;
 import io.dispatchery.api.job.JobSpec;
+import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.RetryOptions;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.core.protocol.Message.LaunchTask;
@@ -34,6 +35,31 @@ class TurnsTest {
             List<LaunchTask> launches = executor.launches();
             assertThat(byStage(launches)).isEqualTo(Map.of(0L, 6L, 1L, 2L));
             executor.write(launches);
+        }
+    }
+
+    @Test
+    void gangThatNeedsEverySlotGetsItsTurnBesideABusyGroup() {
+        script.submit(JobSpec.of(stage(100)).withGroup(new JobGroup("busy", 1)));
+        Script.Executor executor = script.register(4);
+        script.submit(JobSpec.of(stage(4).withNeeds(Needs.ONE_CORE.asGang())).withGroup(new JobGroup("gang", 1)));
+
+        executor.write(executor.launches());
+
+        assertThat(byStage(executor.launches())).isEqualTo(Map.of(1L, 4L));
+    }
+
+    @Test
+    void moreGroupsThanSlotsTakeTurns() {
+        for (int group = 0; group < 3; group++) {
+            script.submit(JobSpec.of(stage(100)).withGroup(new JobGroup("group " + group, 1)));
+        }
+        Script.Executor executor = script.register(1);
+
+        for (int turn = 0; turn < 7; turn++) {
+            LaunchTask launch = executor.launch();
+            assertThat(launch.jobId()).isEqualTo(turn % 3);
+            executor.write(List.of(launch));
         }
     }
 

@@ -10,6 +10,7 @@ import io.dispatchery.core.protocol.Pacing;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The user: builds random stage graphs, and submits, caches and cancels at random times. */
 final class Workload {
@@ -212,7 +213,19 @@ final class Workload {
         needs = curse == Program.Curse.NEEDS_WHAT_NO_EXECUTOR_HAS ? needs.withLabel(Program.ZONE, "none") : needs;
         Stage stage = nextStage(partitions).withInputs(inputs).withNeeds(needs);
         stage = needs.cores() > 0 && world.chance(0.03) ? addArguments(stage) : stage;
+        stage = world.chance(0.1) ? addHosts(stage) : stage;
         return define(stage, percentEmpty, curse, randomNanos(), Wait.NONE);
+    }
+
+    /** A simulated executor's host is its id. Some of these will never exist, and some are named twice. */
+    private Stage addHosts(Stage stage) {
+        List<List<String>> hosts = new ArrayList<>();
+        while (hosts.size() < stage.partitions()) {
+            hosts.add(Stream.generate(() -> Integer.toString(world.between(1, 6)))
+                    .limit(world.between(0, 3))
+                    .toList());
+        }
+        return stage.withPreferredHosts(hosts);
     }
 
     private Stage addArguments(Stage stage) {

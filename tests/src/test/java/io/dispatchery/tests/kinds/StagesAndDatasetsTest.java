@@ -7,18 +7,22 @@ import io.dispatchery.api.event.Event.JobStarted;
 import io.dispatchery.api.event.StageInfo;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.task.RecordWriter;
+import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.Broadcast;
 import io.dispatchery.client.Dataset;
 import io.dispatchery.client.Dispatchery;
 import io.dispatchery.client.JobOptions;
 import io.dispatchery.client.LongAccumulator;
 import io.dispatchery.client.Pair;
+import io.dispatchery.client.Source;
+import io.dispatchery.client.io.RecordReader;
 import io.dispatchery.tests.support.Heard;
 import io.dispatchery.tests.support.Kind;
 import io.dispatchery.tests.support.Processes;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -139,6 +143,23 @@ class StagesAndDatasetsTest {
                 .toStage();
 
         assertThat(stage.needs().labels()).containsEntry("zone", "a");
+    }
+
+    @Test
+    void stageOfADatasetPrefersTheHostsOfItsSplitsUnderAUnionToo() {
+        record Hosted(List<String> preferredHosts) implements Source.Split<Long> {
+            @Override
+            public RecordReader<Long> open(TaskContext context) {
+                return () -> null;
+            }
+        }
+        Dataset<Long> hosted =
+                cluster.read(context -> List.of(new Hosted(List.of("a", "b")), new Hosted(List.of("c"))));
+        Stage stage =
+                cluster.range(1, 1).union(hosted).union(cluster.range(1, 1)).toStage();
+
+        assertThat(IntStream.range(0, 4).mapToObj(stage::preferredHosts))
+                .containsExactly(List.of(), List.of("a", "b"), List.of("c"), List.of());
     }
 
     @Test

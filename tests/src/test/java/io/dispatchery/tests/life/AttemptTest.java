@@ -103,6 +103,52 @@ class AttemptTest {
     }
 
     @Test
+    void killActionsRunEvenIfTheInterruptEndsTheAttemptFirst() throws Exception {
+        CountDownLatch running = new CountDownLatch(1);
+        AtomicBoolean acted = new AtomicBoolean();
+        ExecutorBackend.Provider provider = mock(ExecutorBackend.Provider.class);
+        when(provider.name()).thenReturn("joining");
+        when(provider.create(any())).thenReturn(new ExecutorBackend() {
+            private volatile Thread thread;
+
+            @Override
+            public int capacity() {
+                return 1;
+            }
+
+            @Override
+            public void launch(Attempt attempt) {
+                thread = new Thread(attempt);
+                thread.start();
+            }
+
+            @Override
+            public void kill(Attempt attempt) {
+                for (attempt.interrupt(); thread.isAlive(); ) {
+                    Thread.onSpinWait();
+                }
+            }
+
+            @Override
+            public void close() {}
+        });
+        Kind kind = new Kind("waiting", context -> {
+            context.onKill(() -> acted.set(true));
+            running.countDown();
+            return new LinkedBlockingQueue<byte[]>().take();
+        });
+
+        try (Dispatchery cluster = start(provider, kind)) {
+            JobHandle job = cluster.driver().submit(JobSpec.of(kind.stage(1)));
+            running.await();
+            job.cancel(true);
+
+            heard.await(AttemptEnded.class, end -> end.status() == AttemptStatus.KILLED);
+            assertThat(acted).isTrue();
+        }
+    }
+
+    @Test
     void killBeforeTheStartStillTakesEffect() throws Exception {
         BlockingQueue<Runnable> held = new LinkedBlockingQueue<>();
         CountDownLatch killed = new CountDownLatch(1);

@@ -8,6 +8,7 @@ public final class GroupState {
     private JobGroup spec;
     private int jobs;
     private int attempts;
+    private long lastLaunch;
 
     GroupState(JobGroup spec) {
         this.spec = spec;
@@ -19,7 +20,7 @@ public final class GroupState {
 
     /** What the group has now, as the policy sees it. */
     public SchedulingPolicy.GroupShare share() {
-        return new SchedulingPolicy.GroupShare(spec.name(), spec.weight(), attempts);
+        return new SchedulingPolicy.GroupShare(spec.name(), spec.weight(), attempts, lastLaunch);
     }
 
     void addJob(JobGroup latest) {
@@ -33,6 +34,10 @@ public final class GroupState {
 
     void addAttempts(int count) {
         attempts += count;
+    }
+
+    void launched(long number) {
+        lastLaunch = number;
     }
 
     boolean isEmpty() {

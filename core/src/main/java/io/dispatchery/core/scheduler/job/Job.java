@@ -1,6 +1,7 @@
 package io.dispatchery.core.scheduler.job;
 
 import io.dispatchery.api.job.JobSpec;
+import io.dispatchery.api.policy.SchedulingPolicy;
 import io.dispatchery.core.scheduler.environment.Clock;
 import io.dispatchery.core.scheduler.environment.JobObserver;
 import io.dispatchery.core.scheduler.graph.StageState;
@@ -17,6 +18,7 @@ public final class Job {
     private final JobObserver observer;
     private final long submittedAt;
     private int attempts;
+    private long lastLaunch;
     private boolean ended;
     private Clock.@Nullable Timer deadline;
     private @Nullable Map<StageState, Map<Integer, TaskHistory>> histories;
@@ -61,6 +63,11 @@ public final class Job {
         return attempts;
     }
 
+    /** What the job has now, as the policy sees it. */
+    public SchedulingPolicy.Share share() {
+        return new SchedulingPolicy.Share(id, spec.name(), spec.weight(), attempts, lastLaunch, spec.properties());
+    }
+
     public boolean hasEnded() {
         return ended;
     }
@@ -98,6 +105,11 @@ public final class Job {
 
     void addAttempts(int count) {
         attempts += count;
+    }
+
+    void launched(long number) {
+        lastLaunch = number;
+        group.launched(number);
     }
 
     void end() {

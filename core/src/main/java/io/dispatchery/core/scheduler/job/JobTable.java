@@ -27,6 +27,8 @@ public final class JobTable {
     private final Deque<Job> changed = new ArrayDeque<>();
     private final Deque<Success> toAnnounce = new ArrayDeque<>();
 
+    private long launches;
+
     private record Success(JobObserver observer, JobResult result) {}
 
     public JobTable(Events events, Clock clock) {
@@ -64,6 +66,9 @@ public final class JobTable {
 
     /** The job has this many more attempts on executors, or fewer. */
     public void addAttempts(Job job, int count) {
+        if (count > 0) {
+            job.launched(++launches);
+        }
         job.addAttempts(count);
         job.group().addAttempts(count);
         noteChange(job);

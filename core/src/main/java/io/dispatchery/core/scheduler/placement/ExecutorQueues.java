@@ -52,7 +52,9 @@ final class ExecutorQueues {
      * same one, whose code and caches are warm and which holds their inputs. Returns whether it launched anything.
      */
     boolean placeWhole(WaitQueue queue, StageWork work) {
-        if (work.partitions().running() > 0 || work.stage().hasOneToOneInputs()) {
+        if (work.partitions().running() > 0
+                || work.stage().hasOneToOneInputs()
+                || work.stage().spec().hasPreferredHosts()) {
             return false;
         }
         ExecutorState executor =

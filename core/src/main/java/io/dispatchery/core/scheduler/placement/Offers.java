@@ -1,7 +1,5 @@
 package io.dispatchery.core.scheduler.placement;
 
-import static java.util.Objects.requireNonNull;
-
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.core.scheduler.cluster.ExecutorState;
 import io.dispatchery.core.scheduler.environment.Clock;
@@ -41,11 +39,7 @@ final class Offers {
         ExecutorState executor = reservations.findRoom(queue, false);
         if (executor != null) {
             int partition = work.partitions().next(executor);
-            ExecutorState holder = work.partitions().preferred(partition);
-            boolean beside = holder != null
-                    && queue.candidates().withRoom().contains(holder)
-                    && reservations.isOpen(holder, needs);
-            launcher.launchOne(work, partition, beside ? requireNonNull(holder) : executor, false);
+            launcher.launchOne(work, partition, nearest(queue, work, partition, executor), false);
             return true;
         }
         if (queueable && executorQueues.placeBehind(queue, work)) {
@@ -57,6 +51,26 @@ final class Offers {
             reserveOne(queue);
         }
         return false;
+    }
+
+    /** An executor with room that the partition prefers, or else the one that has been found. */
+    private ExecutorState nearest(WaitQueue queue, StageWork work, int partition, ExecutorState found) {
+        Needs needs = queue.requirements().needs();
+        ExecutorState holder = work.partitions().preferred(partition);
+        if (holder != null) {
+            return queue.candidates().withRoom().contains(holder) && reservations.isOpen(holder, needs)
+                    ? holder
+                    : found;
+        }
+        List<String> hosts = work.stage().spec().preferredHosts(partition);
+        if (!hosts.isEmpty() && !hosts.contains(found.info().host())) {
+            for (ExecutorState other : queue.candidates().withRoom()) {
+                if (hosts.contains(other.info().host()) && reservations.isOpen(other, needs)) {
+                    return other;
+                }
+            }
+        }
+        return found;
     }
 
     private boolean placeConstrained(WaitQueue queue, StageWork work) {

@@ -2,7 +2,6 @@ package io.dispatchery.core.scheduler.placement;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.policy.SchedulingPolicy;
 import io.dispatchery.core.scheduler.attempt.Attempts;
 import io.dispatchery.core.scheduler.cluster.Backlog;
@@ -127,13 +126,7 @@ public final class Placement {
     /** For a job that does not wait, only the rank of its group matters. */
     private Ranks rank(Job job, boolean waits) {
         try {
-            JobSpec spec = job.spec();
-            return new Ranks(
-                    policy.rankGroup(job.group().share()),
-                    waits
-                            ? policy.rank(new SchedulingPolicy.Share(
-                                    job.id(), spec.name(), spec.weight(), job.attempts(), spec.properties()))
-                            : 0);
+            return new Ranks(policy.rankGroup(job.group().share()), waits ? policy.rank(job.share()) : 0);
         } catch (Throwable e) {
             jobs.fail(job, JobFailure.of("the scheduling policy threw " + e));
             return new Ranks(0, 0);

@@ -110,13 +110,15 @@ public final class Partitions {
 
     /** These idle partitions are wanted, and absent. */
     void need(int from, int to) {
-        if (!stage.hasOneToOneInputs()) {
+        if (!stage.hasOneToOneInputs() && !stage.spec().hasPreferredHosts()) {
             move(from, to, State.READY);
             readyRanges.add(from, to, null, false);
             return;
         }
         for (int partition = from; partition < to; partition++) {
-            missingInputs[partition] = countMissingInputs(partition);
+            if (missingInputs.length > 0) {
+                missingInputs[partition] = countMissingInputs(partition);
+            }
             enqueue(partition, false);
         }
     }
@@ -198,7 +200,17 @@ public final class Partitions {
         }
         move(partition, State.READY);
         if (constraints == null || !constraints.offerIfConstrained(partition)) {
-            readyRanges.add(partition, partition + 1, preferred(partition), atFront);
+            lineUp(partition, atFront);
+        }
+    }
+
+    private void lineUp(int partition, boolean atFront) {
+        ExecutorState holder = preferred(partition);
+        List<String> hosts = stage.spec().preferredHosts(partition);
+        if (holder != null || hosts.isEmpty()) {
+            readyRanges.add(partition, partition + 1, holder, atFront);
+        } else {
+            hosts.forEach(host -> readyRanges.add(partition, partition + 1, host, atFront));
         }
     }
 
@@ -269,7 +281,7 @@ public final class Partitions {
         return constraints().first(constraint);
     }
 
-    /** One of the {@link #unconstrained} partitions: one whose input the executor holds, if there is such. */
+    /** One of the {@link #unconstrained} partitions: one that prefers the executor or its host, if there is such. */
     public int next(ExecutorState executor) {
         return nextRange(executor).from();
     }

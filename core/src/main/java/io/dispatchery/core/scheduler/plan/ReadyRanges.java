@@ -7,14 +7,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The order in which a stage's ready partitions are launched: ranges, lined up by the executor that holds their input.
- * A partition that is ready no more stays in its range until a reader passes over it.
+ * The order in which a stage's ready partitions are launched: ranges, lined up by the executor or the hosts that they
+ * prefer. A partition that is ready no more stays in its ranges until a reader passes over it.
  */
 final class ReadyRanges {
     private final Line anywhere = new Line();
-    private @Nullable Map<ExecutorState, Line> byHolder;
+    private @Nullable Map<Object, Line> byPlace;
 
-    /** Consecutive partitions that prefer the same executor. */
+    /** Consecutive partitions that prefer the same place. */
     static final class Range {
         private int from;
         private int to;
@@ -38,30 +38,37 @@ final class ReadyRanges {
         }
     }
 
-    void add(int from, int to, @Nullable ExecutorState holder, boolean atFront) {
+    /** The place that they prefer is an {@link ExecutorState}, the name of a host, or null. */
+    void add(int from, int to, @Nullable Object place, boolean atFront) {
         Line line = anywhere;
-        if (holder != null) {
-            byHolder = byHolder == null ? new LinkedHashMap<>() : byHolder;
-            line = byHolder.computeIfAbsent(holder, absent -> new Line());
+        if (place != null) {
+            byPlace = byPlace == null ? new LinkedHashMap<>() : byPlace;
+            line = byPlace.computeIfAbsent(place, absent -> new Line());
         }
         line.add(from, to, atFront);
     }
 
-    /** A range that prefers this executor, or else one that prefers none, or else any. */
+    /** A range that prefers this executor or its host, or else one that prefers none, or else any. */
     @Nullable
     Range first(ExecutorState executor) {
-        if (byHolder == null) {
+        if (byPlace == null) {
             return anywhere.first();
         }
-        Range range = byHolder.getOrDefault(executor, anywhere).first();
+        Range range = firstAt(executor);
+        range = range == null ? firstAt(executor.info().host()) : range;
         range = range == null ? anywhere.first() : range;
-        for (Iterator<Line> lines = byHolder.values().iterator(); range == null && lines.hasNext(); ) {
+        for (Iterator<Line> lines = byPlace.values().iterator(); range == null && lines.hasNext(); ) {
             range = lines.next().first();
             if (range == null) {
                 lines.remove();
             }
         }
         return range;
+    }
+
+    private @Nullable Range firstAt(Object place) {
+        Line line = byPlace == null ? null : byPlace.get(place);
+        return line == null ? null : line.first();
     }
 
     private static final class Line {
