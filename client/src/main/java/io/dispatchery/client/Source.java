@@ -4,6 +4,7 @@ import io.dispatchery.api.rpc.RpcEnv;
 import io.dispatchery.api.task.PermanentFailureException;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.function.SerializableCallable;
+import io.dispatchery.client.io.ReadFormat;
 import io.dispatchery.client.io.RecordReader;
 import java.io.Serializable;
 import java.util.List;
