@@ -107,7 +107,7 @@ final class Cluster {
 
     void resize(int least, int most) {
         elastic = least < most;
-        referee.resized();
+        referee.resized(most);
         driver.run(scheduler -> scheduler.resize(least, most));
     }
 

@@ -10,6 +10,7 @@ import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.core.scheduler.environment.JobFailure;
 import io.dispatchery.core.settings.SchedulerSettings;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -37,6 +38,9 @@ final class Errors {
 
     private boolean resized;
 
+    /** The registered executors beyond this many are draining. */
+    private int mostServing;
+
     /** The needs for which the backend has offered executors that would come. */
     private final Set<Needs> promised = new HashSet<>();
 
@@ -52,9 +56,12 @@ final class Errors {
         this.settings = settings;
         this.elastic = settings.get(StandardSettings.EXECUTORS) < settings.get(StandardSettings.MAX_EXECUTORS);
         this.programs = programs;
+        this.mostServing =
+                Math.max(settings.get(StandardSettings.EXECUTORS), settings.get(StandardSettings.MAX_EXECUTORS));
     }
 
-    void resized() {
+    void resized(int most) {
+        mostServing = most;
         elastic = true;
         resized = true;
     }
@@ -193,20 +200,26 @@ final class Errors {
         return needs.cores() > 1 || needs.gang() || !needs.labels().isEmpty();
     }
 
-    /** Whether these executors, if idle, could start a task of the stage, or all of a gang. */
-    private static boolean fits(Stage stage, List<ExecutorInfo> executors) {
+    /** Whether these executors, if idle, could start a task of the stage, or all of a gang, whichever of them drain. */
+    private boolean fits(Stage stage, List<ExecutorInfo> executors) {
         Needs needs = stage.needs();
-        long room = 0;
+        List<Integer> counts = new ArrayList<>();
         for (ExecutorInfo executor : executors) {
+            int count = 0;
             if (executor.labels().entrySet().containsAll(needs.labels().entrySet())) {
-                int count = needs.cores() == 0 ? Integer.MAX_VALUE : executor.cores() / needs.cores();
+                count = needs.cores() == 0 ? Integer.MAX_VALUE : executor.cores() / needs.cores();
                 for (Map.Entry<String, Integer> need : needs.resources().entrySet()) {
                     List<String> addresses = executor.resources().getOrDefault(need.getKey(), List.of());
                     count = Math.min(count, addresses.size() / need.getValue());
                 }
-                room += count;
             }
+            counts.add(count);
         }
+        long room = counts.stream()
+                .sorted()
+                .limit(mostServing)
+                .mapToLong(count -> count)
+                .sum();
         return room >= (needs.gang() ? stage.partitions() : Math.min(1, stage.partitions()));
     }
 }

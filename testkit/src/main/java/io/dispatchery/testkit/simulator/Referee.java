@@ -76,8 +76,8 @@ final class Referee {
         errors.fateOf(executorId).add(harm);
     }
 
-    void resized() {
-        errors.resized();
+    void resized(int most) {
+        errors.resized(most);
     }
 
     void cancelling(long jobId) {
