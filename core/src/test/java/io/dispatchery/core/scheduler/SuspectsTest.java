@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.RetryOptions;
+import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.protocol.Message.LaunchTask;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,6 +26,26 @@ class SuspectsTest {
             script.register(16).crash();
         }
         return script.register(16);
+    }
+
+    @Test
+    void deathCountsForEveryMemberOnTheExecutorEvenIfAPeerFailedFirst() {
+        Script three = new Script(Map.of("executors", "3"));
+        Script.Executor peer = three.register(2);
+        Script.Executor dying = three.register(2);
+        Script.Job job = three.submit(JobSpec.of(stage(4).withNeeds(Needs.ONE_CORE.asGang()))
+                .withRetries(RetryOptions.DEFAULTS.withTries(1)));
+        List<LaunchTask> ofPeer = peer.launches();
+        peer.fail(ofPeer.get(0));
+        dying.crash();
+        peer.end(ofPeer.get(1), new Ending.Killed());
+
+        three.register(1);
+        Script.Executor next = three.register(1);
+        assertThat(next.launch().firstPartition()).isEqualTo(3);
+        next.crash();
+
+        assertThat(job.failure).contains("its executor died while it ran alone");
     }
 
     @Test

@@ -132,8 +132,9 @@ final class AttemptLog {
         TaskRecord record = errors.recordOf(taskOf(attempt));
         List<TaskRecord.Loss> earlier = record.losses();
         boolean haltedBefore = earlier.stream()
-                .anyMatch(loss ->
-                        loss.jobId() == attempt.jobId() && loss.executor().has(Fate.Harm.HALTED));
+                .anyMatch(loss -> loss.jobId() == attempt.jobId()
+                        && !loss.killed()
+                        && loss.executor().has(Fate.Harm.HALTED));
         // A suspect that dies in company may have outlived its isolation, and then it does not answer for the death.
         if (halting.remove(attempt.id())
                 && !killed.contains(attempt.id())
@@ -143,7 +144,7 @@ final class AttemptLog {
         }
         executor.left(turn);
         executor.lostTasks().add(taskOf(attempt));
-        record.lost(new TaskRecord.Loss(turn, attempt.jobId(), executor, alone));
+        record.lost(new TaskRecord.Loss(turn, attempt.jobId(), executor, alone, killed.contains(attempt.id())));
     }
 
     private boolean isAlone(AttemptInfo attempt) {

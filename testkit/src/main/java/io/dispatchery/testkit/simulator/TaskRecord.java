@@ -23,7 +23,7 @@ final class TaskRecord {
     private record Failure(int turn, @Nullable Fate lostPeer) {}
 
     /** With {@code alone}, the executor held nothing but this attempt or its gang. */
-    record Loss(int turn, long jobId, Fate executor, boolean alone) {}
+    record Loss(int turn, long jobId, Fate executor, boolean alone, boolean killed) {}
 
     void failed(int turn, @Nullable Fate lostPeer) {
         failures.add(new Failure(turn, lostPeer));

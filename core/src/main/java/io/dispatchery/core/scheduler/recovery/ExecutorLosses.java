@@ -13,6 +13,7 @@ import io.dispatchery.core.scheduler.plan.StageWork;
 import io.dispatchery.core.scheduler.plan.WorkTable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Recovers what an executor took with it. The work runs again at once, and is charged when the cause is known.
@@ -70,10 +71,12 @@ public final class ExecutorLosses {
                         .allMatch(attempt -> attempt.stage().isGang()
                                 && attempt.stage().equals(held.get(0).stage()));
         List<LostTask> tasks = new ArrayList<>();
+        Set<StageState> excused = gangs.excuse(held);
         for (Attempt attempt : held) {
             graph.deleteBlock(executor, attempt.block());
             StageWork work = works.findNeeding(attempt.stage(), attempt.partition());
-            if ((attempt.isLive() || gangs.excuse(attempt)) && work != null) {
+            boolean killedForPeer = attempt.status() == Attempt.Status.KILLED && excused.contains(attempt.stage());
+            if ((attempt.isLive() || killedForPeer) && work != null) {
                 tasks.add(runAgain(attempt, work, alone));
             }
         }

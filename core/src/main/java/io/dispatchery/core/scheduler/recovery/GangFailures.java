@@ -9,7 +9,10 @@ import io.dispatchery.core.scheduler.plan.Planner;
 import io.dispatchery.core.scheduler.plan.StageWork;
 import io.dispatchery.core.scheduler.plan.WorkTable;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Holds a gang member's failure until the other members have ended. A member often fails because a peer has lost its
@@ -54,8 +57,14 @@ public final class GangFailures {
         }
     }
 
-    /** A killed member was lost with its executor. Returns whether that explains a failure, which is then dropped. */
-    boolean excuse(Attempt lostMember) {
-        return lostMember.status() == Attempt.Status.KILLED && pending.remove(lostMember.stage()) != null;
+    /** These attempts were lost with their executor. Returns the gangs whose failure that explains, and drops the failures. */
+    Set<StageState> excuse(List<Attempt> lost) {
+        Set<StageState> excused = new HashSet<>();
+        for (Attempt member : lost) {
+            if (member.status() == Attempt.Status.KILLED && pending.remove(member.stage()) != null) {
+                excused.add(member.stage());
+            }
+        }
+        return excused;
     }
 }
