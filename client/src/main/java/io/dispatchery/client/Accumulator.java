@@ -46,9 +46,12 @@ public final class Accumulator<T, A> implements Serializable {
             return;
         }
         Serializer serializer = task.get().serializer();
-        Part<A> part = task.get()
-                .accumulator(id, () -> new Part<>(call(name, zero)), mine -> serializer.serialize(mine.total));
         try (Serializer.Codec codec = serializer.codec()) {
+            Part<A> part = task.get()
+                    .accumulator(
+                            id,
+                            () -> new Part<>(call(name, new Zeros<>(zero, codec))),
+                            mine -> serializer.serialize(mine.total));
             part.total = call(name, () -> add.apply(part.total, Records.capture(value, codec)));
         }
     }

@@ -42,7 +42,8 @@ final class Accumulators {
             SerializableSupplier<A> zero,
             SerializableBiFunction<A, T, A> add,
             SerializableBiFunction<A, A, A> merge) {
-        Tally<A> tally = new Tally<>(Accumulator.call(name, zero), merge, driver);
+        Zeros<A> zeros = new Zeros<>(zero, (A shared) -> Tally.copyOf(shared, driver));
+        Tally<A> tally = new Tally<>(Accumulator.call(name, zeros), merge, driver);
         return new Accumulator<>(register(tally), name, zero, add, tally);
     }
 

@@ -6,6 +6,7 @@ import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.client.function.SerializableBiFunction;
 import io.dispatchery.client.function.SerializableConsumer;
 import io.dispatchery.client.function.SerializableSupplier;
+import io.dispatchery.task.shuffle.FirstKeys;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -90,12 +91,15 @@ final class ActionPlans {
 
     /** @param merge gives the value for a key that comes again, from the earlier value and the later one */
     private static <K, V> Action<Pair<K, V>, Map<K, V>> toMap(
-            Dataset<Pair<K, V>> data, String name, BinaryOperator<V> merge) {
-        return new Action<>(data.session, data.job(name, Actions.Collect::new), results -> {
+            PairDataset<K, V> data, String name, BinaryOperator<V> merge) {
+        JobSpec job = data.job(name, Actions.Collect::new);
+        return new Action<>(data.session, job, results -> {
+            FirstKeys<K> keys = new FirstKeys<>(data.strategy, data.session.serializer(job));
             Map<K, V> map = new LinkedHashMap<>();
             for (Pair<K, V> pair : results.toList()) {
-                V earlier = map.get(ShuffleSteps.keyOf(pair));
-                map.put(pair.key(), earlier == null ? pair.value() : merge.apply(earlier, pair.value()));
+                K key = keys.firstOf(ShuffleSteps.keyOf(pair));
+                V earlier = map.get(key);
+                map.put(key, earlier == null ? pair.value() : merge.apply(earlier, pair.value()));
             }
             return map;
         });

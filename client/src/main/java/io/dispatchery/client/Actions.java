@@ -89,7 +89,7 @@ final class Actions {
         public byte[] compute(TaskContext context, Serializer serializer) throws Exception {
             try (Result result = new Result(context, serializer)) {
                 var total = new Receiver<T>() {
-                    R value = zero.get();
+                    R value = new Zeros<>(zero, result.codec).get();
 
                     @Override
                     public void accept(T record) throws Exception {

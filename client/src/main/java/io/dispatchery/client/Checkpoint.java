@@ -31,12 +31,22 @@ record Checkpoint<T>(Transfer transfer, Node.Stored<T> records) implements Node.
             Fragment<T> reading =
                     Fragment.source("checkpoint", new Read<T>(transfer.id()), dataset.partitions(), List.of());
             Node.Stored<T> stored = new Node.Stored<>(reading, requireNonNull(job.classLoader()), Set.of());
-            if (session.caches().replaceRecipe(dataset.node, new Checkpoint<>(transfer, stored))) {
-                dataset.cache();
-            }
+            new Checkpoint<>(transfer, stored).install(dataset);
         } catch (RuntimeException | Error e) {
             transfer.close();
             throw e;
+        }
+    }
+
+    /** Of checkpoints that threads take at once, the first to end stays, since its records may have been read. */
+    private void install(Dataset<T> dataset) {
+        Caches caches = dataset.session.caches();
+        synchronized (caches) {
+            if (dataset.node.recipe() instanceof Checkpoint) {
+                transfer.close();
+            } else if (caches.replaceRecipe(dataset.node, this)) {
+                dataset.cache();
+            }
         }
     }
 

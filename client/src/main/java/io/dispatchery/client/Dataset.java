@@ -268,7 +268,7 @@ public sealed class Dataset<T> permits PairDataset {
     /**
      * All records, in order, however many there are. Partitions are computed a few at a time, as the stream comes to
      * them, and wait on the driver's disk. Close the stream to stop the work, unless it is read to its end. It fails if
-     * lost data comes back different and changes what it has handed over.
+     * lost data comes back different and changes what it has handed over. Only one thread at a time may read it.
      */
     public Stream<T> stream() {
         return RecordStream.of(this);
@@ -326,7 +326,7 @@ public sealed class Dataset<T> permits PairDataset {
     /**
      * Folds the records, in order, into one result. Both functions may change and return their first argument.
      *
-     * @param zero makes a new, empty result, for each partition
+     * @param zero makes an empty result for each partition; if it always gives one object, that is copied
      * @param add adds a record to a result
      * @param merge joins the results of earlier and of later partitions, on the driver
      */

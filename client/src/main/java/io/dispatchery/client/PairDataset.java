@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * the same number of partitions and the same strategy then does not shuffle it again.
  */
 public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
-    private final @Nullable KeyStrategy<? super K> strategy;
+    final @Nullable KeyStrategy<? super K> strategy;
 
     PairDataset(Session session, Node<Pair<K, V>> node, JobOptions options) {
         this(session, node, options, null);
@@ -134,6 +134,7 @@ public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
         return asPairs(super.repartition(partitions));
     }
 
+    /** The keys as plain records, to which the key strategy no longer applies. */
     public Dataset<K> keys() {
         return map(Pair::key);
     }
@@ -147,7 +148,7 @@ public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
         return withSameKeys(node.then("mapValues", function, source -> new Operators.Mapped<>(source, onValue)));
     }
 
-    /** A pair for each result of the function, with the key of the value that it was given. */
+    /** A pair for each result of the function, with the very key object of the value that it was given. */
     public <R> PairDataset<K, R> flatMapValues(SerializableFunction<? super V, ? extends Iterable<R>> function) {
         PairFunctions.OnValues<K, V, R> onValues = new PairFunctions.OnValues<>(requireNonNull(function));
         return withSameKeys(
@@ -174,7 +175,7 @@ public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
     /**
      * One result for each key. Both functions may change and return their first argument.
      *
-     * @param zero makes a new, empty result; it may be called several times for one key
+     * @param zero makes an empty result, maybe several times for one key; if it always gives one object, that is copied
      * @param add adds a value to a result
      * @param merge joins the results of earlier and of later values
      */
@@ -326,8 +327,8 @@ public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
     }
 
     /**
-     * All pairs, in order. Of keys that are {@code equals}, the last one's value stays. They must fit as for {@link
-     * #collect}.
+     * All pairs, in order. Of keys that are the same, the first stays, with the last one's value. The map itself looks
+     * keys up by {@code equals}. The pairs must fit as for {@link #collect}.
      */
     public Map<K, V> collectAsMap() {
         return ActionPlans.collectAsMap(this).run();

@@ -8,12 +8,18 @@ import io.dispatchery.task.shuffle.Aggregation;
 import io.dispatchery.task.shuffle.KeyStrategy;
 import java.util.Arrays;
 import java.util.Iterator;
+import java.util.function.UnaryOperator;
 
 /** The user's functions in the shapes that keyed operations need. */
 final class PairFunctions {
     private PairFunctions() {}
 
     record Reduce<V>(SerializableBiFunction<V, V, V> function) implements Aggregation<V, V> {
+        @Override
+        public Aggregation<V, V> forAttempt(UnaryOperator<V> copy) {
+            return new Reduce<>(new Fold<>(function, copy));
+        }
+
         @Override
         public V first(V value) {
             return value;
@@ -40,6 +46,11 @@ final class PairFunctions {
             SerializableBiFunction<R, ? super V, R> adder,
             SerializableBiFunction<R, R, R> merger)
             implements Aggregation<V, R> {
+        @Override
+        public Aggregation<V, R> forAttempt(UnaryOperator<R> copy) {
+            return new Aggregate<V, R>(new Zeros<>(zero, copy), new Fold<R, V>(adder, copy), new Fold<>(merger, copy));
+        }
+
         @Override
         public R first(V value) throws Exception {
             return adder.apply(zero.get(), value);

@@ -17,8 +17,6 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.Spliterator;
-import java.util.Spliterators;
 import java.util.concurrent.CancellationException;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -64,8 +62,7 @@ final class RecordStream<T> extends Cursor<T> {
         Transfer transfer = dataset.session.transfers().open();
         JobSpec job = dataset.job("stream", records -> new Actions.Send(records, transfer.id()));
         RecordStream<T> records = new RecordStream<>(dataset.session, job, transfer);
-        return StreamSupport.stream(Spliterators.spliteratorUnknownSize(records, Spliterator.ORDERED), false)
-                .onClose(records::close);
+        return StreamSupport.stream(new ExclusiveSpliterator<>(records), false).onClose(records::close);
     }
 
     @Override

@@ -121,7 +121,7 @@ final class Records {
         };
     }
 
-    private static boolean isScalar(@Nullable Object value) {
+    static boolean isScalar(@Nullable Object value) {
         return value instanceof String || value instanceof Long || value instanceof Integer || value instanceof Double;
     }
 }

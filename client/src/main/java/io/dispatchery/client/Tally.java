@@ -46,6 +46,10 @@ final class Tally<A> {
     }
 
     private A copyOf(A value) {
+        return copyOf(value, driver);
+    }
+
+    static <A> A copyOf(A value, Driver driver) {
         return LoaderSearch.from(driver.jobClassLoader(), loader -> {
             try (Serializer.Codec codec = driver.serializer(loader).codec()) {
                 return Records.capture(value, codec);

@@ -1,6 +1,7 @@
 package io.dispatchery.client;
 
 import io.dispatchery.client.plan.Receiver;
+import io.dispatchery.task.shuffle.Sorting;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -20,7 +21,7 @@ final class TopRecords<T> implements Receiver<T> {
     /** @param capture makes a record safe to keep */
     TopRecords(int count, Comparator<? super T> order, UnaryOperator<T> capture) {
         this.count = count;
-        this.order = order;
+        this.order = Sorting.orderOf(order);
         this.capture = capture;
     }
 

@@ -4,12 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dispatchery.api.DispatcheryException;
+import io.dispatchery.api.task.PermanentFailureException;
 import java.util.Collections;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 class CheckpointTest extends OnLocalCluster {
     private static final AtomicInteger CALLS = new AtomicInteger();
+    private static final CountDownLatch SLOW_STARTED = new CountDownLatch(1);
+    private static final CountDownLatch FAST_ENDED = new CountDownLatch(1);
 
     @Test
     void lineageIsCutAlsoForACacheAndForDatasetsThatWereMadeBefore() {
@@ -61,5 +66,35 @@ class CheckpointTest extends OnLocalCluster {
                         })
                         .count())
                 .hasMessageContaining("checkpoint was dropped");
+    }
+
+    @Test
+    void checkpointThatEndsLaterDoesNotReplaceTheFirst() throws Exception {
+        Dataset<Boolean> wasSlow = cluster.range(1, 1).map(n -> {
+            boolean slow = SLOW_STARTED.getCount() > 0;
+            if (slow) {
+                SLOW_STARTED.countDown();
+                FAST_ENDED.await();
+            }
+            return slow;
+        });
+        CompletableFuture<Dataset<Boolean>> slow = CompletableFuture.supplyAsync(wasSlow::checkpoint);
+        SLOW_STARTED.await();
+        assertThat(wasSlow.checkpoint().collect()).containsExactly(false);
+        FAST_ENDED.countDown();
+
+        assertThat(slow.get().collect()).containsExactly(false);
+    }
+
+    @Test
+    void droppedCheckpointFailsAJobAtItsFirstAttempt() {
+        Dataset<Long> numbers = cluster.range(10, 1).checkpoint();
+        numbers.dropCheckpoint();
+
+        assertThatThrownBy(numbers::count)
+                .hasMessageContaining("checkpoint was dropped")
+                .cause()
+                .isInstanceOf(PermanentFailureException.class)
+                .hasMessageStartingWith("the records are gone");
     }
 }

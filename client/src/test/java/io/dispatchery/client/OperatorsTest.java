@@ -216,4 +216,33 @@ class OperatorsTest extends OnLocalCluster {
                 .isInstanceOf(JobFailedException.class)
                 .hasMessageContaining("null in place of a Pair");
     }
+
+    @Test
+    void topPlacesNullAsASortDoes() {
+        Dataset<Integer> numbers = cluster.parallelize(Arrays.asList(3, null, 1, null), 2);
+
+        assertThat(numbers.top(3, Comparator.naturalOrder())).containsExactly(3, 1, null);
+        assertThat(numbers.top(3, Comparator.reverseOrder())).containsExactly(null, null, 1);
+    }
+
+    @Test
+    void keysWithNoOrderAreNamedAsInSourceCode() {
+        assertThatThrownBy(() -> cluster.range(4, 1)
+                        .mapToPair(n -> new Pair<>(new byte[1], n))
+                        .sortByKey(1)
+                        .count())
+                .hasMessageContaining("keys of byte[] have no natural order");
+    }
+
+    @Test
+    void mapsHaveOneEntryForKeysThatAreTheSame() {
+        PairDataset<String, Integer> words =
+                pairs("a", "B", "A", null).withKeyStrategy(key -> key.toLowerCase(Locale.ROOT));
+        PairDataset<long[], Long> arrays = cluster.range(10, 3).mapToPair(n -> new Pair<>(new long[] {n % 2}, n));
+
+        assertThat(words.collectAsMap()).containsExactly(entry("a", 2), entry("B", 1), entry(null, 3));
+        assertThat(words.countByKey()).containsOnly(entry("a", 2L), entry("B", 1L), entry(null, 1L));
+        assertThat(arrays.collectAsMap().values()).containsExactly(8L, 9L);
+        assertThat(arrays.countByKey().values()).containsExactly(5L, 5L);
+    }
 }

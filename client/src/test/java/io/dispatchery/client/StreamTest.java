@@ -5,11 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dispatchery.api.job.JobFailedException;
 import io.dispatchery.api.job.Needs;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Spliterator;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
@@ -101,5 +104,25 @@ class StreamTest extends OnLocalCluster {
         Needs gang = new Needs(0, Map.of(), Map.of(), true);
 
         assertThat(cluster.range(50, 2).needing(gang).stream().toList()).isEqualTo(numbers(50));
+    }
+
+    @Test
+    void threadsMayReadInTurnButNotAtOnce() {
+        try (Stream<Long> stream = cluster.range(3, 1).stream()) {
+            Spliterator<Long> records = stream.spliterator();
+            List<Long> read = new ArrayList<>();
+            Runnable readOnAnotherThread = () -> CompletableFuture.runAsync(() -> records.tryAdvance(read::add))
+                    .join();
+
+            readOnAnotherThread.run();
+            records.tryAdvance(record -> {
+                read.add(record);
+                assertThatThrownBy(readOnAnotherThread::run).hasMessageContaining("two threads");
+            });
+            records.forEachRemaining(read::add);
+
+            assertThat(read).containsExactly(0L, 1L, 2L);
+        }
+        assertThat(cluster.range(10_000, 3).stream().parallel().toList()).isEqualTo(numbers(10_000));
     }
 }

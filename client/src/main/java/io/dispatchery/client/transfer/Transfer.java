@@ -20,6 +20,10 @@ import org.jspecify.annotations.Nullable;
  * read. It is freed when it is closed or no longer reachable. Thread-safe.
  */
 public final class Transfer implements AutoCloseable {
+    /** Why a closed transfer refuses a request. A failed ask carries only text, so an attempt knows it by this. */
+    static final String FREED = "the records are gone, since their checkpoint was dropped, or their stream or"
+            + " cluster was closed; drop a checkpoint only once nothing can be computed from it again";
+
     private static final byte[] END = {};
 
     private final long id;
@@ -103,14 +107,9 @@ public final class Transfer implements AutoCloseable {
         return index < chunks.size() ? requireNonNull(batch.file).read(chunks.get(index)) : END;
     }
 
-    static DispatcheryException freed() {
-        return new DispatcheryException("the records are gone, since their checkpoint was dropped, or their stream or"
-                + " cluster was closed; drop a checkpoint only once nothing can be computed from it again");
-    }
-
     private void requireOpen() {
         if (closed) {
-            throw freed();
+            throw new DispatcheryException(FREED);
         }
     }
 }

@@ -5,6 +5,7 @@ import io.dispatchery.api.bytes.ByteSink;
 import io.dispatchery.api.metrics.Metric;
 import io.dispatchery.api.rpc.MessageCodec;
 import io.dispatchery.api.rpc.RpcEndpointRef;
+import io.dispatchery.api.task.PermanentFailureException;
 import io.dispatchery.api.task.TaskContext;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -71,6 +72,9 @@ public final class TransferClient {
             Thread.currentThread().interrupt();
             throw fatal(new CancellationException("interrupted while records travelled to or from the driver"));
         } catch (ExecutionException e) {
+            if (String.valueOf(e.getCause()).contains(Transfer.FREED)) {
+                throw fatal(new PermanentFailureException(Transfer.FREED));
+            }
             throw fatal(new DispatcheryException("records cannot travel to or from the driver: " + e.getCause(), e));
         }
     }

@@ -1,5 +1,6 @@
 package io.dispatchery.client.transfer;
 
+import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.api.job.Driver;
 import io.dispatchery.api.rpc.MessageCodec;
@@ -76,7 +77,7 @@ public final class TransferEndpoint implements RpcEndpoint<byte[]> {
         WeakReference<Transfer> reference = transfers.get(id);
         Transfer transfer = reference == null ? null : reference.get();
         if (transfer == null) {
-            throw Transfer.freed();
+            throw new DispatcheryException(Transfer.FREED);
         }
         return transfer;
     }

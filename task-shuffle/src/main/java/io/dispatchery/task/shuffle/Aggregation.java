@@ -1,6 +1,7 @@
 package io.dispatchery.task.shuffle;
 
 import java.io.Serializable;
+import java.util.function.UnaryOperator;
 
 /** Folds the values of a key into one result. It may change and return its first argument, and keep its second. */
 public interface Aggregation<V, R> extends Serializable {
@@ -14,5 +15,14 @@ public interface Aggregation<V, R> extends Serializable {
     /** Whether the result of one value is no larger than the value, so that it may as well travel alone. */
     default boolean isCheapToStart() {
         return false;
+    }
+
+    /**
+     * The aggregation that one step of an attempt calls, on one thread. It may have state of its own.
+     *
+     * @param copy gives a result that shares nothing that can change with its argument
+     */
+    default Aggregation<V, R> forAttempt(UnaryOperator<R> copy) {
+        return this;
     }
 }

@@ -31,7 +31,7 @@ final class Aggregator<K, V, R> {
     Aggregator(Workspace workspace, Keys<K> rules, Aggregation<V, R> aggregation) {
         this.workspace = workspace;
         this.rules = rules;
-        this.aggregation = aggregation;
+        this.aggregation = aggregation.forAttempt(workspace::capture);
         footprint = new Footprint(workspace);
         memory = new Reservation(workspace.context());
         runs = new Runs(workspace);

@@ -32,7 +32,7 @@ final class Combiner<K, V, R> implements PairWriter<K, V> {
     Combiner(Workspace workspace, Keys<K> keys, Aggregation<V, R> aggregation, int partitions) {
         this.workspace = workspace;
         this.keys = keys;
-        this.aggregation = aggregation;
+        this.aggregation = aggregation.forAttempt(workspace::capture);
         this.partitions = partitions;
         segments = new SegmentWriter(workspace, partitions);
         memory = new Reservation(workspace.context());

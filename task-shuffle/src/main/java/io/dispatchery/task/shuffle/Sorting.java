@@ -25,6 +25,11 @@ public record Sorting<K, V>(int partitions, Comparator<? super K> comparator, in
         return KeyOrder.CODE_POINTS;
     }
 
+    /** The order in which a sort by this comparator puts keys: the natural one has null first. For one thread. */
+    public static Comparator<Object> orderOf(Comparator<?> comparator) {
+        return keyOrder(comparator);
+    }
+
     @SuppressWarnings("unchecked") // An order is only given keys of its type.
     static KeyOrder keyOrder(Comparator<?> comparator) {
         if (comparator instanceof FieldOrder<?> order) {

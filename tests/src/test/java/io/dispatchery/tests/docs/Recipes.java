@@ -100,6 +100,7 @@ final class Recipes {
     static Map<Long, Long> iterate(PairDataset<Long, Long> edges) {
         PairDataset<Long, List<Long>> neighbours = edges.groupByKey().cache();
         PairDataset<Long, Long> labels = neighbours.mapToPair(vertex -> new Pair<>(vertex.key(), vertex.key()));
+        PairDataset<Long, Long> saved = null;
         long changed = 1;
         for (int round = 1; changed > 0; round++) {
             PairDataset<Long, Long> next = neighbours
@@ -118,6 +119,12 @@ final class Recipes {
                     .values()
                     .filter(both -> both.key() < both.value())
                     .count();
+            if (round % 10 == 0) {
+                if (saved != null) {
+                    saved.dropCheckpoint();
+                }
+                saved = next;
+            }
             labels.uncache();
             labels = next;
         }

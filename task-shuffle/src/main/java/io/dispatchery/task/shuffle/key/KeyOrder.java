@@ -84,10 +84,11 @@ public final class KeyOrder implements Comparator<Object> {
         try {
             return comparator.compare(first, second);
         } catch (ClassCastException e) {
-            throw new PermanentFailureException(
-                    "keys of " + first.getClass().getName() + " and "
-                            + second.getClass().getName() + " have no natural order; give a comparator",
-                    e);
+            String types = first.getClass().getTypeName()
+                    + (first.getClass() == second.getClass()
+                            ? ""
+                            : " and " + second.getClass().getTypeName());
+            throw new PermanentFailureException("keys of " + types + " have no natural order; give a comparator", e);
         }
     }
 
