@@ -1,12 +1,9 @@
 package io.dispatchery.client;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.job.JobSpec;
-import io.dispatchery.api.job.Lease;
-import io.dispatchery.api.job.Stage;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +18,7 @@ final class FirstRecords<T> {
     private final Session session;
     private final JobSpec job;
     private final int count;
-    private final List<Lease> leases = new ArrayList<>();
+    private final RetainedStages stages = new RetainedStages();
 
     FirstRecords(Session session, JobSpec job, int count) {
         this.session = session;
@@ -32,7 +29,7 @@ final class FirstRecords<T> {
     List<T> run() {
         List<T> records = List.of();
         try {
-            retainStages();
+            stages.retain(session.driver(), job);
             for (JobSpec round = roundAfter(0, 0);
                     round != null;
                     round = roundAfter(round.partitions(), records.size())) {
@@ -40,27 +37,19 @@ final class FirstRecords<T> {
             }
             return first(records);
         } finally {
-            release();
+            stages.release();
         }
     }
 
     Job<List<T>> start() {
-        retainStages();
-        JobSpec first = requireNonNullElse(roundAfter(0, 0), job.firstPartitions(0));
-        return session.start(first, new Rounds(), (Results<T> results) -> first(results.toList()));
-    }
-
-    /** Under these leases, no round repeats a partition or a shuffle of the rounds before it. */
-    private void retainStages() {
-        ClassLoader loader = requireNonNull(job.classLoader());
-        leases.add(session.driver().retain(job.last(), loader));
-        for (Stage.Input input : job.last().inputs()) {
-            leases.add(session.driver().retain(input.stage(), loader));
+        try {
+            stages.retain(session.driver(), job);
+            JobSpec first = requireNonNullElse(roundAfter(0, 0), job.firstPartitions(0));
+            return session.start(first, new Rounds(), (Results<T> results) -> first(results.toList()));
+        } catch (RuntimeException | Error e) {
+            stages.release();
+            throw e;
         }
-    }
-
-    private void release() {
-        leases.forEach(Lease::close);
     }
 
     private List<T> first(List<T> records) {
@@ -87,12 +76,12 @@ final class FirstRecords<T> {
 
         @Override
         public void finish(JobResult result) {
-            release();
+            stages.release();
         }
 
         @Override
         public void abort() {
-            release();
+            stages.release();
         }
     }
 }

@@ -5,18 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.api.job.JobFailedException;
 import io.dispatchery.api.job.JobSpec;
-import io.dispatchery.api.job.Lease;
-import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.client.plan.Cursor;
 import io.dispatchery.client.transfer.Receipt;
 import io.dispatchery.client.transfer.Transfer;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -47,7 +40,7 @@ final class RecordStream<T> extends Cursor<T> {
     private int nextPartition;
 
     // These are guarded by this object, since any thread may close the stream.
-    private final List<Lease> leases = new ArrayList<>();
+    private final RetainedStages stages = new RetainedStages();
     private @Nullable Job<List<Receipt>> running;
     private volatile boolean closed;
 
@@ -125,7 +118,7 @@ final class RecordStream<T> extends Cursor<T> {
     private synchronized Job<List<Receipt>> running() {
         requireOpen();
         if (running == null) {
-            retainStages();
+            stages.retain(session.driver(), job);
             // The members of a gang run together.
             start(job.last().needs().gang() ? job.partitions() : 0);
         }
@@ -136,25 +129,6 @@ final class RecordStream<T> extends Cursor<T> {
         requireOpen();
         long end = received.size() + Math.max(morePartitions, session.driver().parallelism());
         running = session.start(job.firstPartitions((int) Math.min(job.partitions(), end)), Results<Receipt>::toList);
-    }
-
-    /** Keeps every stage that a later round may read: the inputs of each stage that a round runs only a part of. */
-    private void retainStages() {
-        ClassLoader loader = requireNonNull(job.classLoader());
-        Set<Stage> retained = new HashSet<>(Set.of(job.last()));
-        Set<Stage> partial = new HashSet<>();
-        leases.add(session.driver().retain(job.last(), loader));
-        Deque<Stage> left = new ArrayDeque<>();
-        for (Stage stage = job.last(); stage != null; stage = left.poll()) {
-            for (Stage.Input input : stage.inputs()) {
-                if (retained.add(input.stage())) {
-                    leases.add(session.driver().retain(input.stage(), loader));
-                }
-                if (input.oneToOne() && partial.add(input.stage())) {
-                    left.add(input.stage());
-                }
-            }
-        }
     }
 
     private void requireOpen() {
@@ -168,7 +142,7 @@ final class RecordStream<T> extends Cursor<T> {
         if (running != null) {
             running.cancel();
         }
-        leases.forEach(Lease::close);
+        stages.release();
         transfer.close();
     }
 }

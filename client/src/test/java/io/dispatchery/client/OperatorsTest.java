@@ -16,12 +16,14 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The edges of the operators. Property tests compare their ordinary results with plain Java. */
 class OperatorsTest extends OnLocalCluster {
+    private static final AtomicInteger MAPPED = new AtomicInteger();
     private static final CountDownLatch STARTED = new CountDownLatch(1);
     private static final CountDownLatch KILLED = new CountDownLatch(1);
 
@@ -244,5 +246,16 @@ class OperatorsTest extends OnLocalCluster {
         assertThat(words.countByKey()).containsOnly(entry("a", 2L), entry("B", 1L), entry(null, 1L));
         assertThat(arrays.collectAsMap().values()).containsExactly(8L, 9L);
         assertThat(arrays.countByKey().values()).containsExactly(5L, 5L);
+    }
+
+    @Test
+    void takeRunsAShuffleOnceAlsoBehindACacheThatItFills() {
+        Dataset<Long> shuffled = cluster.range(100, 2)
+                .map(n -> n + MAPPED.incrementAndGet())
+                .repartition(20)
+                .cache();
+
+        assertThat(shuffled.take(100)).hasSize(100);
+        assertThat(MAPPED).hasValue(100);
     }
 }
