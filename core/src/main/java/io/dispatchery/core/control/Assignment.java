@@ -45,7 +45,8 @@ public final class Assignment {
     }
 
     public Map<String, String> properties() {
-        return Collections.unmodifiableMap(launch.message.properties());
+        Map<String, String> properties = launch.message.properties();
+        return properties.isEmpty() ? Map.of() : Collections.unmodifiableMap(properties);
     }
 
     /** Where the members of its gang run. It is empty if the stage is no gang. */

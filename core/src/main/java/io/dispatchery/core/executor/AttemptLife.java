@@ -14,7 +14,7 @@ abstract class AttemptLife implements TaskContext {
     private volatile boolean killed;
     private @Nullable Deque<AutoCloseable> completions;
     private @Nullable List<Runnable> killActions;
-    private boolean ended;
+    private volatile boolean ended;
 
     @Override
     public boolean isKilled() {
@@ -76,6 +76,9 @@ abstract class AttemptLife implements TaskContext {
     /** Returns the failure so far, or else the first that a completion throws. */
     @Nullable
     Throwable runCompletions(@Nullable Throwable soFar) {
+        if (ended) {
+            return soFar;
+        }
         if (killed) {
             // The interrupt may have ended the task before the killer came to these.
             runKillActions();
@@ -97,7 +100,7 @@ abstract class AttemptLife implements TaskContext {
         return next;
     }
 
-    synchronized void checkNotEnded() {
+    void checkNotEnded() {
         if (ended) {
             throw new IllegalStateException("attempt " + attemptId() + " has ended");
         }

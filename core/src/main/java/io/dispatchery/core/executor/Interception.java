@@ -1,13 +1,15 @@
 package io.dispatchery.core.executor;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import com.google.common.base.Throwables;
 import io.dispatchery.api.task.Interceptor;
 import io.dispatchery.api.task.PermanentFailureException;
 import io.dispatchery.api.task.TaskContext;
 import java.lang.reflect.UndeclaredThrowableException;
-import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -25,7 +27,7 @@ abstract class Interception implements Interceptor.Attempt {
     private int depth;
 
     private @Nullable Throwable failure;
-    private @Nullable Deque<Consumer<@Nullable Throwable>> endActions;
+    private volatile @Nullable Deque<Consumer<@Nullable Throwable>> endActions;
 
     Interception(List<Interceptor> interceptors, TaskContext context) {
         this.interceptors = interceptors;
@@ -78,15 +80,18 @@ abstract class Interception implements Interceptor.Attempt {
 
     @Override
     public final synchronized void onEnd(Consumer<@Nullable Throwable> action) {
-        if (endActions == null) {
-            endActions = new ArrayDeque<>(2);
-        }
-        endActions.push(action);
+        Deque<Consumer<@Nullable Throwable>> actions = requireNonNullElseGet(endActions, ConcurrentLinkedDeque::new);
+        actions.push(action);
+        endActions = actions;
     }
 
     /** Tells the interceptors of the outcome, innermost first. */
     final void ended(@Nullable Throwable outcome) {
-        for (var action = nextEndAction(); action != null; action = nextEndAction()) {
+        Deque<Consumer<@Nullable Throwable>> actions = endActions;
+        if (actions == null) {
+            return;
+        }
+        for (Consumer<@Nullable Throwable> action : actions) {
             try {
                 action.accept(outcome);
             } catch (Throwable e) {
@@ -94,9 +99,5 @@ abstract class Interception implements Interceptor.Attempt {
                         .warn("an interceptor failed at the end of attempt {}", context.attemptId(), e);
             }
         }
-    }
-
-    private synchronized @Nullable Consumer<@Nullable Throwable> nextEndAction() {
-        return endActions == null ? null : endActions.poll();
     }
 }

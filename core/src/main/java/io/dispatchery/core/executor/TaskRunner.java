@@ -93,7 +93,9 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
         setThread(Thread.currentThread());
         metrics.threadStarted(assignment.receivedAt(), startedAt);
         Throwable failure = started.runAll();
-        endInterrupts();
+        if (!started.reachedTask) {
+            endInterrupts();
+        }
         metrics.threadEnded();
         CompletableFuture<byte[]> later = started.later;
         if (later == null) {
@@ -117,6 +119,7 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
 
     /** The task's part of the attempt, inside the interceptors. */
     private final class Run extends Interception {
+        boolean reachedTask;
         byte @Nullable [] result;
 
         @Nullable
@@ -128,6 +131,7 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
 
         @Override
         void runTask() throws Throwable {
+            reachedTask = true;
             Throwable failure = null;
             try {
                 context.checkKilled();

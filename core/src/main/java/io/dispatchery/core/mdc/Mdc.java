@@ -50,19 +50,14 @@ final class Mdc {
         this.state = (Field) members[3];
     }
 
-    /** The loader's copy of the class, or null. */
-    static @Nullable Class<?> classIn(@Nullable ClassLoader loader) {
+    /** Null if the loader has no SLF4J, or one with no provider. */
+    static @Nullable Mdc of(@Nullable ClassLoader loader) {
         try {
-            return Class.forName("org.slf4j.MDC", false, loader);
+            @Nullable Object[] members = MEMBERS.get(Class.forName("org.slf4j.MDC", false, loader));
+            return members.length == 0 ? null : new Mdc(members);
         } catch (ClassNotFoundException absent) {
             return null;
         }
-    }
-
-    /** Null if there is no SLF4J, or one with no provider. */
-    static @Nullable Mdc of(@Nullable Class<?> copy) {
-        @Nullable Object[] members = copy == null ? null : MEMBERS.get(copy);
-        return members == null || members.length == 0 ? null : new Mdc(members);
     }
 
     /** These are the three ways in which SLF4J 2 and 1.7 find one. */

@@ -14,20 +14,23 @@ import org.jspecify.annotations.Nullable;
 public final class MdcInterceptor implements Interceptor {
     private static final String PREFIX = "mdc.";
 
-    /** The last loader that was asked for its MDC, and the class that it gave. Most attempts have that of the one before. */
-    private volatile Found last = new Found(new WeakReference<>(null), new WeakReference<>(null));
+    /** What the last loader gave, since most attempts have the loader of the one before. It keeps no loader alive. */
+    private volatile Found last = new Found(new WeakReference<>(null), null);
 
-    private record Found(WeakReference<ClassLoader> loader, WeakReference<@Nullable Class<?>> mdc) {}
+    /** The MDC is null if the loader has none. */
+    private record Found(
+            WeakReference<ClassLoader> loader, @Nullable WeakReference<Mdc> mdc) {}
 
     private MdcInterceptor() {}
 
     private @Nullable Mdc mdcOf(@Nullable ClassLoader loader) {
         Found found = last;
-        if (found.loader.get() != loader) {
-            found = new Found(new WeakReference<>(loader), new WeakReference<>(Mdc.classIn(loader)));
-            last = found;
+        Mdc mdc = found.mdc == null ? null : found.mdc.get();
+        if (found.loader.get() != loader || (mdc == null && found.mdc != null)) {
+            mdc = Mdc.of(loader);
+            last = new Found(new WeakReference<>(loader), mdc == null ? null : new WeakReference<>(mdc));
         }
-        return Mdc.of(found.mdc.get());
+        return mdc;
     }
 
     @Override
