@@ -92,7 +92,7 @@ public final class FileSink<T> implements Sink<T> {
                 ? null
                 : Compressions.load(context.classLoader()).named(compression);
         String extension = format.extension() + (packing == null ? "" : packing.extension());
-        OutputDirectory output = new OutputDirectory(directory, replacing);
+        OutputDirectory output = new OutputDirectory(directory, replacing, extension);
         return new Write<T, PartFiles>() {
             @Override
             public Writers<T, PartFiles> writers() {
@@ -101,7 +101,7 @@ public final class FileSink<T> implements Sink<T> {
 
             @Override
             public void commit(List<PartFiles> winners) {
-                output.publish(winners, extension);
+                output.publish(winners);
             }
 
             @Override

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.dispatchery.client.io.RecordWriter;
+import io.dispatchery.client.io.FormatWriter;
 import io.dispatchery.client.io.WriteFormat;
 import java.io.IOException;
 import java.io.InputStream;
@@ -89,9 +89,9 @@ class FileSinkTest extends OnLocalCluster {
         }
 
         @Override
-        public RecordWriter<Long> open(OutputStream stream) {
+        public FormatWriter<Long> open(OutputStream stream) {
             MOST_OPEN.accumulateAndGet(OPEN.incrementAndGet(), Math::max);
-            return new RecordWriter<>() {
+            return new FormatWriter<>() {
                 @Override
                 public void write(Long record) throws IOException {
                     stream.write((record + "\n").getBytes(UTF_8));
@@ -153,7 +153,22 @@ class FileSinkTest extends OnLocalCluster {
 
     @Test
     void replacingNeverDeletesWhatNoJobWrote() throws IOException {
-        for (String name : List.of("thesis.txt", "day=1/notes", "photos/part-1", ".git/config")) {
+        for (String name : List.of(
+                "thesis.txt",
+                "day=1/notes",
+                "photos/part-1",
+                ".git/config",
+                "part-list.xlsx",
+                "part-10234.pdf",
+                "part-00000.csv.bak",
+                "part-2024-prices.csv",
+                "_started_jobs.csv",
+                "_SUCCESS.txt",
+                ".thesis.crc",
+                "thesis._COPYING_",
+                "_logs/app.log",
+                "_metadata/notes",
+                "_temporary_notes/a")) {
             Path output = Files.createTempDirectory(directory, "out");
             Path precious = output.resolve(name);
             Files.createDirectories(precious.getParent());
@@ -175,5 +190,67 @@ class FileSinkTest extends OnLocalCluster {
         assertThatThrownBy(() -> cluster.range(1, 1).saveAsTextFile(output))
                 .hasMessageContaining("outside its directory");
         assertThat(precious).hasContent("keep");
+    }
+
+    @Test
+    void replacingTakesTheOutputOfSparkAndHadoop() throws IOException {
+        String job = "3f2b8c1e-0a4d-4e5f-9b6a-7c8d9e0f1a2b";
+        for (String name : List.of(
+                "part-r-00000",
+                "part-m-00001.deflate",
+                "._SUCCESS.crc",
+                "_started_17",
+                "_committed_17",
+                "part-00000-" + job + "-c000.snappy.parquet",
+                ".part-00000-" + job + "-c000.snappy.parquet.crc",
+                "part-00001-" + job + "_00003.c000.csv.gz",
+                "part-00002-tid-17-" + job + "-12-1-c000.json")) {
+            Files.createFile(directory.resolve(name));
+        }
+
+        cluster.range(1, 1).write(TextFiles.sink(directory).replacing());
+
+        assertThat(names(directory)).singleElement().asString().matches("part-\\p{XDigit}{8}-00000");
+    }
+
+    @Test
+    void tableWithALogIsNeitherReplacedNorReadAsADirectory() throws IOException {
+        for (String log : List.of("_delta_log", "_spark_metadata")) {
+            Path table = Files.createTempDirectory(directory, "table");
+            Path entry =
+                    Files.writeString(Files.createDirectory(table.resolve(log)).resolve("0"), "log");
+            Path day = Files.createDirectory(table.resolve("day=1"));
+            Files.writeString(day.resolve("part-00000"), "row");
+
+            for (Path path : List.of(table, day)) {
+                assertThatThrownBy(() ->
+                                cluster.range(1, 1).write(TextFiles.sink(path).replacing()))
+                        .hasMessageContainingAll(log, "history");
+                assertThatThrownBy(() -> cluster.textFile(path)).hasMessageContainingAll(log, "retired", "glob");
+            }
+            assertThat(entry).hasContent("log");
+            assertThat(cluster.textFile(table.resolve("**/part-*")).collect()).containsExactly("row");
+        }
+    }
+
+    @Test
+    void keyThatLooksLikeBookkeepingIsReadBack() {
+        List<String> keys = List.of("a", "b._COPYING_", "c_$folder$");
+
+        cluster.parallelize(keys, 1).write(TextFiles.<String>sink(directory).partitionedBy("k", key -> key));
+
+        assertThat(cluster.textFile(directory).collect()).isEqualTo(keys);
+    }
+
+    @Test
+    void keyWhoseTextIsAnAddressIsRefused() {
+        FileSink<Long> sink = TextFiles.sink(directory);
+
+        for (FileSink<Long> keyed : List.of(
+                sink.partitionedBy("k", n -> new byte[] {1}),
+                sink.partitionedBy("k", n -> new Object()),
+                sink.partitionedBy("k", n -> List.of(new int[1])))) {
+            assertThatThrownBy(() -> cluster.range(2, 1).write(keyed)).hasMessageContaining("does not show its value");
+        }
     }
 }

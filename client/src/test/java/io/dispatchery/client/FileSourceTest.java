@@ -125,19 +125,18 @@ class FileSourceTest extends OnLocalCluster {
                 "_committed_17",
                 "_started_17",
                 "_metadata",
-                "_spark_metadata/0",
                 "day=1/_SUCCESS",
                 "day=1_$folder$",
                 "part-1._COPYING_")) {
             file(name, "bookkeeping");
         }
-        for (String name : List.of("_2024.txt", "_SUCCESSORS", "_drafts/a", "part-0")) {
+        for (String name : List.of("_2024.txt", "_SUCCESSORS", "_drafts/a", "_started_jobs.csv", "part-0")) {
             file(name, name);
         }
 
         for (Path path : List.of(directory, directory.resolve("*"), directory.resolve("**/*"))) {
             assertThat(cluster.textFile(path).collect())
-                    .containsExactly("_2024.txt", "_SUCCESSORS", "_drafts/a", "part-0");
+                    .containsExactly("_2024.txt", "_SUCCESSORS", "_drafts/a", "_started_jobs.csv", "part-0");
         }
         assertThat(cluster.textFile(directory.resolve("_SUCCESS")).collect()).containsExactly("bookkeeping");
     }
@@ -326,5 +325,40 @@ class FileSourceTest extends OnLocalCluster {
         assertThat(cluster.read(source, 9).partitions()).isEqualTo(5);
         assertThat(cluster.read(source, 2).partitions()).isEqualTo(2);
         assertThat(cluster.read(source, 2).collect()).containsExactly(0, 1, 2, 3, 4);
+    }
+
+    @Test
+    void inputThatItsWriterHasNotFinishedIsRefused() throws IOException {
+        Path empty = file("empty.gz", "");
+        file("spark/part-00000", "done");
+        file("spark/_temporary/0/task_1/part-00001", "rest");
+
+        assertThatThrownBy(() -> cluster.textFile(empty).count()).hasMessageContaining(empty + " has 0 bytes");
+        for (String path : List.of("spark", "spark/part-*")) {
+            assertThatThrownBy(() -> cluster.textFile(directory.resolve(path)))
+                    .hasMessageContainingAll("unfinished", "_temporary");
+        }
+    }
+
+    @Test
+    void fileThatALinkAlsoLeadsToIsReadOnce() throws IOException {
+        file("in/v1/a", "a");
+        Files.createSymbolicLink(directory.resolve("in/latest"), Path.of("v1"));
+        Files.createSymbolicLink(directory.resolve("in/v1/b"), Path.of("a"));
+        Files.createSymbolicLink(directory.resolve("in/v1/c"), file("outside", "c"));
+        Files.createSymbolicLink(directory.resolve("in/v1/d"), directory.resolve("outside"));
+
+        assertThat(cluster.textFile(directory.resolve("in")).collect()).containsExactly("a", "c", "c");
+        assertThat(cluster.textFile(directory.resolve("in/*/a")).collect()).containsExactly("a");
+        assertThat(cluster.textFile(directory.resolve("in/latest")).collect()).containsExactly("a", "c", "c");
+    }
+
+    @Test
+    void fileThatIsDeletedAfterTheListingIsNamedAsSuch() throws IOException {
+        Path file = file("gone", "a");
+        Dataset<String> lines = cluster.textFile(file);
+        Files.delete(file);
+
+        assertThatThrownBy(lines::count).hasMessageContainingAll(file.toString(), "deleted after it was listed");
     }
 }

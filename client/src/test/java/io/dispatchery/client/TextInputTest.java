@@ -104,7 +104,6 @@ class TextInputTest extends OnLocalCluster {
     @Test
     void emptyFilesHaveNoLines() throws IOException {
         file("a", "");
-        file("b.gz", "");
         file("c.gz", gzip(new byte[0]));
         file("d", "\uFEFF");
         Files.createDirectory(directory.resolve("e"));

@@ -14,7 +14,7 @@ public interface WriteFormat<T> extends Serializable {
     String extension();
 
     /** Starts a file, on an executor. The stream is buffered. A file may get no record at all. */
-    RecordWriter<T> open(OutputStream stream) throws IOException;
+    FormatWriter<T> open(OutputStream stream) throws IOException;
 
     /** How many files a task may write at once when it splits its output by a key. Large buffers call for few. */
     default int maxOpenFiles() {

@@ -95,8 +95,10 @@ public record Compressions(List<Compression> installed) implements Serializable 
     /** The compression of a file, by its first bytes or else by its name. It refuses one that the job lacks. */
     @Nullable
     Compression detect(String file, byte[] head) {
-        if (head.length == 0) {
-            return null;
+        Compression claimed = byName(file);
+        if (head.length == 0 && claimed != null) {
+            throw new PermanentFailureException(file + " has 0 bytes, which no " + claimed.name()
+                    + " file has: its writer has not finished, or has failed. Write it again, or remove it");
         }
         for (Compression compression : installed) {
             if (compression.matches(head)) {
@@ -104,7 +106,6 @@ public record Compressions(List<Compression> installed) implements Serializable 
             }
         }
         refusePacked(file, head);
-        Compression claimed = byName(file);
         for (Kind kind : KINDS) {
             if (claimed == null && kind.extension != null && endsWith(file, kind.extension)) {
                 throw new PermanentFailureException(file + " is, by its name, " + kind.what + "; " + kind.remedy);

@@ -24,7 +24,7 @@ public record DirectoryKey<T>(String column, SerializableFunction<? super T, ?> 
 
     String directoryOf(T record) throws Exception {
         Object key = function.apply(record);
-        String name = column + "=" + (key == null ? NULL : escape(key.toString()));
+        String name = column + "=" + (key == null ? NULL : escape(textOf(key)));
         if (name.length() > LONGEST_NAME) {
             throw new PermanentFailureException("the directory " + name.substring(0, 60) + "... would have a name of "
                     + name.length() + " characters, and " + LONGEST_NAME + " is the most; use a shorter key");
@@ -32,8 +32,24 @@ public record DirectoryKey<T>(String column, SerializableFunction<? super T, ?> 
         return name;
     }
 
+    /** Text that holds an object's address would differ for equal keys. */
+    private String textOf(Object key) {
+        String text = key.toString();
+        if (!(key instanceof CharSequence)
+                && text.indexOf('@') >= 0
+                && (text.equals(key.getClass().getName() + "@" + Integer.toHexString(key.hashCode()))
+                        || text.matches("(?s).*\\[([ZBCSIJFD]|L[\\w.$]+;)@\\p{XDigit}+\\b.*"))) {
+            throw new PermanentFailureException("the key of the directories " + column + "= is a "
+                    + key.getClass().getTypeName() + ", whose text, " + text
+                    + ", does not show its value; return a String, or a class with a toString of its own");
+        }
+        return text;
+    }
+
     private static String escape(String key) {
-        boolean plain = !key.equals(NULL);
+        // Readers would take these keys for null and for bookkeeping.
+        boolean reserved = key.equals(NULL) || key.endsWith(Bookkeeping.COPYING);
+        boolean plain = !reserved;
         for (int i = 0; plain && i < key.length(); i++) {
             plain = isPlain(key.charAt(i));
         }
@@ -45,7 +61,7 @@ public record DirectoryKey<T>(String column, SerializableFunction<? super T, ?> 
         }
         StringBuilder escaped = new StringBuilder();
         for (byte next : key.getBytes(UTF_8)) {
-            if (isPlain(next) && !key.equals(NULL)) {
+            if (isPlain(next) && !(reserved && next == '_')) {
                 escaped.append((char) next);
             } else {
                 escaped.append('%').append(HexFormat.of().withUpperCase().toHexDigits(next));

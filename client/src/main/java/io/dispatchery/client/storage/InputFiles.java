@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.PatternSyntaxException;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the files that a path means: itself, those under it, or those that it matches as a glob. */
 final class InputFiles {
@@ -27,6 +28,7 @@ final class InputFiles {
     private final Set<Path> openDirectories = new HashSet<>();
     private final Set<Path> searched = new HashSet<>();
     private final Set<Path> strays = new HashSet<>();
+    private final Set<Path> links = new HashSet<>();
     private boolean matched;
     private boolean sawWrite;
 
@@ -57,6 +59,10 @@ final class InputFiles {
             if (path.toString().isEmpty()) {
                 throw new DispatcheryException("the name of an input file is empty");
             } else if (!isGlob(path.toString()) || exists(absolute)) {
+                Path log = Bookkeeping.tableLogAbove(absolute);
+                if (log != null && Directories.exists(absolute)) {
+                    throw isTable(absolute, log);
+                }
                 files.add(absolute);
             } else {
                 files.match(requireNonNull(absolute.getRoot()), absolute, 0);
@@ -64,6 +70,7 @@ final class InputFiles {
             for (Path file : files.versions.keySet()) {
                 files.readJournalsAbove(file);
             }
+            files.dropSecondNames();
         } catch (IOException e) {
             throw FileErrors.cannotRead(path, e);
         } catch (PatternSyntaxException e) {
@@ -111,7 +118,7 @@ final class InputFiles {
         if (!openDirectories.add(real)) {
             throw new FileSystemLoopException(directory.toString());
         }
-        for (Path child : children(directory, "*")) {
+        for (Path child : children(directory, "*", true)) {
             add(child);
         }
         openDirectories.remove(real);
@@ -134,26 +141,38 @@ final class InputFiles {
             return;
         } else if (glob.equals("**")) {
             match(base, pattern, index + 1);
-            for (Path child : children(base, "*")) {
+            for (Path child : children(base, "*", false)) {
                 if (Files.isDirectory(child, LinkOption.NOFOLLOW_LINKS)) {
                     match(child, pattern, index);
                 }
             }
         } else {
-            for (Path child : children(base, glob)) {
+            for (Path child : children(base, glob, false)) {
                 match(child, pattern, index + 1);
             }
         }
     }
 
-    /** As in a shell, a name that starts with a dot matches only a glob that does. Bookkeeping is hidden likewise. */
-    private List<Path> children(Path directory, String glob) throws IOException {
+    /**
+     * As in a shell, a name that starts with a dot matches only a glob that does. Bookkeeping is hidden likewise.
+     *
+     * @param whole whether the directory is read as a whole, and not through a glob that names its files
+     */
+    private List<Path> children(Path directory, String glob, boolean whole) throws IOException {
         PathMatcher matcher =
                 glob.equals("*") ? null : directory.getFileSystem().getPathMatcher("glob:" + glob);
         List<Path> children = new ArrayList<>();
         for (Path entry : Directories.entries(directory)) {
             String name = Directories.nameOf(entry);
-            if (Journal.isList(name)) {
+            if (whole && Bookkeeping.isTableLog(name)) {
+                throw isTable(directory, entry);
+            } else if (name.equals(Bookkeeping.TEMPORARY)
+                    && Directories.find(entry.resolveSibling(Bookkeeping.SUCCESS)) == null
+                    && holdsPartFile(entry)) {
+                throw new DispatcheryException(
+                        Location.nameOf(directory) + " holds unfinished output: it has part files"
+                                + " in _temporary, and no _SUCCESS. Wait for the job that writes it, or run that again");
+            } else if (Journal.isList(name)) {
                 readJournal(directory);
                 requireOutput(directory);
             } else if (name.startsWith(Staging.PREFIX) && Staging.isInItsOutput(entry)) {
@@ -166,9 +185,58 @@ final class InputFiles {
                                             ? entry.getFileName()
                                             : entry.getFileSystem().getPath(name)))) {
                 children.add(entry);
+                if (Location.isLocal(entry) && Files.isSymbolicLink(entry)) {
+                    links.add(entry);
+                }
             }
         }
         return children;
+    }
+
+    private static boolean holdsPartFile(Path directory) throws IOException {
+        for (Path entry : Directories.entries(directory)) {
+            if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)
+                    ? holdsPartFile(entry)
+                    : Directories.nameOf(entry).startsWith(OutputDirectory.PART)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Leaves out what was reached through a link, such as {@code latest}, whose target is listed in its own right. */
+    private void dropSecondNames() throws IOException {
+        if (links.isEmpty()) {
+            return;
+        }
+        // Each file is known by the real path of its directory and by its own name, which may be that of a link.
+        Map<Path, Path> places = new LinkedHashMap<>();
+        for (Path file : versions.keySet()) {
+            Path parent = requireNonNull(file.getParent());
+            Path place = parent.toRealPath().resolve(file.getFileName());
+            if (isBelowLink(parent)) {
+                places.putIfAbsent(place, file);
+            } else {
+                places.put(place, file);
+            }
+        }
+        Set<Path> kept = new HashSet<>();
+        for (Path file : places.values()) {
+            if (!links.contains(file) || !places.containsKey(file.toRealPath())) {
+                kept.add(file);
+            }
+        }
+        versions.keySet().retainAll(kept);
+    }
+
+    private boolean isBelowLink(@Nullable Path path) {
+        return path != null && (links.contains(path) || isBelowLink(path.getParent()));
+    }
+
+    private static DispatcheryException isTable(Path directory, Path log) {
+        return new DispatcheryException(Location.nameOf(directory) + " belongs to a table whose log, "
+                + Location.nameOf(log) + ", is not read, so it may hold files that were retired or never committed."
+                + " Export the table, or name the files with a glob such as **/*.parquet to read them all");
     }
 
     /** A directory in which a write has only begun is not an empty output. */

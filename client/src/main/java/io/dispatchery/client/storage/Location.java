@@ -3,11 +3,13 @@ package io.dispatchery.client.storage;
 import static java.util.Objects.requireNonNull;
 
 import io.dispatchery.api.DispatcheryException;
+import io.dispatchery.api.task.PermanentFailureException;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.io.FilePaths;
 import java.io.IOException;
 import java.io.Serializable;
 import java.net.URI;
+import java.nio.file.FileSystemNotFoundException;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -90,10 +92,21 @@ record Location(String name, String uri, @Nullable String inside, boolean inZip)
 
     /** The path here. A zip file stays open until the attempt ends. */
     Path resolve(TaskContext context) throws IOException {
-        Path path = uri.startsWith("file:") ? Path.of(URI.create(uri)) : FilePaths.of(URI.create(uri));
+        Path path = uri.startsWith("file:") ? Path.of(URI.create(uri)) : open();
         if (inside == null) {
             return path;
         }
         return (inZip ? OpenZips.of(context).open(path) : path.getFileSystem()).getPath(inside);
+    }
+
+    private Path open() {
+        try {
+            return FilePaths.of(URI.create(uri));
+        } catch (IllegalArgumentException | UnsupportedOperationException | FileSystemNotFoundException e) {
+            throw new PermanentFailureException(
+                    "executors cannot see " + name + ", since its file system cannot be"
+                            + " opened from a URI alone. One that is in the driver's memory needs the backend local",
+                    e);
+        }
     }
 }

@@ -12,6 +12,7 @@ import java.io.InputStream;
 import java.io.PushbackInputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -125,7 +126,10 @@ final class OpenFile implements InputFile, AutoCloseable {
         String reader = context == null ? "the driver" : "executor " + context.executorId();
         String advice = location.inZip()
                 ? "; executors see a zip file as it was last closed"
-                : "; the driver and every executor must be able to read the input";
+                : (failure instanceof NoSuchFileException
+                                ? "; it was deleted after it was listed, or this machine does not have it"
+                                : "")
+                        + "; the driver and every executor must be able to read the input";
         return new DispatcheryException(
                 reader + " cannot read " + location.name() + ": " + FileErrors.reason(failure) + advice, failure);
     }

@@ -13,7 +13,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -41,19 +40,21 @@ public final class OutputDirectory {
 
     private final Path directory;
     private final boolean replacing;
+    private final String extension;
     private final boolean appearsByRename;
     private final String id =
             HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextInt());
     private final Staging staging;
 
     /** Clears what a killed write left, and refuses a directory that holds what must not be lost. */
-    public OutputDirectory(Path target, boolean replacing) {
+    public OutputDirectory(Path target, boolean replacing, String extension) {
         Location.refuseUrl(target);
         if (target.toString().isEmpty()) {
             throw new DispatcheryException("the name of the output directory is empty");
         }
         this.directory = Directories.asDirectory(target.toAbsolutePath());
         this.replacing = replacing;
+        this.extension = extension;
         try {
             BasicFileAttributes found = Directories.find(target.toAbsolutePath());
             if (found != null && !found.isDirectory()) {
@@ -67,6 +68,10 @@ public final class OutputDirectory {
                 // Only one JVM can write to a zip file.
                 home = Directories.asDirectory(
                         requireNonNull(FilePaths.of(Location.zipOf(directory)).getParent()));
+            }
+            Path log = replacing ? Bookkeeping.tableLogAbove(directory) : null;
+            if (log != null) {
+                throw isTable(log);
             }
             Journal journal = Journal.find(directory);
             oldFiles(journal == null ? Set.of() : Set.copyOf(journal.strays()), false);
@@ -95,7 +100,7 @@ public final class OutputDirectory {
             } else if (!replacing) {
                 throw new DispatcheryException("the output directory " + name() + " is not empty (it holds " + file
                         + "); name a new or an empty one, or write with a sink that is replacing()");
-            } else if (!isOutput(file)) {
+            } else if (!OutputNames.isOutput(file, extension)) {
                 throw new DispatcheryException(
                         "the output directory " + name() + " holds " + file
                                 + ", which is not a job's output, so nothing is replaced; move it away, or name another directory");
@@ -110,10 +115,11 @@ public final class OutputDirectory {
             String name = Directories.nameOf(entry);
             if (name.startsWith(Staging.PREFIX) || Journal.isList(name)) {
                 continue;
+            } else if (replacing && Bookkeeping.isTableLog(name)) {
+                throw isTable(entry);
             }
             boolean isDirectory = Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS);
-            if (isDirectory
-                    && (name.contains("=") || (replacing && isOutput(prefix + name) && !name.startsWith(PART)))) {
+            if (isDirectory && (name.contains("=") || (replacing && OutputNames.isInScratch(prefix + name)))) {
                 addFiles(entry, prefix + name + "/", files);
             } else {
                 files.add(prefix + name + (isDirectory ? "/" : ""));
@@ -121,19 +127,14 @@ public final class OutputDirectory {
         }
     }
 
-    /** Whether a path is a part file, its checksum or bookkeeping, in the directories of keys. */
-    private static boolean isOutput(String file) {
-        if (file.endsWith("/") || file.contains("\n") || file.contains("\r")) {
-            return false;
-        }
-        String name = file.substring(file.lastIndexOf('/') + 1);
-        return name.startsWith(PART)
-                || (name.startsWith(".") && name.endsWith(".crc"))
-                || Arrays.stream(file.split("/")).anyMatch(Bookkeeping::matches);
+    private DispatcheryException isTable(Path log) {
+        return new DispatcheryException(
+                "the output directory " + name() + " belongs to a table with the log " + Location.nameOf(log)
+                        + ", whose history would be lost, so nothing is replaced; name another directory");
     }
 
     /** Publishes the files of these attempts, one for each partition in order. After a failure, call {@link #discard}. */
-    public void publish(List<PartFiles> winners, String extension) {
+    public void publish(List<PartFiles> winners) {
         try {
             if (appearsByRename) {
                 Path ready = staging.makeDirectory("ready");

@@ -3,7 +3,7 @@ package io.dispatchery.client.storage;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.task.PermanentFailureException;
 import io.dispatchery.client.io.Compression;
-import io.dispatchery.client.io.RecordWriter;
+import io.dispatchery.client.io.FormatWriter;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -21,7 +21,7 @@ final class PartFile<T> {
     private final Path path;
     private final Stored stored;
     private final OutputStream stream;
-    private final RecordWriter<T> writer;
+    private final FormatWriter<T> writer;
 
     PartFile(PartLayout<T> layout, Path path) {
         this.staging = layout.staging();

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dispatchery.api.task.PermanentFailureException;
 import io.dispatchery.client.io.FileSplit;
+import io.dispatchery.client.io.FormatWriter;
 import io.dispatchery.client.io.InputFile;
 import io.dispatchery.client.io.ReadFormat;
 import io.dispatchery.client.io.RecordReader;
-import io.dispatchery.client.io.RecordWriter;
 import io.dispatchery.client.io.WriteFormat;
 import java.io.BufferedWriter;
 import java.io.IOException;
@@ -86,9 +86,9 @@ public final class TextFormats {
         }
 
         @Override
-        public RecordWriter<T> open(OutputStream stream) {
+        public FormatWriter<T> open(OutputStream stream) {
             Writer text = new BufferedWriter(new OutputStreamWriter(stream, UTF_8.newEncoder()));
-            return new RecordWriter<>() {
+            return new FormatWriter<>() {
                 @Override
                 public void write(T record) throws IOException {
                     text.write(String.valueOf(record));

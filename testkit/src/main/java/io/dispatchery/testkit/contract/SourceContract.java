@@ -133,6 +133,38 @@ public abstract class SourceContract<T> extends Contract {
         }
     }
 
+    @Test
+    @Rule(6)
+    void dataThatChangesUnderAnOpenReaderGivesTheListedVersionOrFails() throws Exception {
+        try (DataRig rig = new DataRig()) {
+            store(records(100, COUNT));
+            Source.Split<T> split = list(rig, 1).get(0);
+            List<T> listed = read(rig, List.of(split));
+
+            List<T> found = rig.attempt(0, 1, context -> {
+                List<T> records = new ArrayList<>();
+                boolean changed = false;
+                try (RecordReader<T> reader = split.open(context)) {
+                    for (T next = reader.read(); next != null && records.size() <= COUNT; next = reader.read()) {
+                        records.add(next);
+                        if (!changed) {
+                            store(records(200, COUNT));
+                            changed = true;
+                        }
+                    }
+                } catch (Exception failure) {
+                    if (!changed) {
+                        throw failure;
+                    }
+                    return listed;
+                }
+                return records;
+            });
+
+            assertEquals(listed, found, "after the store was changed while a reader was open");
+        }
+    }
+
     private List<T> records(int first, int count) {
         return IntStream.range(first, first + count).mapToObj(this::record).toList();
     }

@@ -28,7 +28,8 @@ class SourceContractTest {
         HAS_A_NEGATIVE_SIZE(5),
         PREFERS_A_BLANK_HOST(5),
         IGNORES_CHANGES(6),
-        CHECKS_ONLY_THE_SIZE(6);
+        CHECKS_ONLY_THE_SIZE(6),
+        CHECKS_ONLY_AT_OPEN(6);
 
         final int rule;
 
@@ -131,6 +132,9 @@ class SourceContractTest {
                     : flaw == Flaw.IS_USED_UP ? ownCursor : new AtomicInteger();
             if (flaw != Flaw.IS_USED_UP) {
                 cursor.set(flaw == Flaw.FORGETS_ITS_START ? forgottenFrom : from);
+            }
+            if (flaw == Flaw.CHECKS_ONLY_AT_OPEN) {
+                return () -> cursor.get() < to ? store.records.get(cursor.getAndIncrement()) : null;
             }
             return () -> cursor.get() < Math.min(to, records.size()) ? records.get(cursor.getAndIncrement()) : null;
         }

@@ -26,6 +26,15 @@ abstract class Cells extends CsvCallbackHandler<Cells> {
         boolean isEmpty() {
             return cells.stream().allMatch(String::isEmpty);
         }
+
+        /** How many cells there are up to the last that is not empty. */
+        int width() {
+            int width = cells.size();
+            while (width > 0 && cells.get(width - 1).isEmpty()) {
+                width--;
+            }
+            return width;
+        }
     }
 
     static char checkedSeparator(char separator) {

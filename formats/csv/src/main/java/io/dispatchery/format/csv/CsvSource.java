@@ -37,6 +37,20 @@ public final class CsvSource<T> implements Source<T> {
         return with(next -> next.header = false);
     }
 
+    /** The line of each file, counted from 1, on which the header starts. The lines above it are skipped. */
+    public CsvSource<T> headerLine(int line) {
+        if (line < 1 || line > LayoutSearch.MOST_LINES) {
+            throw new IllegalArgumentException(
+                    "the header's line must be from 1 to " + LayoutSearch.MOST_LINES + ", not " + line);
+        }
+        return with(next -> next.headerLine = line);
+    }
+
+    /** Whether a row that repeats the header is skipped, or is data. Until this is said, it is refused. */
+    public CsvSource<T> skipRepeatedHeaders(boolean skip) {
+        return with(next -> next.skipRepeatedHeaders = skip);
+    }
+
     /** The mark before the decimals, {@code '.'} or {@code ','}. The other one, or a space, may then part thousands. */
     public CsvSource<T> decimalMark(char mark) {
         return with(next -> next.text = options.text.withDecimalMark(mark));
@@ -52,7 +66,12 @@ public final class CsvSource<T> implements Source<T> {
         return with(next -> next.text = options.text.withTimestampFormat(pattern));
     }
 
-    /** The time zone of timestamps that name none, for fields that need one. */
+    /** The first of the hundred years that a year of two digits may mean. Until this is said, such a year is refused. */
+    public CsvSource<T> twoDigitYearsFrom(int year) {
+        return with(next -> next.text = options.text.withTwoDigitYearsFrom(year));
+    }
+
+    /** The time zone of timestamps that name none, or only give a name such as BST. */
     public CsvSource<T> zone(ZoneId zone) {
         return with(next -> next.text = options.text.withZone(zone));
     }

@@ -5,12 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import de.siegmar.fastcsv.writer.QuoteStrategy;
-import io.dispatchery.client.io.RecordWriter;
+import io.dispatchery.client.io.FormatWriter;
 import io.dispatchery.client.io.WriteFormat;
 import io.dispatchery.format.record.BadValueException;
 import io.dispatchery.format.record.Field;
 import io.dispatchery.format.record.RecordType;
 import io.dispatchery.format.record.Scalar;
+import io.dispatchery.format.text.TextValues;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
@@ -31,7 +32,7 @@ record CsvWriteFormat<T>(Class<T> type, CsvWriteOptions options) implements Writ
     }
 
     @Override
-    public RecordWriter<T> open(OutputStream stream) throws IOException {
+    public FormatWriter<T> open(OutputStream stream) throws IOException {
         Writer text = new OutputStreamWriter(stream, UTF_8.newEncoder());
         if (options.spreadsheets) {
             text.write(BYTE_ORDER_MARK);
@@ -39,12 +40,13 @@ record CsvWriteFormat<T>(Class<T> type, CsvWriteOptions options) implements Writ
         return new Rows<>(RecordType.of(type), options, text);
     }
 
-    private static final class Rows<T> implements RecordWriter<T> {
+    private static final class Rows<T> implements FormatWriter<T> {
         private final RecordType type;
         private final CsvWriteOptions options;
         private final CsvWriter writer;
         private final String[] cells;
         private final boolean[] quoted;
+        private boolean isFirstRow = true;
 
         Rows(RecordType type, CsvWriteOptions options, Writer text) throws IOException {
             this.type = type;
@@ -89,7 +91,31 @@ record CsvWriteFormat<T>(Class<T> type, CsvWriteOptions options) implements Writ
             } catch (BadValueException e) {
                 throw e.at("cannot write a " + type + " as CSV", "field");
             }
+            quoted[0] |= options.header && isColumnName(cells[0]);
             writeRow();
+        }
+
+        /** Without quotes, a row of such text would be taken for a repeated header. */
+        private boolean isColumnName(String text) {
+            for (Field field : type.fields()) {
+                if (field.name().equalsIgnoreCase(text)) {
+                    return !text.equals(options.nullValue);
+                }
+            }
+            return false;
+        }
+
+        /** Readers find the separator from the first row, and look below a header of one name for a wider one. */
+        private boolean couldMislead(String text) {
+            if (!isFirstRow && cells.length > 1) {
+                return false;
+            }
+            for (int i = 0; i < LayoutSearch.SEPARATORS.length(); i++) {
+                if (text.indexOf(LayoutSearch.SEPARATORS.charAt(i)) >= 0) {
+                    return true;
+                }
+            }
+            return text.regionMatches(true, 0, "sep=", 0, "sep=".length());
         }
 
         /** Returns whether the field has a value. */
@@ -101,7 +127,8 @@ record CsvWriteFormat<T>(Class<T> type, CsvWriteOptions options) implements Writ
                     cells[column] = options.nullValue;
                     quoted[column] = false;
                 } else if (scalar.kind().isNumber()) {
-                    cells[column] = scalar.format(value);
+                    String number = scalar.format(value);
+                    cells[column] = options.separator == ',' ? number : TextValues.withClearPoint(scalar, number);
                     quoted[column] = false;
                 } else {
                     putText(column, scalar.formatAsUnicode(value));
@@ -130,6 +157,7 @@ record CsvWriteFormat<T>(Class<T> type, CsvWriteOptions options) implements Writ
                     || Cells.isSpace(text.charAt(0))
                     || Cells.isSpace(text.charAt(text.length() - 1))
                     || text.contains(",")
+                    || couldMislead(text)
                     || text.equals(options.nullValue)
                     || text.charAt(0) == BYTE_ORDER_MARK
                     || (text.length() <= "grand totals:".length()
@@ -139,6 +167,7 @@ record CsvWriteFormat<T>(Class<T> type, CsvWriteOptions options) implements Writ
         private void writeRow() throws IOException {
             try {
                 writer.writeRecord(cells);
+                isFirstRow = false;
             } catch (UncheckedIOException e) {
                 throw e.getCause();
             }

@@ -2,6 +2,7 @@ package io.dispatchery.format.csv;
 
 import java.nio.charset.Charset;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the top of a file says about its rows.
@@ -14,6 +15,8 @@ import java.util.List;
  * @param headerCells how many cells the header has, with the empty ones at its end
  * @param widest the most cells that a row may have, if those beyond the header are empty
  * @param pointInDoubt whether a point in a number might set thousands apart
+ * @param headerIsQuoted whether the header's lines hold a quote
+ * @param defaults for each field, its value if the file has no column for it
  */
 record Layout(
         Charset charset,
@@ -25,4 +28,6 @@ record Layout(
         List<Integer> fields,
         int headerCells,
         int widest,
-        boolean pointInDoubt) {}
+        boolean pointInDoubt,
+        boolean headerIsQuoted,
+        List<@Nullable Object> defaults) {}

@@ -8,10 +8,12 @@ import io.dispatchery.format.record.BadValueException;
 import io.dispatchery.format.record.Field;
 import io.dispatchery.format.record.RecordType;
 import io.dispatchery.format.record.Scalar;
+import io.dispatchery.format.text.DirectoryColumns;
 import io.dispatchery.format.text.TextValues;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -21,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds a file's separator and header: the first line that, parted by some separator, names the most fields. */
 final class LayoutSearch {
-    private static final String SEPARATORS = ",;\t|";
-    private static final int MOST_LINES = 100;
+    static final String SEPARATORS = ",;\t|";
+    static final int MOST_LINES = 100;
     private static final int USUAL_BYTES = 16 << 10;
     private static final int MOST_BYTES = 1 << 20;
     private static final Pattern LINE_BREAK = Pattern.compile("\r\n?|\n");
@@ -80,16 +82,23 @@ final class LayoutSearch {
         return candidate != null && candidate.score() == type.fields().size();
     }
 
+    /** Where there is no header, a first line in quotes is data. */
+    private boolean startsWithSeparatorLine(Matcher line) {
+        return line.lookingAt() && (options.header || !text.startsWith("\""));
+    }
+
     private @Nullable Candidate best() {
         Matcher told = SEPARATOR_LINE.matcher(text);
-        boolean isTold = told.lookingAt();
+        boolean isTold = startsWithSeparatorLine(told);
         String separators =
                 options.separator != null ? options.separator.toString() : isTold ? told.group(1) : SEPARATORS;
         if (!options.header) {
             return withoutHeader(isTold ? 1 : 0, separators);
         }
         Candidate best = null;
-        for (int line = isTold ? 1 : 0; line < Math.min(MOST_LINES, lineStarts.size()); line++) {
+        int first = options.headerLine != null ? options.headerLine - 1 : isTold ? 1 : 0;
+        int end = options.headerLine != null ? options.headerLine : MOST_LINES;
+        for (int line = first; line < Math.min(end, lineStarts.size()); line++) {
             String rest = text.substring(lineStarts.get(line));
             for (int i = 0; i < separators.length(); i++) {
                 char separator = separators.charAt(i);
@@ -125,6 +134,10 @@ final class LayoutSearch {
                 best.add(new Candidate(line, separators.charAt(i), fitting.get(0), fields));
             }
         }
+        // The wrong separator cuts through quoted cells, and leaves their quotes as text.
+        if (best.stream().anyMatch(candidate -> !hasQuote(candidate))) {
+            best.removeIf(LayoutSearch::hasQuote);
+        }
         if (best.size() > 1) {
             throw new BadValueException("its rows could be parted by "
                             + quote("" + best.get(0).separator()) + " or by "
@@ -137,6 +150,46 @@ final class LayoutSearch {
                     : null;
         }
         return best.get(0);
+    }
+
+    private static boolean hasQuote(Candidate candidate) {
+        return candidate.row().cells().stream().anyMatch(cell -> cell.contains("\""));
+    }
+
+    /** Refuses a header that may be a row of the table above it. */
+    private void checkLinesAbove(Candidate header) {
+        Cells.Row names = header.row();
+        for (int line = SEPARATOR_LINE.matcher(text).lookingAt() ? 1 : 0; line < header.line(); line++) {
+            Cells.Row above = Cells.firstRow(text.substring(lineStarts.get(line)), header.separator())
+                    .orElse(null);
+            if (above != null
+                    && above.width() >= names.width()
+                    && (above.width() <= names.cells().size() || names.cells().size() == 1)
+                    && above.cells().stream().filter(cell -> !cell.isEmpty()).count()
+                            >= Math.min(2, names.cells().size())) {
+                throw new BadValueException(
+                        "it names columns of " + type + ", but may be data, since line " + (line + 1)
+                                + " looks like the header of the same table: "
+                                + quote(String.join("" + header.separator(), above.cells()))
+                                + ". Say which is the header with headerLine(" + (line + 1) + ") or headerLine("
+                                + (header.line() + 1) + ")");
+            }
+        }
+    }
+
+    /** Refuses a header of one name that may be the title of a wider table below it. */
+    private void checkLinesBelow(Candidate header) {
+        String separators = options.separator != null ? options.separator.toString() : SEPARATORS;
+        String rest = text.substring(startOf(header.line() + header.row().lines()));
+        for (int i = 0; header.row().width() == 1 && i < separators.length(); i++) {
+            for (Cells.Row below : Cells.rows(rest, separators.charAt(i), MOST_LINES)) {
+                if (below.width() > 1 && score(below) >= header.score()) {
+                    throw new BadValueException("it names a column of " + type + ", but may be a title, since "
+                            + quote(String.join("" + separators.charAt(i), below.cells()))
+                            + " below it looks like a header too. Say which is the header with headerLine(int)");
+                }
+            }
+        }
     }
 
     private static boolean isBetter(Candidate next, Candidate best) {
@@ -158,20 +211,31 @@ final class LayoutSearch {
         char separator = best != null ? best.separator() : ',';
         List<String> names = new ArrayList<>();
         int headerLines;
+        boolean headerIsQuoted = false;
         if (!options.header || (isWholeFile && text.isBlank())) {
             type.fields().forEach(field -> names.add(field.name()));
-            headerLines = SEPARATOR_LINE.matcher(text).lookingAt() ? 1 : 0;
+            headerLines = startsWithSeparatorLine(SEPARATOR_LINE.matcher(text)) ? 1 : 0;
         } else if (best == null || best.score() == 0) {
             throw noHeader(best);
         } else {
+            if (options.headerLine == null) {
+                checkLinesAbove(best);
+                checkLinesBelow(best);
+            }
             names.addAll(best.row().cells());
             headerLines = best.line() + best.row().lines();
+            headerIsQuoted =
+                    text.substring(startOf(best.line()), startOf(headerLines)).contains("\"");
         }
         int headerCells = names.size();
         while (names.get(names.size() - 1).isEmpty()) {
             names.remove(names.size() - 1);
         }
-        List<Integer> fields = fieldsOf(names);
+        int[] columns = columnsIn(names);
+        @Nullable
+        Object[] defaults = new DirectoryColumns(name, type, options.text.zone())
+                .valuesBeside(columns, names, options.missingAsNull);
+        List<Integer> fields = fieldsOf(columns, names);
         int rowsStart = startOf(headerLines);
         List<Cells.Row> rows = Cells.rows(text.substring(rowsStart), separator, MOST_LINES);
         int widest = Math.max(
@@ -191,7 +255,9 @@ final class LayoutSearch {
                 fields,
                 headerCells,
                 widest,
-                separator == ';' && options.text.decimalMark() == null && !showDecimalPoint(rows, fields));
+                separator != ',' && options.text.decimalMark() == null && !showDecimalPoint(rows, fields),
+                headerIsQuoted,
+                Arrays.asList(defaults));
     }
 
     private int startOf(int line) {
@@ -203,7 +269,7 @@ final class LayoutSearch {
         return start;
     }
 
-    private List<Integer> fieldsOf(List<String> names) {
+    private int[] columnsIn(List<String> names) {
         int[] columns = type.columnsIn(names);
         // A name that was not decoded must not pass for a column that is missing.
         for (int column : columns) {
@@ -211,7 +277,10 @@ final class LayoutSearch {
                 throw wrongCharset();
             }
         }
-        type.checkColumns(columns, names, options.missingAsNull);
+        return columns;
+    }
+
+    private static List<Integer> fieldsOf(int[] columns, List<String> names) {
         List<Integer> fields = new ArrayList<>(Collections.nCopies(names.size(), RecordType.NONE));
         for (int field = 0; field < columns.length; field++) {
             if (columns[field] != RecordType.NONE) {
@@ -221,7 +290,7 @@ final class LayoutSearch {
         return fields;
     }
 
-    /** Semicolons are usual where a point sets thousands apart, so it takes a number like 0.25 to show that it does not. */
+    /** Without commas between cells, a point may set thousands apart, unless a number like 0.25 shows otherwise. */
     private boolean showDecimalPoint(List<Cells.Row> rows, List<Integer> fields) {
         for (Cells.Row row : rows) {
             for (int column = 0; column < Math.min(fields.size(), row.cells().size()); column++) {
@@ -252,7 +321,10 @@ final class LayoutSearch {
         }
         List<String> wanted = type.fields().stream().map(Field::name).toList();
         return new BadValueException((first == null ? "" : quote(line) + " is not a header, and ")
-                + "none of the first " + MOST_LINES + " lines (up to 1 MiB) names the columns " + wanted + " of " + type
+                + (options.headerLine != null
+                        ? "line " + options.headerLine + " names none of the columns "
+                        : "none of the first " + MOST_LINES + " lines (up to 1 MiB) names the columns ")
+                + wanted + " of " + type
                 + "; name them with @Column, or set separator(char) or withoutHeader()");
     }
 }

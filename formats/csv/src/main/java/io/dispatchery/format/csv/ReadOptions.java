@@ -22,6 +22,12 @@ final class ReadOptions implements Serializable {
     @Nullable
     Boolean lastRowIsTotal;
 
+    @Nullable
+    Boolean skipRepeatedHeaders;
+
+    @Nullable
+    Integer headerLine;
+
     List<String> nullValues = List.of();
     TextOptions text = TextOptions.DEFAULTS;
 
@@ -33,6 +39,8 @@ final class ReadOptions implements Serializable {
         copy.keepSpaces = keepSpaces;
         copy.missingAsNull = missingAsNull;
         copy.lastRowIsTotal = lastRowIsTotal;
+        copy.skipRepeatedHeaders = skipRepeatedHeaders;
+        copy.headerLine = headerLine;
         copy.nullValues = nullValues;
         copy.text = text;
         return copy;

@@ -27,6 +27,8 @@ final class RowBinder extends Cells {
     private final Scalar[] scalars;
     private final char[][] nullValues;
     private final boolean mayHaveTotal;
+    private final RepeatedHeader header;
+    private final @Nullable Object[] defaults;
 
     private @Nullable Object[] values;
     private int filled;
@@ -45,12 +47,15 @@ final class RowBinder extends Cells {
         nullValues = options.nullValues.stream().map(String::toCharArray).toArray(char[][]::new);
         mayHaveTotal = !Boolean.FALSE.equals(options.lastRowIsTotal)
                 && Arrays.stream(scalars).anyMatch(scalar -> scalar.kind().isNumber());
-        values = new Object[scalars.length];
+        header = new RepeatedHeader(layout, options);
+        defaults = layout.defaults().toArray();
+        values = defaults;
     }
 
     @Override
     void begin() {
-        values = new Object[scalars.length];
+        values = defaults.clone();
+        header.begin();
         filled = 0;
         empty = true;
         total = false;
@@ -68,6 +73,7 @@ final class RowBinder extends Cells {
         while (from < to && isSpace(text[to - 1])) {
             to--;
         }
+        header.cell(column, text, from, to, quoted);
         int field = column < fieldOfColumn.length ? fieldOfColumn[column] : RecordType.NONE;
         if (empty && (from < to || quoted)) {
             empty = false;
@@ -124,9 +130,9 @@ final class RowBinder extends Cells {
                 && TOTAL.matcher(new String(text, from, to - from)).matches();
     }
 
-    /** Whether the row has nothing but separators and spaces. */
-    boolean isEmpty() {
-        return empty;
+    /** Whether the row has nothing but separators and spaces, or is a header that the user wants skipped. */
+    boolean isSkipped() {
+        return empty || (options.skipRepeatedHeaders != null && header.isFound() && header.isInOrder());
     }
 
     /** Whether the row starts with the label of a row of sums. */
@@ -143,7 +149,13 @@ final class RowBinder extends Cells {
     Object record() {
         int cells = getFieldCount();
         List<String> names = layout.names();
-        if (overflows || cells > layout.widest()) {
+        if (header.isFound()) {
+            throw new BadValueException("the row repeats the header"
+                    + (header.isInOrder()
+                            ? ", as where files were joined; skip it with skipRepeatedHeaders(true)"
+                            : " in another order, as where different files were joined; keep those apart")
+                    + ", or read it as data with skipRepeatedHeaders(false)");
+        } else if (overflows || cells > layout.widest()) {
             throw new BadValueException(widths() + "; put a value that holds " + quote("" + layout.separator())
                     + " in quotes, or name the separator with separator(char)");
         } else if (cells < names.size() && !options.missingAsNull) {

@@ -79,11 +79,11 @@ final class RowReader<T> implements RecordReader<T> {
         }
     }
 
-    /** Moves to the next row that is not empty. */
+    /** Moves to the next row that is not skipped. */
     private boolean advance(Iterator<Cells> parsed) {
         while (parsed.hasNext()) {
             parsed.next();
-            if (!row.isEmpty()) {
+            if (!row.isSkipped()) {
                 return true;
             }
         }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dispatchery.client.Dispatchery;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -94,5 +95,45 @@ class CsvSinkTest {
                         + Stream.of("'=A1", "'+1", "'-1", "'@SUM(A1)", "\"' =A1\"", "\"'\tx\"", "\"a;=A1\"", "a=b")
                                 .map(cell -> cell + ",-2.0\r\n")
                                 .collect(Collectors.joining()));
+    }
+
+    record Two(String a, String b) {}
+
+    record One(String a) {}
+
+    record Amounts(double a, BigDecimal b) {}
+
+    private <T> void assertReadBack(CsvWriteOptions options, Class<T> type, List<T> records) throws IOException {
+        Path output = Files.createTempDirectory(directory, "out");
+        cluster.parallelize(records, 1).write(Csv.sink(output, type, options));
+        CsvSource<T> source = Csv.source(output, type);
+
+        assertThat(cluster.read(options.header ? source : source.withoutHeader())
+                        .collect())
+                .isEqualTo(records);
+    }
+
+    @Test
+    void recordsThatLookLikeAHeaderOrAnotherSeparatorAreReadBack() throws IOException {
+        for (CsvWriteOptions options :
+                List.of(CsvWriteOptions.defaults(), CsvWriteOptions.defaults().withoutHeader())) {
+            for (Two two :
+                    List.of(new Two("sep=", null), new Two("a|b", "c"), new Two(null, "a;b"), new Two("B", "a"))) {
+                assertReadBack(options, Two.class, List.of(two, two));
+            }
+            for (String text : List.of("sep=;", "a", "id;a", ";")) {
+                assertReadBack(options, One.class, List.of(new One(text), new One(text)));
+            }
+        }
+    }
+
+    @Test
+    void numbersWithThreeDecimalsAreReadBackWithAnySeparator() throws IOException {
+        for (char separator : ",;\t|".toCharArray()) {
+            assertReadBack(
+                    CsvWriteOptions.defaults().separator(separator),
+                    Amounts.class,
+                    List.of(new Amounts(1.234, new BigDecimal("-12.500"))));
+        }
     }
 }

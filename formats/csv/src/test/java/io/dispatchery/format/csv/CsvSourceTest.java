@@ -224,4 +224,56 @@ class CsvSourceTest {
                 .isInstanceOf(IllegalArgumentException.class)
                 .hasMessageContainingAll("items", "JSON Lines");
     }
+
+    record Mail(String email) {}
+
+    private <T> CsvSource<T> source(String text, Class<T> type) throws IOException {
+        return Csv.source(file(text.getBytes(UTF_8)), type);
+    }
+
+    @Test
+    void lineThatCouldBeDataOrATitleIsTheHeaderOnlyIfTheUserSaysSo() throws IOException {
+        CsvSource<Mail> titled = source("Email\nid;email\n1;a@b\n", Mail.class);
+        CsvSource<Person> renamed =
+                source("name,town\na,x\nname,note\nc,z\n", Person.class).missingAsNull();
+
+        assertRefused(source("id,contact\n1,phone\n3,email\n4,fax\n", Mail.class), "line 3", "headerLine(1)");
+        assertRefused(source("contact\nphone\nemail\nfax\n", Mail.class), "line 3", "headerLine(1)");
+        assertRefused(renamed, "headerLine(1) or headerLine(3)");
+        assertRefused(titled, "may be a title", "headerLine(int)");
+        assertThat(read(renamed.headerLine(1))).map(Person::name).containsExactly("a", "name", "c");
+        assertThat(read(titled.headerLine(2))).containsExactly(new Mail("a@b"));
+    }
+
+    @Test
+    void headerThatComesAgainMustBeSettled() throws IOException {
+        for (String header : List.of("name,note\n", "\uFEFF\"name\",\"note\"\n")) {
+            CsvSource<Person> joined = source(header + "a,x\n" + header + "name,name\n", Person.class);
+
+            assertRefused(joined, "line 3", "skipRepeatedHeaders(true)");
+            assertThat(read(joined.skipRepeatedHeaders(true))).map(Person::note).containsExactly("x", "name");
+            assertThat(read(joined.skipRepeatedHeaders(false))).hasSize(3);
+        }
+        assertRefused(
+                source("name,note\na,x\nNote,Name\ny,b\n", Person.class).skipRepeatedHeaders(true), "another order");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"\t", "|"})
+    void pointIsInDoubtWithEverySeparatorButTheComma(String separator) throws IOException {
+        String text = "id,itemName,price\n1,a,1.234\n".replace(",", separator);
+
+        assertRefused(sales(text), "decimalMark(',')");
+        assertThat(read(sales(text + "2,b,0.25".replace(",", separator))))
+                .map(Sale::price)
+                .containsExactly(1.234, 0.25);
+    }
+
+    @Test
+    void columnThatAFileLacksComesFromItsDirectories() throws IOException {
+        Path day = Files.createDirectories(directory.resolve("id=7/price=9/item_name=a%2Fb+50%"));
+        Files.writeString(day.resolve("part-00000.csv"), "price\n2.5\n");
+
+        assertThat(read(Csv.source(directory, Sale.class))).containsExactly(new Sale(7, "a/b+50%", 2.5));
+    }
 }

@@ -11,6 +11,7 @@ import io.dispatchery.format.record.MapType;
 import io.dispatchery.format.record.RecordType;
 import io.dispatchery.format.record.Scalar;
 import io.dispatchery.format.record.ValueType;
+import io.dispatchery.format.text.DirectoryColumns;
 import io.dispatchery.format.text.TextOptions;
 import io.dispatchery.format.text.TextValues;
 import java.io.IOException;
@@ -34,7 +35,7 @@ abstract class Binder {
         if (type instanceof Scalar scalar) {
             return new OfScalar(scalar, rules.strings());
         } else if (type instanceof RecordType record) {
-            return new OfRecord(record, rules);
+            return new OfRecord(record, rules, null);
         } else if (type instanceof ListType list) {
             return new OfList(list, of(list.element(), rules));
         } else if (type instanceof MapType map) {
@@ -99,8 +100,6 @@ abstract class Binder {
                     && isNumber
                     && parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER) {
                 return type.fromLong(parser.getLongValue());
-            } else if (token.isNumeric() && kind.isWhole() && !parser.isNaN()) {
-                return type.fromDecimal(parser.getDecimalValue());
             }
             char[] text = parser.getTextCharacters();
             int from = parser.getTextOffset();
@@ -126,9 +125,12 @@ abstract class Binder {
         /** For each field, the number of the last object that had its key. */
         private final long[] seenIn;
 
+        private final @Nullable DirectoryColumns directories;
         private long objects;
 
-        OfRecord(RecordType type, Rules rules) {
+        /** @param directories null for a record within another */
+        OfRecord(RecordType type, Rules rules, @Nullable DirectoryColumns directories) {
+            this.directories = directories;
             this.type = type;
             this.missingAsNull = rules.missingAsNull();
             binders =
@@ -169,7 +171,7 @@ abstract class Binder {
                 }
             }
             if (seen < values.length) {
-                checkMissing();
+                fillMissing(values);
             }
             return type.create(values);
         }
@@ -185,10 +187,12 @@ abstract class Binder {
             return expectedFields[position];
         }
 
-        private void checkMissing() {
+        private void fillMissing(@Nullable Object[] values) {
             for (int i = 0; i < seenIn.length; i++) {
                 Field field = type.fields().get(i);
-                if (seenIn[i] != objects && !field.isOptional() && (field.isPrimitive() || !missingAsNull)) {
+                if (seenIn[i] != objects && directories != null && directories.has(i)) {
+                    values[i] = directories.value(i);
+                } else if (seenIn[i] != objects && !field.isOptional() && (field.isPrimitive() || !missingAsNull)) {
                     throw new BadValueException("the object has no such key; declare the field as Optional, "
                                     + field.adviceIfMissing())
                             .in(field.name());

@@ -39,7 +39,12 @@ public final class JsonLinesSource<T> implements Source<T> {
         return with(format.text().withTimestampFormat(pattern));
     }
 
-    /** The time zone of timestamps that name none, for fields that need one. */
+    /** The first of the hundred years that a year of two digits may mean. Until this is said, such a year is refused. */
+    public JsonLinesSource<T> twoDigitYearsFrom(int year) {
+        return with(format.text().withTwoDigitYearsFrom(year));
+    }
+
+    /** The time zone of timestamps that name none, or only give a name such as BST. */
     public JsonLinesSource<T> zone(ZoneId zone) {
         return with(format.text().withZone(zone));
     }

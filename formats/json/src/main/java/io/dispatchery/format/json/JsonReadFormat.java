@@ -7,6 +7,8 @@ import io.dispatchery.client.io.InputFile;
 import io.dispatchery.client.io.ReadFormat;
 import io.dispatchery.client.io.RecordReader;
 import io.dispatchery.client.text.TextRange;
+import io.dispatchery.format.record.RecordType;
+import io.dispatchery.format.text.DirectoryColumns;
 import io.dispatchery.format.text.TextOptions;
 import java.io.IOException;
 
@@ -19,6 +21,11 @@ record JsonReadFormat<T>(Class<T> type, TextOptions text, boolean missingAsNull)
 
     @Override
     public RecordReader<T> open(FileSplit split) throws IOException {
-        return new LineParser<>(TextRange.open(split, UTF_8), type, text, missingAsNull);
+        RecordType record = RecordType.of(type);
+        Binder.OfRecord binder = new Binder.OfRecord(
+                record,
+                new Binder.Rules(text, missingAsNull),
+                new DirectoryColumns(split.file().name(), record, text.zone()));
+        return new LineParser<>(TextRange.open(split, UTF_8), type, binder);
     }
 }

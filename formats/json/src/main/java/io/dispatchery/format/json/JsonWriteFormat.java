@@ -2,7 +2,7 @@ package io.dispatchery.format.json;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import io.dispatchery.client.io.RecordWriter;
+import io.dispatchery.client.io.FormatWriter;
 import io.dispatchery.client.io.WriteFormat;
 import io.dispatchery.format.record.BadValueException;
 import io.dispatchery.format.record.Field;
@@ -29,11 +29,11 @@ record JsonWriteFormat<T>(Class<T> type) implements WriteFormat<T> {
     }
 
     @Override
-    public RecordWriter<T> open(OutputStream stream) throws IOException {
+    public FormatWriter<T> open(OutputStream stream) throws IOException {
         RecordType shape = RecordType.of(type);
         String place = "cannot write a " + shape + " as JSON";
         JsonGenerator out = Json.FACTORY.createGenerator(stream);
-        return new RecordWriter<>() {
+        return new FormatWriter<>() {
             @Override
             public void write(T record) throws IOException {
                 try {

@@ -10,9 +10,7 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import io.dispatchery.client.io.RecordReader;
 import io.dispatchery.client.text.TextRange;
 import io.dispatchery.format.record.BadValueException;
-import io.dispatchery.format.record.RecordType;
 import io.dispatchery.format.record.Scalar;
-import io.dispatchery.format.text.TextOptions;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import org.jspecify.annotations.Nullable;
@@ -31,14 +29,14 @@ final class LineParser<T> implements RecordReader<T> {
 
     private boolean inObject;
 
-    LineParser(TextRange range, Class<T> type, TextOptions text, boolean missingAsNull) throws IOException {
+    LineParser(TextRange range, Class<T> type, Binder.OfRecord binder) throws IOException {
         this.range = range;
         this.type = type;
         parser = range.charset().equals(UTF_8)
                 ? Json.FACTORY.createParser(range)
                 : Json.FACTORY.createParser(
                         new InputStreamReader(range, range.charset().newDecoder()));
-        binder = new Binder.OfRecord(RecordType.of(type), new Binder.Rules(text, missingAsNull));
+        this.binder = binder;
     }
 
     @Override

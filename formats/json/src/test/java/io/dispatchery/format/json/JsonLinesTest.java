@@ -157,4 +157,18 @@ class JsonLinesTest {
             }
         }
     }
+
+    @Test
+    void wholeNumberThatHasLostItsLastDigitsIsRefused() throws IOException {
+        assertRefused("{\"userId\":1.2345678901234568e+18,\"items\":[]}", "lacks its last digits");
+    }
+
+    @Test
+    void keyThatAnObjectLacksComesFromItsDirectories() throws IOException {
+        Path part = Files.createDirectory(directory.resolve("count=7")).resolve("part-00000.json");
+        Files.writeString(part, "{\"name\":\"a\"}\n{\"name\":\"b\",\"count\":1}");
+
+        assertThat(cluster.read(JsonLines.source(directory, Item.class)).collect())
+                .containsExactly(new Item("a", 7), new Item("b", 1));
+    }
 }

@@ -57,14 +57,25 @@ abstract class Assembly {
         }
     }
 
+    /** A column of a struct that has none of the record's fields. It shows where the structs are, and which are null. */
+    record Unread(ColumnCursor column, int repetition) {
+        void pass() throws IOException {
+            do {
+                column.take();
+            } while (column.repetition() > repetition);
+        }
+    }
+
     static final class OfRecord extends Assembly {
         private final RecordType type;
         private final int definition;
+        private final @Nullable Unread unread;
         final @Nullable Assembly[] parts;
 
         /** A field that the file lacks has no part. */
-        OfRecord(RecordType type, int definition, @Nullable Assembly[] parts) {
-            super(columnsOf(parts));
+        OfRecord(RecordType type, int definition, @Nullable Assembly[] parts, @Nullable Unread unread) {
+            super(unread == null ? columnsOf(parts) : List.of(unread.column()));
+            this.unread = unread;
             this.type = type;
             this.definition = definition;
             this.parts = parts;
@@ -75,6 +86,8 @@ abstract class Assembly {
         Object read() throws IOException {
             if (passIfBelow(definition)) {
                 return null;
+            } else if (unread != null) {
+                unread.pass();
             }
             @Nullable Object[] values = new Object[parts.length];
             for (int i = 0; i < parts.length; i++) {

@@ -15,7 +15,6 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
@@ -30,7 +29,6 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.TimeLogicalTypeAnnotation
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimeUnit;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.UUIDLogicalTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.UnknownLogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
@@ -40,27 +38,35 @@ final class Conversions {
     private static final long JULIAN_DAY_OF_1970 = 2_440_588;
     private static final long SECONDS_IN_DAY = Duration.ofDays(1).toSeconds();
 
+    /** The conversion of a column whose type says that all its values are null. */
+    static final Conversion OF_NULLS = (raw, bytes) -> {
+        throw new BadValueException("it has a value, though its type says that it has none");
+    };
+
     private Conversions() {}
 
-    static Conversion of(PrimitiveType column, Scalar field) {
+    static Conversion of(PrimitiveType column, Scalar field, Calendars calendars) {
         LogicalTypeAnnotation logical = column.getLogicalTypeAnnotation();
         Kind kind = field.kind();
-        if (logical instanceof UnknownLogicalTypeAnnotation) {
-            return (raw, bytes) -> {
-                throw new BadValueException("it has a value, though its type says that it has none");
-            };
-        } else if (logical instanceof DecimalLogicalTypeAnnotation decimal) {
+        if (logical instanceof DecimalLogicalTypeAnnotation decimal) {
             require(kind.isNumber(), "decimal numbers", field, "BigDecimal");
             return decimal(column.getPrimitiveTypeName(), decimal.getScale(), field);
         } else if (logical instanceof DateLogicalTypeAnnotation) {
             require(kind == Kind.DATE, "dates", field, "LocalDate");
-            return (raw, bytes) -> LocalDate.ofEpochDay(raw);
+            return (raw, bytes) -> calendars.date(finite(raw, Integer.MAX_VALUE));
         } else if (logical instanceof TimeLogicalTypeAnnotation time) {
             require(kind == Kind.TIME, "times of day", field, "LocalTime");
             long nanos = nanosIn(time.getUnit());
-            return (raw, bytes) -> LocalTime.ofNanoOfDay(Math.multiplyExact(raw, nanos));
+            return (raw, bytes) -> {
+                long ofDay = Math.multiplyExact(raw, nanos);
+                if (ofDay == SECONDS_IN_DAY * NANOS_IN_SECOND) {
+                    throw new BadValueException(
+                            "it is 24:00:00, which LocalTime cannot hold; write it as another time, or as text");
+                }
+                return LocalTime.ofNanoOfDay(ofDay);
+            };
         } else if (logical instanceof TimestampLogicalTypeAnnotation timestamp) {
-            return timestamp(timestamp, field);
+            return timestamp(timestamp, field, calendars);
         } else if (logical instanceof UUIDLogicalTypeAnnotation && kind != Kind.BYTES) {
             require(kind == Kind.UUID || kind == Kind.STRING, "UUIDs", field, "UUID");
             return (raw, bytes) -> {
@@ -76,7 +82,7 @@ final class Conversions {
             }
             case INT32, INT64 -> whole(column, field);
             case FLOAT, DOUBLE -> floating(column.getPrimitiveTypeName() == PrimitiveTypeName.FLOAT, field);
-            case INT96 -> legacyTimestamp(field);
+            case INT96 -> legacyTimestamp(field, calendars);
             case BINARY, FIXED_LEN_BYTE_ARRAY -> binary(column, field);
         };
     }
@@ -125,12 +131,24 @@ final class Conversions {
                 return (float) value;
             } else if (field.kind() == Kind.FLOAT || !Double.isFinite(value)) {
                 throw new BadValueException(field + " cannot hold " + value + "; declare the field as double");
+            } else if (field.kind().isWhole() && (single ? Math.ulp((float) value) : Math.ulp(value)) > 1) {
+                throw new BadValueException(value + " is a floating-point number that may have lost its last digits;"
+                        + " write the column as whole numbers, or declare the field as double");
             }
             return field.fromDecimal(
                     field.kind().isWhole()
                             ? new BigDecimal(value)
                             : new BigDecimal(single ? Float.toString((float) value) : Double.toString(value)));
         };
+    }
+
+    /** DuckDB stores an infinite date or timestamp as the largest number, or as its negative. */
+    private static long finite(long raw, long largest) {
+        if (raw == largest || raw == -largest) {
+            throw new BadValueException("it stands for " + (raw < 0 ? "-" : "")
+                    + "infinity, which java.time cannot hold; write it as null, or as a real date");
+        }
+        return raw;
     }
 
     private static long nanosIn(TimeUnit unit) {
@@ -145,7 +163,7 @@ final class Conversions {
         return kind == Kind.INSTANT || kind == Kind.OFFSET_DATE_TIME || kind == Kind.ZONED_DATE_TIME;
     }
 
-    private static Conversion timestamp(TimestampLogicalTypeAnnotation type, Scalar field) {
+    private static Conversion timestamp(TimestampLogicalTypeAnnotation type, Scalar field, Calendars calendars) {
         Kind kind = field.kind();
         if (type.isAdjustedToUTC()) {
             require(isAbsolute(kind), "timestamps in UTC", field, "Instant");
@@ -155,18 +173,20 @@ final class Conversions {
         long nanos = nanosIn(type.getUnit());
         long inSecond = NANOS_IN_SECOND / nanos;
         return (raw, bytes) -> {
-            long seconds = Math.floorDiv(raw, inSecond);
-            return as(kind, Instant.ofEpochSecond(seconds, (raw - seconds * inSecond) * nanos));
+            long seconds = Math.floorDiv(finite(raw, Long.MAX_VALUE), inSecond);
+            Instant instant = Instant.ofEpochSecond(seconds, (raw - seconds * inSecond) * nanos);
+            return as(kind, kind == Kind.DATE_TIME ? instant : calendars.checked(instant, false));
         };
     }
 
     /** Hive's and Spark's timestamp is the nanoseconds of a day and then its Julian number. It names no time zone. */
-    private static Conversion legacyTimestamp(Scalar field) {
+    private static Conversion legacyTimestamp(Scalar field, Calendars calendars) {
         Kind kind = field.kind();
         require(isAbsolute(kind) || kind == Kind.DATE_TIME, "timestamps", field, "Instant");
         return (raw, bytes) -> {
             long day = RawValues.intAt(bytes, offset(raw) + Long.BYTES) - JULIAN_DAY_OF_1970;
-            return as(kind, Instant.ofEpochSecond(day * SECONDS_IN_DAY, RawValues.longAt(bytes, offset(raw))));
+            Instant instant = Instant.ofEpochSecond(day * SECONDS_IN_DAY, RawValues.longAt(bytes, offset(raw)));
+            return as(kind, calendars.checked(instant, true));
         };
     }
 

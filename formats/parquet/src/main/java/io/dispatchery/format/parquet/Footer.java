@@ -17,7 +17,7 @@ import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.schema.MessageType;
 
 /** The schema and the row groups that the end of a Parquet file lists. */
-record Footer(MessageType schema, List<RowGroup> groups) {
+record Footer(MessageType schema, List<RowGroup> groups, Calendars calendars) {
     private static final String MAGIC = "PAR1";
     private static final String ENCRYPTED_MAGIC = "PARE";
     private static final int TAIL_BYTES = Integer.BYTES + MAGIC.length();
@@ -57,7 +57,7 @@ record Footer(MessageType schema, List<RowGroup> groups) {
                 .fromParquetMetadata(metadata.setRow_groups(List.of()))
                 .getFileMetaData()
                 .getSchema();
-        return new Footer(schema, groups);
+        return new Footer(schema, groups, Calendars.of(metadata.getKey_value_metadata()));
     }
 
     private static BadValueException encrypted() {

@@ -1,6 +1,6 @@
 package io.dispatchery.format.parquet;
 
-import io.dispatchery.client.io.RecordWriter;
+import io.dispatchery.client.io.FormatWriter;
 import io.dispatchery.client.io.WriteFormat;
 import io.dispatchery.format.record.RecordType;
 import java.io.IOException;
@@ -14,7 +14,7 @@ record ParquetWriteFormat<T>(Class<T> type, ParquetWriteOptions options) impleme
     }
 
     @Override
-    public RecordWriter<T> open(OutputStream stream) throws IOException {
+    public FormatWriter<T> open(OutputStream stream) throws IOException {
         return new RowGroupWriter<>(RecordType.of(type), options, stream);
     }
 

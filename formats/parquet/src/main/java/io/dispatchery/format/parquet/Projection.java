@@ -7,6 +7,7 @@ import io.dispatchery.format.record.MapType;
 import io.dispatchery.format.record.RecordType;
 import io.dispatchery.format.record.Scalar;
 import io.dispatchery.format.record.ValueType;
+import io.dispatchery.format.text.DirectoryColumns;
 import java.nio.channels.SeekableByteChannel;
 import java.util.Arrays;
 import java.util.List;
@@ -15,6 +16,7 @@ import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.ListLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.MapKeyValueTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.MapLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.UnknownLogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
@@ -22,25 +24,56 @@ import org.jspecify.annotations.Nullable;
 /** Matches a record's fields with a file's schema. Columns that no field names get no cursor, and are never read. */
 final class Projection {
     private final MessageType schema;
+    private final Calendars calendars;
     private final SeekableByteChannel channel;
     private final boolean missingAsNull;
     private final Codecs codecs = new Codecs();
 
-    Projection(MessageType schema, SeekableByteChannel channel, boolean missingAsNull) {
-        this.schema = schema;
+    Projection(Footer footer, SeekableByteChannel channel, boolean missingAsNull) {
+        this.schema = footer.schema();
+        this.calendars = footer.calendars();
         this.channel = channel;
         this.missingAsNull = missingAsNull;
     }
 
-    Rows onto(RecordType type) {
-        return new Rows(type, record(type, schema, new String[0]));
+    Rows onto(RecordType type, String file) {
+        List<String> names = namesIn(schema);
+        int[] found = type.columnsIn(names);
+        @Nullable Object[] defaults = new DirectoryColumns(file, type, null).valuesBeside(found, names, missingAsNull);
+        return new Rows(
+                type, new Assembly.OfRecord(type, 0, parts(type, found, schema, new String[0]), null), defaults);
     }
 
     private Assembly.OfRecord record(RecordType type, GroupType group, String[] path) {
-        List<String> names = group.getFields().stream().map(Type::getName).toList();
+        List<String> names = namesIn(group);
         int[] found = type.columnsIn(names);
+        type.checkColumns(found, names, missingAsNull, field -> false);
         boolean anyFound = Arrays.stream(found).anyMatch(index -> index != RecordType.NONE);
-        type.checkColumns(found, names, missingAsNull && anyFound);
+        return new Assembly.OfRecord(
+                type,
+                schema.getMaxDefinitionLevel(path),
+                parts(type, found, group, path),
+                anyFound ? null : new Assembly.Unread(anyColumn(group, path), schema.getMaxRepetitionLevel(path)));
+    }
+
+    private static List<String> namesIn(GroupType group) {
+        return group.getFields().stream().map(Type::getName).toList();
+    }
+
+    /** A column at or below this place, of which only the levels count. */
+    private ColumnCursor anyColumn(Type place, String[] path) {
+        if (place.isPrimitive()) {
+            return cursor(path, (raw, bytes) -> true, true);
+        }
+        Type first = place.asGroupType().getType(0);
+        return anyColumn(first, below(path, first));
+    }
+
+    private ColumnCursor cursor(String[] path, Conversion conversion, boolean immutable) {
+        return new ColumnCursor(schema.getColumnDescription(path), new Pages(channel, codecs), conversion, immutable);
+    }
+
+    private @Nullable Assembly[] parts(RecordType type, int[] found, GroupType group, String[] path) {
         @Nullable Assembly[] parts = new Assembly[found.length];
         for (int i = 0; i < parts.length; i++) {
             Field field = type.fields().get(i);
@@ -50,7 +83,7 @@ final class Projection {
                 throw e.in(field.name());
             }
         }
-        return new Assembly.OfRecord(type, path.length == 0 ? 0 : schema.getMaxDefinitionLevel(path), parts);
+        return parts;
     }
 
     /** A member of a group. If it is repeated, then it is a list in Parquet's oldest form. */
@@ -66,14 +99,15 @@ final class Projection {
 
     private Assembly value(ValueType type, Type column, String[] path) {
         LogicalTypeAnnotation logical = column.getLogicalTypeAnnotation();
-        if (column.isPrimitive()) {
+        if (column.isPrimitive() && logical instanceof UnknownLogicalTypeAnnotation) {
+            return new Assembly.OfColumn(cursor(path, Conversions.OF_NULLS, true));
+        } else if (column.isPrimitive()) {
             if (!(type instanceof Scalar scalar)) {
                 throw mismatch("single values", type, "a number, a String or a time");
             }
-            return new Assembly.OfColumn(new ColumnCursor(
-                    schema.getColumnDescription(path),
-                    new Pages(channel, codecs),
-                    Conversions.of(column.asPrimitiveType(), scalar),
+            return new Assembly.OfColumn(cursor(
+                    path,
+                    Conversions.of(column.asPrimitiveType(), scalar, calendars),
                     scalar.kind() != Scalar.Kind.BYTES));
         } else if (logical instanceof ListLogicalTypeAnnotation) {
             if (!(type instanceof ListType list)) {

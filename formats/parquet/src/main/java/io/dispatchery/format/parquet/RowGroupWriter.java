@@ -1,6 +1,6 @@
 package io.dispatchery.format.parquet;
 
-import io.dispatchery.client.io.RecordWriter;
+import io.dispatchery.client.io.FormatWriter;
 import io.dispatchery.format.record.BadValueException;
 import io.dispatchery.format.record.RecordType;
 import java.io.IOException;
@@ -18,7 +18,7 @@ import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one file, a row group at a time, with the parts of Parquet's library that need no Hadoop. */
-final class RowGroupWriter<T> implements RecordWriter<T> {
+final class RowGroupWriter<T> implements FormatWriter<T> {
     private static final int PAGE_BYTES = 256 << 10;
     private static final int LONGEST_STATISTIC = 256;
 

@@ -33,7 +33,8 @@ final class RowGroups<T> implements RecordReader<T> {
         try {
             Footer footer = Footer.read(channel, split.file().size());
             groups = footer.groups().iterator();
-            rows = new Projection(footer.schema(), channel, missingAsNull).onto(RecordType.of(type));
+            rows = new Projection(footer, channel, missingAsNull)
+                    .onto(RecordType.of(type), split.file().name());
         } catch (IOException | RuntimeException e) {
             throw explained(e, split.file().name());
         }

@@ -6,6 +6,7 @@ import io.dispatchery.format.record.Field;
 import io.dispatchery.format.record.RecordType;
 import io.dispatchery.format.record.Scalar;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +18,7 @@ final class Rows {
     private final Batch batch;
     private final int[] nestedFields;
 
-    /** For each field that has no plain column, its values in the batch. They stay null if the file lacks the field. */
+    /** For each field that has no plain column, its values in the batch. */
     private final @Nullable Object[][] others;
 
     private int row;
@@ -26,7 +27,8 @@ final class Rows {
     /** What is wrong with the row after the sound ones. */
     private @Nullable BadValueException fault;
 
-    Rows(RecordType type, Assembly.OfRecord assembly) {
+    /** @param defaults for each field, its value if the file has no column for it */
+    Rows(RecordType type, Assembly.OfRecord assembly, @Nullable Object[] defaults) {
         this.type = type;
         this.assembly = assembly;
         int fields = type.fields().size();
@@ -38,6 +40,14 @@ final class Rows {
         for (int i = 0; i < fields; i++) {
             others[i] = new Object[plain(i) == null ? ColumnCursor.BLOCK : 0];
             batch.setObjects(i, others[i]);
+            Object value = defaults[i];
+            if (value != null && type.fields().get(i).isPrimitive()) {
+                long[] bits = new long[ColumnCursor.BLOCK];
+                Arrays.fill(bits, Batch.bitsOf(value));
+                batch.setBits(i, bits);
+            } else {
+                Arrays.fill(others[i], value);
+            }
         }
     }
 

@@ -280,6 +280,8 @@ class ParquetTest {
                 .hasMessageContainingAll(late + ", row 5000, column \"x\"", "Optional<Integer>");
         assertThatThrownBy(() -> read("SELECT 3000000000 x, '' AS label", Point.class))
                 .hasMessageContainingAll("row 1", "declare the field as long");
+        assertThatThrownBy(() -> read("SELECT 1234567890123456789::DOUBLE id", Id.class))
+                .hasMessageContaining("last digits");
         assertThatThrownBy(() -> read("SELECT 0.5::DOUBLE x, '' AS label", Point.class))
                 .hasMessageContaining("not a whole number");
         assertThatThrownBy(() -> read("SELECT 1 x, '\\xFF'::BLOB AS label", Point.class))
@@ -380,5 +382,68 @@ class ParquetTest {
     void noHadoopClassIsNeeded() {
         assertThatThrownBy(() -> Class.forName("org.apache.hadoop.conf.Configuration"))
                 .isInstanceOf(ClassNotFoundException.class);
+    }
+
+    record Day(LocalDate day) {}
+
+    record Clock(LocalTime at) {}
+
+    @Test
+    void oldValuesInSparksLegacyCalendarAreRefused() throws Exception {
+        for (String marker : List.of("'org.apache.spark.legacyDateTime': ''", "'org.apache.spark.version': '2.4.8'")) {
+            String options = "KV_METADATA {" + marker + "}";
+            Path old = written("SELECT DATE '1500-01-01' AS day, TIMESTAMPTZ '1899-12-31 00:00:00+00' AS at", options);
+            Path recent = written("SELECT DATE '1582-10-15' AS day", options);
+
+            assertThatThrownBy(
+                            () -> cluster.read(Parquet.source(old, Day.class)).count())
+                    .hasMessageContaining("legacy calendar");
+            assertThatThrownBy(() ->
+                            cluster.read(Parquet.source(old, Moment.class)).count())
+                    .hasMessageContaining("legacy calendar");
+            assertThat(cluster.read(Parquet.source(recent, Day.class)).collect())
+                    .containsExactly(new Day(LocalDate.of(1582, 10, 15)));
+        }
+        assertThat(read("SELECT DATE '1500-01-01' AS day", Day.class))
+                .containsExactly(new Day(LocalDate.of(1500, 1, 1)));
+    }
+
+    @Test
+    void timeThatJavaCannotHoldIsNamed() {
+        assertThatThrownBy(() -> read("SELECT 'infinity'::DATE AS day", Day.class))
+                .hasMessageContaining("infinity");
+        assertThatThrownBy(() -> read("SELECT '-infinity'::TIMESTAMPTZ AS at", Moment.class))
+                .hasMessageContaining("-infinity");
+        assertThatThrownBy(() -> read("SELECT TIME '24:00:00' AS at", Clock.class))
+                .hasMessageContaining("it is 24:00:00");
+    }
+
+    record Days(List<Day> days) {}
+
+    @Test
+    void structOrFileWithNoneOfTheFieldsIsReadAsNullsWhenAskedFor() throws Exception {
+        Path file = written("FROM (VALUES ([{b: [1, 2]}, NULL, {b: []}, {b: NULL}]), (NULL), ([])) t(days)", "");
+        Day none = new Day(null);
+
+        assertThat(cluster.read(Parquet.source(file, Days.class).missingAsNull())
+                        .collect())
+                .map(Days::days)
+                .containsExactly(Arrays.asList(none, null, none, none), null, List.of());
+        assertThat(cluster.read(Parquet.source(file, Day.class).missingAsNull()).collect())
+                .containsExactly(none, none, none);
+    }
+
+    @Test
+    void columnThatAFileLacksComesFromItsDirectories() throws Exception {
+        duckDb("COPY (FROM (VALUES (1, 'é/b c', 0), (2, NULL, 0)) t(x, label, other)) TO '" + directory.resolve("hive")
+                + "' (FORMAT parquet, PARTITION_BY (x, label))");
+
+        assertThat(cluster.read(Parquet.source(directory, Point.class)).collect())
+                .containsExactly(new Point(1, "é/b c"), new Point(2, null));
+    }
+
+    @Test
+    void columnOfTheNullTypeFitsAnyField() throws Exception {
+        assertThat(read("SELECT NULL AS days", Days.class)).containsExactly(new Days(null));
     }
 }

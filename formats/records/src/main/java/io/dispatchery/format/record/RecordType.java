@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -100,11 +101,11 @@ public final class RecordType implements ValueType {
         return found;
     }
 
-    /** Refuses columns that leave a field without a value, unless the field may then be null. */
-    public void checkColumns(int[] found, List<String> columns, boolean missingAsNull) {
+    /** Refuses columns that leave a field without a value, unless it has one from elsewhere or may be null. */
+    public void checkColumns(int[] found, List<String> columns, boolean missingAsNull, IntPredicate elsewhere) {
         for (int i = 0; i < found.length; i++) {
             Field field = fields.get(i);
-            if (found[i] == NONE && (field.isPrimitive() || !missingAsNull)) {
+            if (found[i] == NONE && !elsewhere.test(i) && (field.isPrimitive() || !missingAsNull)) {
                 throw new BadValueException("there is no column " + BadValueException.quote(field.name()) + " for "
                         + this + " among " + some(columns) + "; " + field.adviceIfMissing());
             }

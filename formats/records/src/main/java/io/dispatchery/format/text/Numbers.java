@@ -47,6 +47,12 @@ final class Numbers {
                 + "\\d*)?|" + mark + "\\d+)([eE][+-]?\\d{1,9})?");
     }
 
+    static boolean couldHaveThousands(String text) {
+        return text.length() > 4
+                && text.charAt(text.length() - 4) == '.'
+                && POINT_OR_THOUSANDS.matcher(text).matches();
+    }
+
     static boolean showsDecimalPoint(String text) {
         return text.contains(".")
                 && text.length() <= Scalar.MAX_DIGITS

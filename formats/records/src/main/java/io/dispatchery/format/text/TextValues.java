@@ -42,6 +42,14 @@ public final class TextValues {
         return Numbers.showsDecimalPoint(text);
     }
 
+    /** The same number, in a form whose point nobody takes for one that sets thousands apart. */
+    public static String withClearPoint(Scalar type, String number) {
+        // A further zero would change a BigDecimal's scale.
+        return Numbers.couldHaveThousands(number)
+                ? number + (type.kind() == Scalar.Kind.BIG_DECIMAL ? "E0" : "0")
+                : number;
+    }
+
     public Object parse(Scalar type, String text) {
         return parse(type, text.toCharArray(), 0, text.length());
     }

@@ -62,19 +62,23 @@ final class Times {
             .withResolverStyle(ResolverStyle.STRICT);
 
     private final TextOptions options;
-    private final @Nullable DateTimeFormatter dates;
-    private final @Nullable DateTimeFormatter timestamps;
+    private final @Nullable TimePattern dates;
+    private final @Nullable TimePattern timestamps;
 
     Times(TextOptions options) {
         this.options = options;
-        dates = options.dateFormat() == null ? null : formatter(options.dateFormat());
-        timestamps = options.timestampFormat() == null ? null : formatter(options.timestampFormat());
+        dates = options.dateFormat() == null
+                ? null
+                : new TimePattern(options.dateFormat(), options.twoDigitYearsFrom());
+        timestamps = options.timestampFormat() == null
+                ? null
+                : new TimePattern(options.timestampFormat(), options.twoDigitYearsFrom());
     }
 
     /** Returns the pattern if it is one. */
     static String checked(String pattern) {
         try {
-            formatter(pattern);
+            new TimePattern(pattern, null);
             return pattern;
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(
@@ -82,24 +86,14 @@ final class Times {
         }
     }
 
-    /** The formatter refuses 30 February. The era is given so that it takes {@code yyyy} as well as {@code uuuu}. */
-    private static DateTimeFormatter formatter(String pattern) {
-        return new DateTimeFormatterBuilder()
-                .parseCaseInsensitive()
-                .appendPattern(pattern)
-                .parseDefaulting(ChronoField.ERA, 1)
-                .toFormatter(Locale.ENGLISH)
-                .withResolverStyle(ResolverStyle.STRICT);
-    }
-
     LocalDate date(char[] text, int from, int to) {
         try {
             LocalDate usual = dates == null && to - from == DATE_LENGTH ? usualDate(text, from) : null;
-            return usual != null
-                    ? usual
-                    : LocalDate.parse(
-                            new String(text, from, to - from),
-                            dates == null ? DateTimeFormatter.ISO_LOCAL_DATE : dates);
+            if (usual != null) {
+                return usual;
+            }
+            String written = new String(text, from, to - from);
+            return dates == null ? LocalDate.parse(written) : LocalDate.from(dates.parse(written));
         } catch (DateTimeException e) {
             throw refusal(
                     new String(text, from, to - from),
@@ -149,9 +143,7 @@ final class Times {
             }
             return local;
         }
-        ZonedDateTime zoned = parsed.isSupported(ChronoField.OFFSET_SECONDS)
-                ? ZonedDateTime.from(parsed)
-                : inZone(local, written != null ? written : options.zone(), text);
+        ZonedDateTime zoned = inZone(parsed, local, written, text);
         return switch (type.kind()) {
             case INSTANT -> zoned.toInstant();
             case OFFSET_DATE_TIME -> zoned.toOffsetDateTime();
@@ -159,18 +151,13 @@ final class Times {
         };
     }
 
-    private static ZonedDateTime inZone(LocalDateTime local, @Nullable ZoneId zone, String text) {
-        if (zone == null) {
-            throw new BadValueException(quote(text) + " has no time zone; name it with zone(ZoneId),"
-                    + " or declare the field as LocalDateTime");
+    private ZonedDateTime inZone(TemporalAccessor parsed, LocalDateTime local, @Nullable ZoneId written, String text) {
+        boolean isName =
+                written != null && timestamps != null && timestamps.hasZoneName() && !Zones.isSpelledOut(written, text);
+        if (parsed.isSupported(ChronoField.OFFSET_SECONDS)) {
+            return isName ? local.atZone(ZoneOffset.from(parsed)) : ZonedDateTime.from(parsed);
         }
-        int readings = zone.getRules().getValidOffsets(local).size();
-        if (readings != 1) {
-            throw new BadValueException(
-                    quote(text) + (readings == 0 ? " does not exist in " : " comes twice in ") + zone
-                            + ", where the clocks change; give zone(ZoneId) a fixed offset, or declare the field as LocalDateTime");
-        }
-        return local.atZone(zone);
+        return isName ? Zones.named(local, options.zone(), text) : Zones.place(local, written, options.zone(), text);
     }
 
     /** Reads {@code 2024-01-31} many times faster than a formatter does. It returns null for any other form. */
@@ -227,7 +214,9 @@ final class Times {
                 .collect(Collectors.joining(" or "));
         String advice;
         if (!fitting.isEmpty()) {
-            advice = (fitting.size() > 1 ? ", and could be read two ways; set " : "; set ") + calls;
+            advice = (fitting.size() > 1 ? ", and could be read two ways; set " : "; set ")
+                    + calls
+                    + (calls.contains("yyyy") ? "" : ", and " + TimePattern.NAME_THE_CENTURY);
         } else if (text.matches("\\d+([.,]\\d+)?")) {
             advice = ", but a count in an unknown unit, such as a spreadsheet's days or seconds since 1970;"
                     + " declare the field as long or double, and convert it";
@@ -239,7 +228,7 @@ final class Times {
 
     private static boolean fits(String text, String pattern, TemporalQuery<?> query) {
         try {
-            return formatter(pattern).parse(text, query) != null;
+            return new TimePattern(pattern, 2000).parse(text).query(query) != null;
         } catch (DateTimeException e) {
             return false;
         }

@@ -109,7 +109,9 @@ class TextValuesTest {
 
     @Test
     void patternIsStrictAndTheOnlyOne() {
-        TextOptions options = PLAIN.withDateFormat("d/M/yyyy").withTimestampFormat("M/d/yy h:mm a");
+        TextOptions options = PLAIN.withDateFormat("d/M/yyyy")
+                .withTimestampFormat("M/d/yy h:mm a")
+                .withTwoDigitYearsFrom(1950);
 
         assertThat(parse(options, LocalDate.class, "01/02/2024")).isEqualTo(LocalDate.of(2024, 2, 1));
         assertThat(parse(options, LocalDateTime.class, "1/2/24 3:04 pm"))
@@ -129,5 +131,49 @@ class TextValuesTest {
                 .hasMessageContaining("does not exist");
         assertThatThrownBy(() -> parse(berlin, Instant.class, "2024-10-27 02:30:00"))
                 .hasMessageContaining("comes twice");
+    }
+
+    @Test
+    void yearOfTwoDigitsNeedsItsCentury() {
+        for (String pattern : new String[] {"d/M/yy", "d/M/y", "d/M/uu", "d/M[/yy]"}) {
+            TextOptions options = PLAIN.withDateFormat(pattern);
+
+            assertThatThrownBy(() -> parse(options, LocalDate.class, "31/12/85"))
+                    .hasMessageContaining("twoDigitYearsFrom");
+            assertThat(parse(options.withTwoDigitYearsFrom(1950), LocalDate.class, "31/12/85"))
+                    .hasToString("1985-12-31");
+            assertThat(parse(options.withTwoDigitYearsFrom(1950), LocalDate.class, "29/2/00"))
+                    .hasToString("2000-02-29");
+        }
+        assertThat(parse(PLAIN.withDateFormat("d/M/y"), LocalDate.class, "1/2/2024"))
+                .hasToString("2024-02-01");
+        assertThatThrownBy(() -> parse(PLAIN, LocalDate.class, "31/12/85"))
+                .hasMessageContainingAll("d/M/yy", "twoDigitYearsFrom");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            2024-07-01 12:00 BST           | Europe/London    | 2024-07-01T11:00:00Z
+            2024-07-01 12:00 IST           | Asia/Kolkata     | 2024-07-01T06:30:00Z
+            2024-07-01 12:00 IST           | Europe/Dublin    | 2024-07-01T11:00:00Z
+            2024-11-03 01:30 EST           | America/New_York | 2024-11-03T06:30:00Z
+            2024-11-03 01:30 EDT           | America/New_York | 2024-11-03T05:30:00Z
+            2024-07-01 12:00 UTC           |                  | 2024-07-01T12:00:00Z
+            2024-07-01 12:00 GMT           | Europe/London    | 2024-07-01T12:00:00Z
+            2024-07-01 12:00 +02:00        |                  | 2024-07-01T10:00:00Z
+            2024-07-01 12:00 Europe/London |                  | 2024-07-01T11:00:00Z
+            2024-07-01 12:00 BST           |                  |
+            2024-07-01 12:00 CET           |                  |
+            2024-07-01 12:00 EST           | America/New_York |
+            2024-07-01 12:00 PDT           | America/New_York |
+            """)
+    void nameOfAZoneGivesTheRightInstantOrIsRefused(String text, ZoneId zone, Instant instant) {
+        TextOptions options = (zone == null ? PLAIN : PLAIN.withZone(zone)).withTimestampFormat("yyyy-MM-dd HH:mm z");
+
+        if (instant == null) {
+            assertThatThrownBy(() -> parse(options, Instant.class, text)).hasMessageContaining("zone(ZoneId)");
+        } else {
+            assertThat(parse(options, Instant.class, text)).isEqualTo(instant);
+        }
     }
 }

@@ -3,7 +3,7 @@ package io.dispatchery.client.io;
 import java.io.IOException;
 
 /** Writes records to one file. One thread uses it, and drops it without a call if the attempt fails. */
-public interface RecordWriter<T> {
+public interface FormatWriter<T> {
     /** Writes the record as it is now. The caller may change it afterwards. */
     void write(T record) throws IOException;
 
