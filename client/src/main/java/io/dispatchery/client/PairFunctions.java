@@ -17,7 +17,7 @@ final class PairFunctions {
     record Reduce<V>(SerializableBiFunction<V, V, V> function) implements Aggregation<V, V> {
         @Override
         public Aggregation<V, V> forAttempt(UnaryOperator<V> copy) {
-            return new Reduce<>(new Fold<>(function, copy));
+            return new GuardedAggregation<>(this, copy);
         }
 
         @Override
@@ -48,7 +48,13 @@ final class PairFunctions {
             implements Aggregation<V, R> {
         @Override
         public Aggregation<V, R> forAttempt(UnaryOperator<R> copy) {
-            return new Aggregate<V, R>(new Zeros<>(zero, copy), new Fold<R, V>(adder, copy), new Fold<>(merger, copy));
+            Zeros<R> zeros = new Zeros<>(zero, copy);
+            return new GuardedAggregation<>(this, copy) {
+                @Override
+                public R first(V value) throws Exception {
+                    return add(zeros.get(), value);
+                }
+            };
         }
 
         @Override
