@@ -9,6 +9,7 @@ final class RepeatedHeader {
     private final boolean headerIsQuoted;
     private final boolean isWatched;
     private final BitSet seen = new BitSet();
+    private final BitSet initials = new BitSet();
     private boolean possible;
     private boolean inOrder;
 
@@ -17,6 +18,13 @@ final class RepeatedHeader {
         count = layout.names().stream().filter(name -> !name.isEmpty()).count();
         headerIsQuoted = layout.headerIsQuoted();
         isWatched = options.header && !Boolean.FALSE.equals(options.skipRepeatedHeaders);
+        initials.set('\uFEFF');
+        for (String name : names) {
+            if (!name.isEmpty()) {
+                initials.set(Character.toLowerCase(name.charAt(0)));
+                initials.set(Character.toUpperCase(name.charAt(0)));
+            }
+        }
     }
 
     void begin() {
@@ -27,9 +35,16 @@ final class RepeatedHeader {
 
     /** Takes a cell without the spaces around it. Quotes that the header lacks mark the row as data. */
     void cell(int column, char[] text, int from, int to, boolean quoted) {
-        if (!possible || from == to) {
-            return;
+        if (possible && from < to) {
+            // The first character rules out nearly every row, at little cost.
+            possible = initials.get(text[from]);
+            if (possible) {
+                match(column, text, from, to, quoted);
+            }
         }
+    }
+
+    private void match(int column, char[] text, int from, int to, boolean quoted) {
         int start = from;
         int end = to;
         if (text[from] == '\uFEFF' && !quoted) {
@@ -52,7 +67,6 @@ final class RepeatedHeader {
         for (int i = 0; i < names.length; i++) {
             String name = names[i];
             if (name.length() == to - from
-                    && Character.toLowerCase(name.charAt(0)) == Character.toLowerCase(text[from])
                     && !seen.get(i)
                     && name.equalsIgnoreCase(new String(text, from, to - from))) {
                 return i;

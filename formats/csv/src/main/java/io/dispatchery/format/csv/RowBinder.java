@@ -9,6 +9,7 @@ import io.dispatchery.format.record.Scalar;
 import io.dispatchery.format.text.TextValues;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,7 @@ final class RowBinder extends Cells {
     private final boolean mayHaveTotal;
     private final RepeatedHeader header;
     private final @Nullable Object[] defaults;
+    private final boolean hasDefaults;
 
     private @Nullable Object[] values;
     private int filled;
@@ -49,12 +51,13 @@ final class RowBinder extends Cells {
                 && Arrays.stream(scalars).anyMatch(scalar -> scalar.kind().isNumber());
         header = new RepeatedHeader(layout, options);
         defaults = layout.defaults().toArray();
+        hasDefaults = Arrays.stream(defaults).anyMatch(Objects::nonNull);
         values = defaults;
     }
 
     @Override
     void begin() {
-        values = defaults.clone();
+        values = hasDefaults ? defaults.clone() : new Object[scalars.length];
         header.begin();
         filled = 0;
         empty = true;
