@@ -37,6 +37,11 @@ final class CountingDriver implements Driver {
     }
 
     @Override
+    public JobSpec intercept(JobSpec job) {
+        return driver.intercept(job);
+    }
+
+    @Override
     public Lease retain(Stage stage) {
         return driver.retain(stage);
     }

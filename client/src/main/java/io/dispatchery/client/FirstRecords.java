@@ -30,9 +30,9 @@ final class FirstRecords<T> {
         List<T> records = List.of();
         try {
             stages.retain(session.driver(), job);
-            for (JobSpec round = roundAfter(0, 0);
+            for (JobSpec round = roundAfter(job, 0, 0);
                     round != null;
-                    round = roundAfter(round.partitions(), records.size())) {
+                    round = roundAfter(job, round.partitions(), records.size())) {
                 records = session.run(round, Results<T>::toList);
             }
             return first(records);
@@ -44,8 +44,11 @@ final class FirstRecords<T> {
     Job<List<T>> start() {
         try {
             stages.retain(session.driver(), job);
-            JobSpec first = requireNonNullElse(roundAfter(0, 0), job.firstPartitions(0));
-            return session.start(first, new Rounds(), (Results<T> results) -> first(results.toList()));
+            JobSpec first = requireNonNullElse(roundAfter(job, 0, 0), job.firstPartitions(0));
+            return session.start(
+                    first,
+                    new Rounds(session.driver().intercept(job)),
+                    (Results<T> results) -> first(results.toList()));
         } catch (RuntimeException | Error e) {
             stages.release();
             throw e;
@@ -57,21 +60,28 @@ final class FirstRecords<T> {
     }
 
     /** Null if no more is needed. It expects the next partitions to hold as many records as those that are done. */
-    private @Nullable JobSpec roundAfter(long done, long found) {
-        if (found >= count || done == job.partitions()) {
+    private @Nullable JobSpec roundAfter(JobSpec whole, long done, long found) {
+        if (found >= count || done == whole.partitions()) {
             return null;
         }
         long most = Math.max(1, done * FASTEST_GROWTH);
         long wanted = found == 0 ? most : Math.min(most, (count * done + found - 1) / found);
-        return job.firstPartitions((int) Math.min(job.partitions(), wanted));
+        return whole.firstPartitions((int) Math.min(whole.partitions(), wanted));
     }
 
     private final class Rounds implements JobSequence.Steps {
+        /** The job with its caller's context, which the threads that start the later rounds lack. */
+        private final JobSpec whole;
+
+        Rounds(JobSpec whole) {
+            this.whole = whole;
+        }
+
         @Override
         public @Nullable JobSpec after(JobResult result) throws Exception {
             int[] found = {0};
             session.<T>results(job, result).forEach(record -> found[0]++);
-            return roundAfter(result.results().size(), found[0]);
+            return roundAfter(whole, result.results().size(), found[0]);
         }
 
         @Override

@@ -19,6 +19,14 @@ public interface Driver extends PluginContext {
     JobHandle submit(JobSpec job);
 
     /**
+     * The job as the interceptors leave it on this thread, for a job that another thread is to submit on this one's behalf.
+     * They see it again then.
+     */
+    default JobSpec intercept(JobSpec job) {
+        return job;
+    }
+
+    /**
      * Keeps whatever output and results jobs compute for this stage, for later jobs. What is lost is computed again when
      * a job needs it. The stage and its inputs get the classes of {@link #jobClassLoader}, unless they are in use.
      */

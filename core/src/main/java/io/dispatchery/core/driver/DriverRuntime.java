@@ -1,5 +1,7 @@
 package io.dispatchery.core.driver;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.primitives.Ints;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.backend.SchedulerBackend;
@@ -61,9 +63,8 @@ public final class DriverRuntime implements Driver, AutoCloseable {
     @Override
     public JobHandle submit(JobSpec given) {
         parts.admit();
-        ClassLoader named = given.classLoader();
-        ClassLoader loader = named != null ? named : jobClassLoader();
-        JobSpec spec = parts.interceptors.onSubmit(named != null ? given : given.withClassLoader(loader));
+        JobSpec spec = intercept(given);
+        ClassLoader loader = requireNonNull(spec.classLoader());
         Code code = parts.loaders.codeOf(loader);
         SubmittedJob job = new SubmittedJob(
                 nextJobId.getAndIncrement(), spec.name(), scheduler, serializer(loader), parts.callbacks);
@@ -75,6 +76,11 @@ public final class DriverRuntime implements Driver, AutoCloseable {
             state.submit(job.id(), spec, code, job);
         });
         return job;
+    }
+
+    @Override
+    public JobSpec intercept(JobSpec job) {
+        return parts.interceptors.onSubmit(job.classLoader() != null ? job : job.withClassLoader(jobClassLoader()));
     }
 
     @Override

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dispatchery.api.executor.ExecutorBackend;
 import io.dispatchery.client.Dispatchery;
 import io.dispatchery.tests.support.Processes;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -43,10 +44,10 @@ class MdcTest {
 
         assertThat(new String(host.getInputStream().readAllBytes(), UTF_8).lines())
                 .containsExactly(
-                        "process [7, 7], then null",
-                        "lent [7, 7], then null",
+                        "process [7, 7, 7], then null",
+                        "lent [7, 7, 7], then null",
                         "the host's thread has {owner=host}",
-                        "off [null, null], then left by a task");
+                        "off [null, null, null], then left by a task");
     }
 
     static final class Host {
@@ -80,6 +81,13 @@ class MdcTest {
                         .map(n -> requestAfterLogging(n))
                         .repartition(1)
                         .collect();
+                // Only the last partition has a record, so a later round finds it.
+                inTasks = new ArrayList<>(inTasks);
+                inTasks.addAll(cluster.range(4, 4)
+                        .filter(n -> n == 3)
+                        .map(n -> MDC.get("request"))
+                        .takeAsync(1)
+                        .get());
                 MDC.clear();
                 cluster.range(8, 8).foreach(n -> MDC.put("request", "left by a task"));
                 System.out.println(name + " " + inTasks + ", then "
