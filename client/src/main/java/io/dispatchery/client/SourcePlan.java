@@ -1,5 +1,8 @@
 package io.dispatchery.client;
 
+import static io.dispatchery.client.plan.Size.LARGEST_PARTITION;
+import static io.dispatchery.client.plan.Size.SMALLEST_PARTITION;
+
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.bytes.ByteSink;
 import io.dispatchery.api.rpc.RpcEnv;
@@ -19,9 +22,6 @@ import java.util.List;
 final class SourcePlan<T> implements Node.Recipe<T> {
     /** Stands for a number of partitions that follows the cluster and the data. */
     static final int AUTOMATIC = 0;
-
-    private static final long SMALLEST_PARTITION = 256 << 10;
-    private static final long LARGEST_PARTITION = 32 << 20;
 
     private final String name;
     private final List<List<Source.Split<T>>> partitions;

@@ -39,9 +39,7 @@ final class StageDatasets {
         return dataset.session.plan(dataset.options, planner -> {
             Snapshot.Parts parts = planner.forSnapshot();
             Fragment<?> fragment = planner.fragment(dataset.node);
-            byte[] payload = ShuffleMapTask.payload(new Write(fragment.operator()), planner.serializer());
-            Stage stage =
-                    planner.stage(fragment, "toStage", Stage.of(ShuffleMapTask.KIND, payload, fragment.partitions()));
+            Stage stage = Shuffles.stage(planner, fragment, "toStage", new Write(fragment.operator()));
             synchronized (this) {
                 origins.put(stage, new Origin(dataset.options, planner.loader(), parts));
             }

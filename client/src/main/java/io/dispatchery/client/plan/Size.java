@@ -10,9 +10,12 @@ import io.dispatchery.api.job.Stage;
  * @param widest the most partitions that one of the sources or shuffles in the dataset has
  * @param bytes an estimate for the sources that have not been shuffled since; zero if there is none
  */
-record Size(int widest, long bytes) {
-    private static final long SMALLEST_PARTITION = 256 << 10;
-    private static final long LARGEST_PARTITION = 32 << 20;
+public record Size(int widest, long bytes) {
+    /** A partition of fewer bytes is not worth a task. */
+    public static final long SMALLEST_PARTITION = 256 << 10;
+
+    /** Data is cut so that a partition has about this many bytes at most. */
+    public static final long LARGEST_PARTITION = 32 << 20;
 
     /** Partitions spill, so beyond this many for each slot they would only add tasks. */
     private static final int MOST_PER_SLOT = 4;
