@@ -55,6 +55,37 @@ public sealed interface Event {
     record AttemptEnded(Instant time, AttemptInfo attempt, AttemptStatus status, String reason, Measurements metrics)
             implements Event {}
 
+    /**
+     * Comes just before the end of an attempt that threw, whether or not its task is tried again.
+     *
+     * @param lastLines the end of what the attempt printed
+     */
+    record AttemptThrew(Instant time, AttemptInfo attempt, String stackTrace, List<String> lastLines)
+            implements Event {}
+
+    /**
+     * Where an attempt is that has run for long. Comes again if that changes.
+     *
+     * @param state what its thread is doing, such as the lock that it waits for
+     * @param frames as in a stack trace, the innermost first
+     */
+    record AttemptStack(Instant time, AttemptInfo attempt, long runNanos, String state, List<String> frames)
+            implements Event {}
+
+    /**
+     * More samples of the stage's running attempts, to be added to the earlier ones.
+     *
+     * @param stacks how often each stack was seen. A stack lists methods as {@code class.method}, the outermost first.
+     */
+    record StageSampled(Instant time, long stageId, Map<List<String>, Integer> stacks) implements Event {}
+
+    /**
+     * What an executor's tasks have printed.
+     *
+     * @param omitted how many lines it has left out since the last such event, to keep to its rate
+     */
+    record OutputPrinted(Instant time, String executorId, List<OutputLine> lines, long omitted) implements Event {}
+
     /** This listener's queue was full, and it missed this many events since it was last told. */
     record EventsLost(Instant time, long count) implements Event {}
 }

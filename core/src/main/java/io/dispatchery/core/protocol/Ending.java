@@ -25,8 +25,18 @@ public sealed interface Ending {
         }
     }
 
-    /** The exception is encoded by the serializer, and empty if it cannot travel. */
-    record Failed(String summary, String stackTrace, byte[] exception, boolean permanent) implements Ending {}
+    /**
+     * The attempt threw.
+     *
+     * @param exception encoded by the serializer, and empty if it cannot travel
+     * @param lastLines the end of what the attempt printed
+     */
+    record Failed(String summary, String stackTrace, byte[] exception, boolean permanent, List<String> lastLines)
+            implements Ending {
+        public Failed(String summary, String stackTrace, byte[] exception, boolean permanent) {
+            this(summary, stackTrace, exception, permanent, List.of());
+        }
+    }
 
     record InputLost(LostInput input) implements Ending {}
 

@@ -86,6 +86,7 @@ final class OutcomeCodec {
             out.writeString(failure.stackTrace());
             out.writeBytes(failure.exception());
             out.writeBoolean(failure.permanent());
+            out.writeList(failure.lastLines(), ByteSink::writeString);
         } else if (ending instanceof InputLost lost) {
             out.write(INPUT_LOST);
             out.writeVarLong(lost.input().stageId());
@@ -103,7 +104,13 @@ final class OutcomeCodec {
         return switch (tag) {
             case SUCCEEDED -> new Succeeded(readResults(in, count), false, 0, readUpdates(in));
             case SUCCEEDED_WITH_BLOCK -> new Succeeded(readResults(in, count), true, in.readLong(), readUpdates(in));
-            case FAILED -> new Failed(in.readString(), in.readString(), in.readBytes(), in.readBoolean());
+            case FAILED ->
+                new Failed(
+                        in.readString(),
+                        in.readString(),
+                        in.readBytes(),
+                        in.readBoolean(),
+                        in.readList(ByteSource::readString));
             case INPUT_LOST ->
                 new InputLost(new LostInput(
                         in.readVarLong(), in.readCount(), in.readVarLong(), in.readBoolean(), in.readString()));
