@@ -4,6 +4,7 @@ import io.dispatchery.api.event.AttemptInfo;
 import io.dispatchery.api.event.AttemptStatus;
 import io.dispatchery.api.event.Event;
 import io.dispatchery.api.event.JobStatus;
+import io.dispatchery.api.event.OutputLine;
 import io.dispatchery.api.event.StageInfo;
 import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.metrics.Measurements;
@@ -11,6 +12,7 @@ import io.dispatchery.api.metrics.Metric;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Turns a line's fields into its event. Unknown fields and metrics are passed over. */
@@ -61,6 +63,18 @@ final class EventDecoder {
             case "StageStarted" ->
                 new Event.StageStarted(time, line.number("job"), stage(line), line.count("partitionsToRun"));
             case "StageEnded" -> new Event.StageEnded(time, line.number("stage"), line.flag("complete"));
+            case "AttemptThrew" ->
+                new Event.AttemptThrew(
+                        time, attempt(line), line.text("stackTrace"), line.list("lastLines", String.class));
+            case "AttemptStack" ->
+                new Event.AttemptStack(
+                        time,
+                        attempt(line),
+                        line.number("runNanos"),
+                        line.text("state"),
+                        line.list("frames", String.class));
+            case "StageSampled" -> samples(time, line);
+            case "OutputPrinted" -> output(time, line);
             case "EventsLost" -> new Event.EventsLost(time, line.number("count", Long.MAX_VALUE));
             case Format.HEADER -> throw new IllegalArgumentException("a second log begins here");
             default -> new Event.EventsLost(time, 1);
@@ -110,6 +124,36 @@ final class EventDecoder {
             attempts.put(attempt.number("attempt"), measurements(attempt));
         }
         return new Event.ExecutorReported(time, line.text("executor"), line.number("usedMemoryBytes"), attempts);
+    }
+
+    private static Event samples(Instant time, Fields line) {
+        Map<List<String>, Integer> stacks = new LinkedHashMap<>();
+        for (Fields stack : line.list("stacks", Fields.class)) {
+            stacks.put(stack.list("methods", String.class), stack.count("count"));
+        }
+        return new Event.StageSampled(time, line.number("stage"), stacks);
+    }
+
+    private static Event output(Instant time, Fields line) {
+        String executor = line.text("executor");
+        List<OutputLine> lines = line.list("lines", Fields.class).stream()
+                .map(printed -> outputLine(executor, printed))
+                .toList();
+        return new Event.OutputPrinted(time, executor, lines, line.number("omitted", Long.MAX_VALUE));
+    }
+
+    private static OutputLine outputLine(String executor, Fields line) {
+        String text = line.text("text");
+        if (!line.has("attempt")) {
+            return new OutputLine(executor, OutputLine.NONE, OutputLine.NONE, OutputLine.NONE, OutputLine.NONE, text);
+        }
+        return new OutputLine(
+                executor,
+                line.number("job"),
+                line.number("stage"),
+                line.count("partition"),
+                line.number("attempt"),
+                text);
     }
 
     private static StageInfo stage(Fields stage) {

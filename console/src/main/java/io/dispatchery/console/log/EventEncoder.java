@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.io.SerializedString;
 import io.dispatchery.api.event.AttemptInfo;
 import io.dispatchery.api.event.AttemptStatus;
 import io.dispatchery.api.event.Event;
+import io.dispatchery.api.event.OutputLine;
 import io.dispatchery.api.event.StageInfo;
 import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.metrics.Measurements;
@@ -97,6 +98,19 @@ final class EventEncoder {
         } else if (event instanceof Event.StageEnded ended) {
             json.writeNumberField("stage", ended.stageId());
             json.writeBooleanField("complete", ended.complete());
+        } else if (event instanceof Event.AttemptThrew threw) {
+            attempt(threw.attempt());
+            text("stackTrace", threw.stackTrace());
+            texts("lastLines", threw.lastLines());
+        } else if (event instanceof Event.AttemptStack stack) {
+            attempt(stack.attempt());
+            json.writeNumberField("runNanos", stack.runNanos());
+            text("state", stack.state());
+            texts("frames", stack.frames());
+        } else if (event instanceof Event.StageSampled sampled) {
+            samples(sampled);
+        } else if (event instanceof Event.OutputPrinted printed) {
+            output(printed);
         } else if (event instanceof Event.EventsLost lost) {
             json.writeNumberField("count", lost.count());
         }
@@ -162,11 +176,7 @@ final class EventEncoder {
         json.writeNumberField("memoryBytes", executor.memoryBytes());
         json.writeObjectFieldStart("resources");
         for (Map.Entry<String, List<String>> resource : executor.resources().entrySet()) {
-            json.writeArrayFieldStart(resource.getKey());
-            for (String address : resource.getValue()) {
-                json.writeString(address);
-            }
-            json.writeEndArray();
+            texts(resource.getKey(), resource.getValue());
         }
         json.writeEndObject();
         texts("labels", executor.labels());
@@ -184,6 +194,36 @@ final class EventEncoder {
             json.writeEndObject();
         }
         json.writeEndArray();
+    }
+
+    private void samples(Event.StageSampled sampled) throws IOException {
+        number(STAGE, sampled.stageId());
+        json.writeArrayFieldStart("stacks");
+        for (Map.Entry<List<String>, Integer> stack : sampled.stacks().entrySet()) {
+            json.writeStartObject();
+            json.writeNumberField("count", stack.getValue());
+            texts("methods", stack.getKey());
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+    }
+
+    private void output(Event.OutputPrinted printed) throws IOException {
+        text("executor", printed.executorId());
+        json.writeArrayFieldStart("lines");
+        for (OutputLine line : printed.lines()) {
+            json.writeStartObject();
+            if (line.attemptId() != OutputLine.NONE) {
+                number(ATTEMPT, line.attemptId());
+                number(JOB, line.jobId());
+                number(STAGE, line.stageId());
+                number(PARTITION, line.partition());
+            }
+            text("text", line.text());
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+        json.writeNumberField("omitted", printed.omitted());
     }
 
     private void stages(List<StageInfo> stages) throws IOException {
@@ -216,6 +256,14 @@ final class EventEncoder {
         json.writeEndObject();
     }
 
+    private void texts(String key, List<String> texts) throws IOException {
+        json.writeArrayFieldStart(key);
+        for (String text : texts) {
+            json.writeString(shortened(text));
+        }
+        json.writeEndArray();
+    }
+
     private void textIfAny(String key, String text) throws IOException {
         if (!text.isEmpty()) {
             text(key, text);
@@ -223,8 +271,11 @@ final class EventEncoder {
     }
 
     private void text(String key, String text) throws IOException {
-        json.writeStringField(
-                key, text.length() <= Format.MAX_TEXT_CHARS ? text : text.substring(0, Format.MAX_TEXT_CHARS) + "…");
+        json.writeStringField(key, shortened(text));
+    }
+
+    private static String shortened(String text) {
+        return text.length() <= Format.MAX_TEXT_CHARS ? text : text.substring(0, Format.MAX_TEXT_CHARS) + "…";
     }
 
     private void number(SerializedString key, long value) throws IOException {

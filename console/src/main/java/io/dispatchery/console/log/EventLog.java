@@ -83,9 +83,9 @@ public final class EventLog {
         } catch (IllegalArgumentException e) {
             throw notALog(file, String.valueOf(e.getMessage()));
         }
-        if (version != Format.VERSION) {
+        if (version < 1 || version > Format.VERSION) {
             throw new DispatcheryException("the event log " + file + " has format version " + version
-                    + ", and this release reads version " + Format.VERSION
+                    + ", and this release reads versions 1 to " + Format.VERSION
                     + "; open it with the release that wrote it");
         }
     }

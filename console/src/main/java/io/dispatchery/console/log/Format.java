@@ -4,7 +4,7 @@ import io.dispatchery.api.metrics.Metric;
 
 /** What the writer and the reader of a log agree on. */
 final class Format {
-    static final int VERSION = 1;
+    static final int VERSION = 2;
     static final String HEADER = "LogStarted";
 
     /** The writer cuts longer text short, so that no exception's message makes a line that is too long to read. */

@@ -90,7 +90,7 @@ class EventLogTest {
     void aLineThatWouldFillTheHeapIsRefused() throws Exception {
         Path file = write(Files.readString(sample()) + "{\"a\":[" + "{},".repeat(2_000_000) + "{}]}\n");
 
-        assertThatThrownBy(() -> read(file)).hasMessageContaining("line 16").hasMessageContaining("64 MiB");
+        assertThatThrownBy(() -> read(file)).hasMessageContaining("line " + (EVENTS.size() + 2)).hasMessageContaining("64 MiB");
     }
 
     @Test
@@ -106,9 +106,9 @@ class EventLogTest {
 
     @Test
     void aLaterFormatIsRefused() throws Exception {
-        Path file = write(Files.readString(sample()).replace("\"version\":1", "\"version\":2"));
+        Path file = write(Files.readString(sample()).replace("\"version\":2", "\"version\":3"));
 
-        assertThatThrownBy(() -> read(file)).hasMessageContaining("has format version 2");
+        assertThatThrownBy(() -> read(file)).hasMessageContaining("has format version 3");
     }
 
     @ParameterizedTest

@@ -7,6 +7,7 @@ import io.dispatchery.api.event.AttemptStatus;
 import io.dispatchery.api.event.Event;
 import io.dispatchery.api.event.JobStatus;
 import io.dispatchery.api.event.Listener;
+import io.dispatchery.api.event.OutputLine;
 import io.dispatchery.api.event.StageInfo;
 import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.metrics.Measurements;
@@ -19,10 +20,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The kept sample is a log of format version 1. Users have such logs, so add to it, and never change a line. */
+/** A sample of each version of the format is kept. Users have such logs, so never change a line of one. */
 class FormatTest {
     private static final StageInfo SPLIT = new StageInfo(10, "split", "shuffle-map", 2, List.of());
     private static final AttemptInfo FIRST = new AttemptInfo(100, 1, 10, 0, 0, "1", AttemptInfo.Purpose.FIRST);
@@ -39,7 +41,7 @@ class FormatTest {
             Map.entry(Metric.SPILLED_BYTES, 10L),
             Map.entry(Metric.PEAK_MEMORY_BYTES, 11L));
 
-    static final List<Event> EVENTS = List.of(
+    private static final List<Event> VERSION_1 = List.of(
             new Event.ApplicationStarted(at(1), "app-1", "crème \"brûlée\"", Map.of("backend", "process")),
             new Event.ExecutorAdded(
                     at(2),
@@ -83,8 +85,30 @@ class FormatTest {
             new Event.ExecutorRemoved(at(13), "1", "exited with status 137"),
             new Event.ApplicationEnded(at(14)));
 
+    private static final List<Event> SINCE_VERSION_2 = List.of(
+            new Event.OutputPrinted(
+                    at(9),
+                    "1",
+                    List.of(
+                            new OutputLine("1", 1, 10, 0, 100, "a \"word\""),
+                            new OutputLine("1", -1, -1, -1, -1, "up")),
+                    7),
+            new Event.AttemptStack(at(9), FIRST, 5_000_000_000L, "RUNNABLE", List.of("Words.split(Words.java:8)")),
+            new Event.StageSampled(at(9), 10, Map.of(List.of("Words.count", "Words.split"), 4)),
+            new Event.AttemptThrew(at(9), FIRST, "java.lang.Error\n\tat Words.split(Words.java:9)\n", List.of("last")));
+
+    static final List<Event> EVENTS = Stream.of(
+                    VERSION_1.subList(0, 9), SINCE_VERSION_2, VERSION_1.subList(9, VERSION_1.size()))
+            .flatMap(List::stream)
+            .toList();
+
     static Path sample() throws Exception {
-        return Path.of(FormatTest.class.getResource("version-1.jsonl").toURI());
+        return sample(Format.VERSION);
+    }
+
+    private static Path sample(int version) throws Exception {
+        return Path.of(
+                FormatTest.class.getResource("version-" + version + ".jsonl").toURI());
     }
 
     static List<Event> read(Path file) {
@@ -98,6 +122,11 @@ class FormatTest {
         assertThat(EVENTS.stream().<Class<?>>map(Event::getClass))
                 .hasSameElementsAs(Set.of(Event.class.getPermittedSubclasses()));
         assertThat(METRICS).containsOnlyKeys(Metric.values());
+    }
+
+    @Test
+    void theSampleOfVersion1IsRead() throws Exception {
+        assertThat(read(sample(1))).isEqualTo(VERSION_1);
     }
 
     @Test
