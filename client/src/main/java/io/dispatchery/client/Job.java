@@ -8,6 +8,7 @@ import io.dispatchery.api.job.JobHandle;
 import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.serializer.NotSerializable;
 import io.dispatchery.api.serializer.Serializer;
+import java.util.Arrays;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -109,7 +110,7 @@ public final class Job<T> implements Future<T> {
                 if (handle.isCancelled()) {
                     future.cancel(true);
                 } else if (problem != null) {
-                    future.completeExceptionally(userCause(unwrap(problem)));
+                    future.completeExceptionally(forCompletableFuture(unwrap(problem)));
                 } else {
                     future.complete(valueOf(result));
                 }
@@ -132,7 +133,8 @@ public final class Job<T> implements Future<T> {
         } catch (ExecutionException e) {
             Throwable failed = unwrap(e);
             // A new exception, so that its stack trace shows the caller.
-            throw new JobFailedException(String.valueOf(failed.getMessage()), failed.getCause());
+            throw withSuppressed(
+                    new JobFailedException(String.valueOf(failed.getMessage()), failed.getCause()), failed);
         } catch (InterruptedException e) {
             cancel();
             Thread.currentThread().interrupt();
@@ -196,7 +198,24 @@ public final class Job<T> implements Future<T> {
 
     private static ExecutionException forFuture(Exception problem) {
         Throwable failed = unwrap(problem);
-        return new ExecutionException(failed.getMessage(), userCause(failed));
+        return withSuppressed(new ExecutionException(failed.getMessage(), userCause(failed)), failed);
+    }
+
+    private static <E extends Exception> E withSuppressed(E replacement, Throwable original) {
+        Arrays.stream(original.getSuppressed()).forEach(replacement::addSuppressed);
+        return replacement;
+    }
+
+    /** What the task threw, which also carries the job's message, since that says where it threw. */
+    private static Throwable forCompletableFuture(Throwable failed) {
+        Throwable thrown = failed.getCause();
+        if (thrown == null) {
+            return failed;
+        }
+        JobFailedException note = new JobFailedException(String.valueOf(failed.getMessage()), null);
+        note.setStackTrace(new StackTraceElement[0]);
+        thrown.addSuppressed(withSuppressed(note, failed));
+        return thrown;
     }
 
     private static Throwable unwrap(Throwable problem) {

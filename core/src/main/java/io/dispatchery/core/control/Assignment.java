@@ -58,6 +58,11 @@ public final class Assignment {
         return launch.message.firstAttemptId() + index;
     }
 
+    /** How many attempts came in its launch. */
+    public int launchSize() {
+        return launch.message.count();
+    }
+
     public DefineStage stage() {
         return launch.stage;
     }

@@ -264,6 +264,20 @@ public final class ExecutorControl {
         return requireNonNull(started.handle);
     }
 
+    /** The attempts that have been started and have not finished. */
+    public List<RunningAttempt> running() {
+        List<RunningAttempt> handles = new ArrayList<>(running.size());
+        for (Assignment attempt : running) {
+            handles.add(handleOf(attempt));
+        }
+        return handles;
+    }
+
+    /** Whether someone listens to the driver's events. */
+    public boolean isMeasuring() {
+        return measure;
+    }
+
     /** Whether nothing is left of any stage. */
     public boolean isEmpty() {
         return stages.isEmpty()

@@ -106,7 +106,7 @@ record Launches(String applicationId, Choices choices, Secret secret, URI driver
         List<String> options = new ArrayList<>();
         // A least heap from the environment could be above the most, and zero leaves it to the JVM.
         options.addAll(List.of("-Xms0", "-Xmx" + settings.get(StandardSettings.MEMORY) / 1024 + "k"));
-        options.add("-XX:-UsePerfData");
+
         // A JVM cannot change its default charset once it has heard from the driver.
         options.add("-Dfile.encoding=" + Charset.defaultCharset().name());
         options.addAll(PATIENT_COMPILERS);

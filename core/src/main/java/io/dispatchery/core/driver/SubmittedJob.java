@@ -170,10 +170,17 @@ final class SubmittedJob implements JobHandle, JobObserver {
         JobFailure failure = requireNonNull(known.failure);
         String message = failure.isPermanent() ? failure.reason() : "job \"" + name + "\" failed: " + failure.reason();
         Ending.Failed thrown = failure.thrown();
-        if (thrown != null) {
-            return new JobFailedException(message, decode(thrown));
+        if (thrown != null && !thrown.lastLines().isEmpty()) {
+            message += "\nThe last lines that the attempt printed:\n    " + String.join("\n    ", thrown.lastLines());
         }
-        return new JobFailedException(message, failure.timedOut() ? new AttemptTimeoutException(message) : null);
+        Throwable cause =
+                thrown != null ? decode(thrown) : failure.timedOut() ? new AttemptTimeoutException(message) : null;
+        JobFailedException exception = new JobFailedException(message, cause);
+        Ending.Failed first = failure.thrownFirst();
+        if (first != null) {
+            exception.addSuppressed(decode(first));
+        }
+        return exception;
     }
 
     /** The task's exception, or else its text. */

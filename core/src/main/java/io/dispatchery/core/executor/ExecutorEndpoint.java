@@ -40,6 +40,7 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
     private final RpcEndpointRef<Message> driver;
     private final ExecutorControl control;
     private final SerialLoop loop;
+    private final StackSampler sampler;
     private final BiConsumer<Assignment, Outcome> report = this::finished;
     private final Map<Long, PreparedStage> prepared = new ConcurrentHashMap<>();
     private final Queue<PreparedStage> released = new ConcurrentLinkedQueue<>();
@@ -52,6 +53,7 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
         this.onEnd = onEnd;
         this.driver = services.driver.control.endpoint(Message.DRIVER_ENDPOINT, ControlCodec.INSTANCE);
         this.control = new ExecutorControl(services.backend.capacity(), services.settings(), this);
+        this.sampler = new StackSampler(this::send);
         this.loop = new SerialLoop(control::endTurn, this::crashed, services.threads);
     }
 
@@ -64,9 +66,10 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
             }
         });
         long tickNanos = SchedulerSettings.tickNanos(services.settings());
-        Runnable tick = loop.coalescing(control::tick);
+        Runnable tick = loop.coalescing(this::tick);
         services.threads.repeat(tickNanos, () -> {
             tick.run();
+            sampler.sample();
             if (!released.isEmpty() || !releasedLoaders.isEmpty()) {
                 services.threads.execute(() -> {
                     releaseTasks();
@@ -74,6 +77,15 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
                 });
             }
         });
+    }
+
+    private void tick() {
+        control.tick();
+        List<AttemptThread> threads = new ArrayList<>();
+        for (RunningAttempt attempt : control.running()) {
+            threads.add(((TaskRunner) attempt).thread());
+        }
+        sampler.watch(threads, control.isMeasuring());
     }
 
     void drain(Duration notice) {
@@ -170,6 +182,7 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
     @Override
     public void releaseStage(long stageId) {
         latest = null;
+        sampler.stageReleased(stageId);
         PreparedStage stage = prepared.remove(stageId);
         if (stage != null) {
             released.add(stage);
@@ -229,6 +242,7 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
 
     @Override
     public void stop(String reason, boolean orderly) {
+        sampler.flush();
         onEnd.accept(new ExecutorRuntime.End(reason, orderly, orphaned));
     }
 

@@ -30,8 +30,9 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
     private final BiConsumer<Assignment, Outcome> report;
     private final AttemptMetrics metrics;
     private final AttemptContext context;
+    private final AttemptThread thread;
     private long startedAt;
-    private @Nullable Thread thread;
+
     private @Nullable Run run;
 
     TaskRunner(
@@ -44,6 +45,7 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
         this.stage = stage;
         this.services = services;
         this.report = report;
+        this.thread = new AttemptThread(assignment);
         this.metrics = new AttemptMetrics(measure);
         this.context = new AttemptContext(assignment, stage, services, metrics);
     }
@@ -90,7 +92,7 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
     private @Nullable Outcome runTask() {
         Run started = new Run();
         run = started;
-        setThread(Thread.currentThread());
+        thread.enter(startedAt);
         metrics.threadStarted(assignment.receivedAt(), startedAt);
         Throwable failure = started.runAll();
         if (!started.reachedTask) {
@@ -111,7 +113,7 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
 
     /** What follows cleans up, so a kill must not break it off. */
     private void endInterrupts() {
-        setThread(null);
+        thread.leave();
         Thread.interrupted();
         // Another task may be filling the heap, and this one's end must still be reported.
         HeapReserve.awaitRoom();
@@ -221,7 +223,7 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
         if (!context.markKilled()) {
             return;
         }
-        if (stage.slotless != null && !isOnAThread()) {
+        if (stage.slotless != null && !thread.isEntered()) {
             // It has yet to look at its flag, or waits with no thread, as thousands of others may.
             stage.slotless.execute(context::runKillActions);
             return;
@@ -236,19 +238,13 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
         });
     }
 
-    private synchronized boolean isOnAThread() {
-        return thread != null;
-    }
-
     @Override
-    public synchronized void interrupt() {
-        if (thread != null) {
-            thread.interrupt();
-        }
+    public void interrupt() {
+        thread.interrupt();
     }
 
-    private synchronized void setThread(@Nullable Thread runner) {
-        thread = runner;
+    AttemptThread thread() {
+        return thread;
     }
 
     @Override

@@ -17,6 +17,7 @@ import io.dispatchery.core.protocol.Message.Heartbeat;
 import io.dispatchery.core.protocol.Message.KillTask;
 import io.dispatchery.core.protocol.Message.LaunchTask;
 import io.dispatchery.core.protocol.Message.Overdue;
+import io.dispatchery.core.protocol.Message.Profile;
 import io.dispatchery.core.protocol.Message.RegisterExecutor;
 import io.dispatchery.core.protocol.Message.RegisterExecutorFailed;
 import io.dispatchery.core.protocol.Message.RegisterOtherVersion;
@@ -27,6 +28,7 @@ import io.dispatchery.core.protocol.Message.ReleaseLoader;
 import io.dispatchery.core.protocol.Message.ReleaseStage;
 import io.dispatchery.core.protocol.Message.RemoveBlock;
 import io.dispatchery.core.protocol.Message.RetrieveProperties;
+import io.dispatchery.core.protocol.Message.Stack;
 import io.dispatchery.core.protocol.Message.StatusUpdate;
 import io.dispatchery.core.protocol.Message.StopExecutor;
 
@@ -58,6 +60,8 @@ public final class ControlCodec implements MessageCodec<Message> {
     private static final int STOP = 21;
     private static final int RELEASE_LOADER = 22;
     private static final int DEFINE_GANG = 23;
+    private static final int STACK = 24;
+    private static final int PROFILE = 25;
 
     private ControlCodec() {}
 
@@ -116,6 +120,14 @@ public final class ControlCodec implements MessageCodec<Message> {
             OutcomeCodec.writeProgress(out, m.attempts());
         } else if (message instanceof Overdue m) {
             number(out, OVERDUE, m.attemptId());
+        } else if (message instanceof Stack m) {
+            number(out, STACK, m.attemptId());
+            out.writeVarLong(m.runNanos());
+            out.writeString(m.state());
+            out.writeList(m.frames(), ByteSink::writeString);
+        } else if (message instanceof Profile m) {
+            number(out, PROFILE, m.stageId());
+            Fields.writeSamples(out, m.stacks());
         } else if (message instanceof Draining m) {
             number(out, DRAINING, m.noticeNanos());
         } else if (message instanceof BlocksCopied m) {
@@ -177,6 +189,9 @@ public final class ControlCodec implements MessageCodec<Message> {
             case LAUNCH -> Fields.readLaunch(in);
             case KILL -> new KillTask(in.readVarLong());
             case OVERDUE -> new Overdue(in.readVarLong());
+            case STACK ->
+                new Stack(in.readVarLong(), in.readVarLong(), in.readString(), in.readList(ByteSource::readString));
+            case PROFILE -> new Profile(in.readVarLong(), Fields.readSamples(in));
             case ACKNOWLEDGE -> new Acknowledge();
             case RELEASE_STAGE -> new ReleaseStage(in.readVarLong());
             case RELEASE_BLOCKS -> new ReleaseBlocks(in.readVarLong());

@@ -36,6 +36,11 @@ public sealed interface Ending {
         public Failed(String summary, String stackTrace, byte[] exception, boolean permanent) {
             this(summary, stackTrace, exception, permanent, List.of());
         }
+
+        /** A small stand-in, for when many must be kept. */
+        public Failed summaryOnly() {
+            return new Failed(summary, summary, new byte[0], permanent);
+        }
     }
 
     record InputLost(LostInput input) implements Ending {}

@@ -9,7 +9,9 @@ import io.dispatchery.core.block.Holder;
 import io.dispatchery.core.block.Locations;
 import io.dispatchery.core.protocol.Message.DefineStage;
 import io.dispatchery.core.protocol.Message.LaunchTask;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -192,5 +194,20 @@ final class Fields {
 
     private static Map<String, List<String>> readResources(ByteSource in) {
         return in.readMap(source -> source.readList(ByteSource::readString));
+    }
+
+    static void writeSamples(ByteSink out, Map<List<String>, Integer> stacks) {
+        out.writeList(stacks.entrySet(), (sink, sample) -> {
+            sink.writeList(sample.getKey(), ByteSink::writeString);
+            sink.writeVarLong(sample.getValue());
+        });
+    }
+
+    static Map<List<String>, Integer> readSamples(ByteSource in) {
+        Map<List<String>, Integer> stacks = new LinkedHashMap<>();
+        for (int left = in.readCount(); left > 0; left--) {
+            stacks.put(in.readList(ByteSource::readString), in.readCount());
+        }
+        return Collections.unmodifiableMap(stacks);
     }
 }

@@ -46,6 +46,12 @@ public sealed interface Message {
 
     record Heartbeat(long usedMemoryBytes, Map<Long, Measurements> attempts) implements Message {}
 
+    /** Where an attempt's thread is after it has run for this long. The innermost frame is first. */
+    record Stack(long attemptId, long runNanos, String state, List<String> frames) implements Message {}
+
+    /** How often the stage's attempts were seen with each stack of methods, since the last such message. */
+    record Profile(long stageId, Map<List<String>, Integer> stacks) implements Message {}
+
     /** The executor was told that it will be ended after this long. */
     record Draining(long noticeNanos) implements Message {}
 

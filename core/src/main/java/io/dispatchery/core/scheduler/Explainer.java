@@ -1,12 +1,14 @@
 package io.dispatchery.core.scheduler;
 
 import io.dispatchery.api.job.Needs;
+import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.scheduler.attempt.Attempts;
 import io.dispatchery.core.scheduler.cluster.ExecutorState;
 import io.dispatchery.core.scheduler.cluster.Fleet;
 import io.dispatchery.core.scheduler.cluster.Membership;
 import io.dispatchery.core.scheduler.graph.StageState;
 import io.dispatchery.core.scheduler.job.Job;
+import io.dispatchery.core.scheduler.job.TaskHistory;
 import io.dispatchery.core.scheduler.placement.Placement;
 import io.dispatchery.core.scheduler.plan.StageWork;
 import java.util.Collection;
@@ -60,6 +62,22 @@ final class Explainer {
                 ? "waiting for " + shared.stage() + ", which runs for job "
                         + shared.owner().id()
                 : "waiting to try a task again, after its back-off or once it is known why its executor died";
+    }
+
+    /** A line to add to an explanation if a task of the stages has thrown and is yet to succeed, or nothing. */
+    static String describeRetry(Collection<StageWork> stages) {
+        for (StageWork work : stages) {
+            Map<Integer, TaskHistory> histories = work.isActive() ? work.owner().histories(work.stage()) : Map.of();
+            for (Map.Entry<Integer, TaskHistory> task : histories.entrySet()) {
+                Ending.Failed thrown = task.getValue().thrownFirst();
+                if (thrown != null) {
+                    int failures = task.getValue().failures();
+                    return "\nSo far task " + task.getKey() + " of " + work.stage() + " has failed "
+                            + (failures == 1 ? "once, with " : failures + " times, first with ") + thrown.summary();
+                }
+            }
+        }
+        return "";
     }
 
     /** Whether the executors that there are could run the stage if they were idle. */
@@ -153,7 +171,8 @@ final class Explainer {
                     .forEach((name, addresses) -> resources.merge(name, addresses.size(), Integer::sum));
         }
         int count = members.all().size();
-        StringBuilder text = new StringBuilder(count + (count == 1 ? " executor" : " executors") + ": cores=" + cores);
+        StringBuilder text =
+                new StringBuilder(count + (count == 1 ? " executor: cores=" : " executors, in all: cores=") + cores);
         resources.forEach(
                 (name, amount) -> text.append(", ").append(name).append('=').append(amount));
         String missing = fleet.describeMissing();

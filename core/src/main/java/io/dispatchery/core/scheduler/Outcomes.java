@@ -94,8 +94,8 @@ final class Outcomes {
             attempts.retire(attempt, AttemptStatus.SUCCEEDED, "", metrics);
             win(attempt, success, position, outcome.runNanos() / outcome.count());
         } else if (ending instanceof Ending.Failed thrown) {
-            attempts.retire(attempt, AttemptStatus.FAILED, thrown.summary(), metrics);
-            failed(attempt, new JobFailure(thrown.summary(), thrown, false));
+            attempts.retire(attempt, thrown, metrics);
+            failed(attempt, JobFailure.of(thrown));
         } else if (ending instanceof Ending.InputLost lost) {
             attempts.retire(attempt, AttemptStatus.INPUT_LOST, lost.input().reason(), metrics);
             planner.requeue(attempt);
@@ -128,7 +128,7 @@ final class Outcomes {
                     requireNonNull(attempt.launch().job().spec().retries().attemptTimeout());
             String reason = "it ran for longer than the job's attemptTimeout of " + Clock.describe(limit.toNanos());
             attempts.kill(attempt, reason);
-            failed(attempt, new JobFailure(reason, null, true));
+            failed(attempt, JobFailure.timeout(reason + Stacks.of(attempt)));
         }
     }
 

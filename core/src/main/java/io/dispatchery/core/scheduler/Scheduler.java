@@ -17,12 +17,14 @@ import io.dispatchery.core.protocol.Message.BlocksCopied;
 import io.dispatchery.core.protocol.Message.Draining;
 import io.dispatchery.core.protocol.Message.Heartbeat;
 import io.dispatchery.core.protocol.Message.Overdue;
+import io.dispatchery.core.protocol.Message.Profile;
 import io.dispatchery.core.protocol.Message.RegisterExecutor;
 import io.dispatchery.core.protocol.Message.RegisterExecutorFailed;
 import io.dispatchery.core.protocol.Message.RegisterOtherVersion;
 import io.dispatchery.core.protocol.Message.RegisteredExecutor;
 import io.dispatchery.core.protocol.Message.ReleaseBroadcast;
 import io.dispatchery.core.protocol.Message.ReleaseLoader;
+import io.dispatchery.core.protocol.Message.Stack;
 import io.dispatchery.core.protocol.Message.StatusUpdate;
 import io.dispatchery.core.protocol.Message.StopExecutor;
 import io.dispatchery.core.protocol.ResultClaim;
@@ -48,6 +50,7 @@ import io.dispatchery.core.scheduler.plan.Invariants;
 import io.dispatchery.core.scheduler.plan.Jobs;
 import io.dispatchery.core.scheduler.plan.Lineage;
 import io.dispatchery.core.scheduler.plan.Planner;
+import io.dispatchery.core.scheduler.plan.StageWork;
 import io.dispatchery.core.scheduler.plan.WorkTable;
 import io.dispatchery.core.scheduler.recovery.Departures;
 import io.dispatchery.core.scheduler.recovery.Drains;
@@ -60,6 +63,7 @@ import io.dispatchery.core.settings.SchedulerSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -90,6 +94,7 @@ public final class Scheduler {
     private final Drains drains;
     private final Speculation speculation;
     private final Outcomes outcomes;
+    private final Stacks stacks;
     private final Explainer explainer;
     private final Watchdog watchdog;
     private final WaitingJobs waitingJobs;
@@ -125,6 +130,7 @@ public final class Scheduler {
         drains = new Drains(members, fleet, graph, planner, attempts, departures, clock);
         speculation = new Speculation(works, planner, attempts, clock);
         outcomes = new Outcomes(graph, works, planner, jobs, attempts, placement, retries, gangs, outputs);
+        stacks = new Stacks(attempts, events);
         explainer = new Explainer(members, fleet, attempts, placement);
         watchdog = new Watchdog(members, fleet, growth, attempts, placement, departures, drains, gangs, clock, setup);
         waitingJobs = new WaitingJobs(table, jobs, lineage, placement, explainer, events, clock, setup);
@@ -203,6 +209,10 @@ public final class Scheduler {
             heartbeat(executor, heartbeat);
         } else if (message instanceof Overdue overdue) {
             outcomes.overdue(executor, overdue.attemptId());
+        } else if (message instanceof Stack stack) {
+            stacks.accept(executor, stack);
+        } else if (message instanceof Profile profile) {
+            stacks.accept(profile);
         } else if (message instanceof Draining notice) {
             drains.notice(executor, "it was told to end", notice.noticeNanos());
         } else if (message instanceof BlocksCopied report) {
@@ -391,7 +401,11 @@ public final class Scheduler {
 
     public String explain(long jobId) {
         Job job = table.find(jobId);
-        return job == null ? "the job has ended" : explainer.explain(job, lineage.stagesOf(job));
+        if (job == null) {
+            return "the job has ended";
+        }
+        Collection<StageWork> stages = lineage.stagesOf(job);
+        return explainer.explain(job, stages) + Explainer.describeRetry(stages) + stacks.ofLongest(stages);
     }
 
     public ClusterState cluster() {

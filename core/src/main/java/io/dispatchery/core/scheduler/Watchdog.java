@@ -160,7 +160,7 @@ final class Watchdog {
                 gangs.memberEnded(attempt.stage());
             }
             if (!executor.isEmbedded() && executor.life() != ExecutorState.Life.GONE) {
-                String reason = attempt + " ignored its kill for " + Clock.describe(killGrace);
+                String reason = attempt + " ignored its kill for " + Clock.describe(killGrace) + Stacks.of(attempt);
                 departures.remove(executor, ExitCause.preempted(reason));
             }
         }

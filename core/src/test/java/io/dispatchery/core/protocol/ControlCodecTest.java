@@ -82,6 +82,8 @@ class ControlCodecTest {
                             5,
                             Measurements.NONE))),
             new Heartbeat(1, Map.of(2L, METRICS)),
+            new Message.Stack(1, 2, "running", List.of("a", "b")),
+            new Message.Profile(1, Map.of(List.of("a", "b"), 3)),
             new Draining(1),
             new BlocksCopied("1", List.of(BLOCK)),
             new Batch(List.of(new Acknowledge(), new KillTask(1))),

@@ -9,6 +9,7 @@ import io.dispatchery.core.block.LostInput;
 import io.dispatchery.core.control.Assignment;
 import io.dispatchery.core.control.RunningAttempt;
 import io.dispatchery.core.protocol.Ending;
+import io.dispatchery.core.protocol.Message;
 import io.dispatchery.core.protocol.Outcome;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -47,6 +48,14 @@ final class SimulatedAttempt implements RunningAttempt {
                 "an attempt has another job's properties");
         checkGang();
         executor.node.after(world.duration(1, program.meanNanos()), this::read);
+        if (world.fault(0.1)) {
+            executor.node.after(world.duration(1, 4 * program.meanNanos()), this::reportStack);
+        }
+    }
+
+    /** A stack is taken beside the attempt, and so may reach the driver after its end. */
+    private void reportStack() {
+        executor.send(new Message.Stack(assignment.attemptId(), runNanos(), "running", List.of("a frame")));
     }
 
     private void checkGang() {

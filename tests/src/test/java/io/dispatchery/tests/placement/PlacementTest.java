@@ -81,7 +81,7 @@ class PlacementTest {
             Job<Integer> far = cluster.submit(() -> 1, JobOptions.defaults().label("zone", "b"));
             JobHandle unknown = cluster.driver().submit(JobSpec.of(Stage.of("gpu", Kind.NOTHING, 1)));
 
-            assertThat(gpu.explain()).contains("needs gpu=1; no executor has it (2 executors: cores=4)");
+            assertThat(gpu.explain()).contains("needs gpu=1; no executor has it (2 executors, in all: cores=4)");
             assertThat(cluster.submit(
                                     () -> 2,
                                     JobOptions.defaults().label("zone", "a").cores(2))

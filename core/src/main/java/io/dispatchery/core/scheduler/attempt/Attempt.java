@@ -2,10 +2,12 @@ package io.dispatchery.core.scheduler.attempt;
 
 import io.dispatchery.api.block.BlockId;
 import io.dispatchery.api.event.AttemptInfo;
+import io.dispatchery.core.protocol.Message.Stack;
 import io.dispatchery.core.scheduler.cluster.ExecutorState;
 import io.dispatchery.core.scheduler.graph.StageState;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An attempt that an executor holds. It keeps its slot until the executor reports it, even after it was killed.
@@ -30,6 +32,7 @@ public final class Attempt {
     private Status status = Status.LIVE;
     private long killedAt;
     private String killReason = "";
+    private @Nullable Stack stack;
 
     /** What the attempts of one launch share. */
     record Sent(Launch launch, int number, Map<String, List<String>> resources, long time, long bytesEach) {}
@@ -99,6 +102,16 @@ public final class Attempt {
         return killReason;
     }
 
+    /** Where its executor last saw it, if it has run for long. */
+    public @Nullable Stack stack() {
+        return stack;
+    }
+
+    /** The attempt must have been set apart. */
+    public void wasSeenAt(Stack latest) {
+        stack = latest;
+    }
+
     long killedAt() {
         return killedAt;
     }
@@ -128,7 +141,7 @@ public final class Attempt {
     }
 
     /** One of the attempts that it stands for, as listeners see it. */
-    AttemptInfo describe(int offset) {
+    public AttemptInfo describe(int offset) {
         Launch launch = sent.launch;
         return new AttemptInfo(
                 id + offset,

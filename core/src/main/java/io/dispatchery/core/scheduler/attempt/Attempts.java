@@ -6,7 +6,9 @@ import static java.util.Objects.requireNonNull;
 import io.dispatchery.api.event.AttemptStatus;
 import io.dispatchery.api.event.Event.AttemptEnded;
 import io.dispatchery.api.event.Event.AttemptLaunched;
+import io.dispatchery.api.event.Event.AttemptThrew;
 import io.dispatchery.api.metrics.Measurements;
+import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.protocol.Message.KillTask;
 import io.dispatchery.core.protocol.Pacing;
 import io.dispatchery.core.scheduler.cluster.ExecutorState;
@@ -148,6 +150,14 @@ public final class Attempts {
         }
     }
 
+    /** Ends an attempt that threw. */
+    public void retire(Attempt attempt, Ending.Failed thrown, Measurements metrics) {
+        if (events.isListening()) {
+            events.add(new AttemptThrew(events.time(), attempt.describe(0), thrown.stackTrace(), thrown.lastLines()));
+        }
+        retire(attempt, AttemptStatus.FAILED, thrown.summary(), metrics);
+    }
+
     /** Retires, one by one, all the attempts of an executor that has left, and returns them. */
     public List<Attempt> retireAll(ExecutorState executor, String reason) {
         List<Attempt> lost = new ArrayList<>();
@@ -273,6 +283,12 @@ public final class Attempts {
         StageAttempts ofStage = byStage.get(stage);
         Attempt original = ofStage == null ? null : ofStage.originalFrom(partition);
         return original != null && original.partition() <= partition;
+    }
+
+    /** The stage's live attempts, without the twins. */
+    public Collection<Attempt> originals(StageState stage) {
+        StageAttempts ofStage = byStage.get(stage);
+        return ofStage == null ? List.of() : ofStage.originals();
     }
 
     /** The live attempts of one of {@link #stages} that have no twin and are none. */

@@ -1,11 +1,13 @@
 package io.dispatchery.core.scheduler.job;
 
+import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.scheduler.cluster.ExecutorState;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** What has gone wrong with one partition of one stage. Every count is under a budget. */
 public final class TaskHistory {
@@ -18,6 +20,7 @@ public final class TaskHistory {
     /** The executors that an output was lost with. Which budget each comes under may be known only later. */
     private final List<ExecutorState> lostHolders = new ArrayList<>(0);
 
+    private Ending.@Nullable Failed thrownFirst;
     private long nanosToDeath;
     private boolean outlivedIsolation;
     private boolean twinsForbidden;
@@ -30,8 +33,16 @@ public final class TaskHistory {
         return failures;
     }
 
-    public void addFailure() {
-        failures++;
+    /** Takes what the attempt threw, if it did. */
+    public void addFailure(Ending.@Nullable Failed thrown) {
+        if (failures++ == 0) {
+            thrownFirst = thrown;
+        }
+    }
+
+    /** What the first of those failures threw, which is often the cause of the later ones. */
+    public Ending.@Nullable Failed thrownFirst() {
+        return thrownFirst;
     }
 
     /** One of two twins has failed. That costs no try, so it must not happen again. */
@@ -121,6 +132,7 @@ public final class TaskHistory {
         failedOn.clear();
         diedOn.clear();
         failures = 0;
+        thrownFirst = null;
     }
 
     /** Gives the jobs that outlive a spent budget a fresh one. */

@@ -3,6 +3,7 @@ package io.dispatchery.core.scheduler.recovery;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.scheduler.attempt.Attempt;
 import io.dispatchery.core.scheduler.attempt.Attempts;
 import io.dispatchery.core.scheduler.cluster.ExecutorState;
@@ -35,6 +36,9 @@ public final class Retries {
     /** How long a retry waits for an executor where it has not failed, unless it is the last try. */
     private static final long AVOIDANCE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
+    /** Once more tasks of a stage than this have failed, only the summaries of their first exceptions are kept. */
+    private static final int MAX_KEPT_EXCEPTIONS = 100;
+
     private static final long EXCLUSION_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     private final Membership members;
@@ -48,6 +52,8 @@ public final class Retries {
     private final int preemptionBudget;
     private final int recomputationBudget;
     private final long isolationNanos;
+
+    private String loggedFrames = "";
 
     public Retries(
             Membership members,
@@ -86,24 +92,37 @@ public final class Retries {
             log.inform(attempt + " failed on " + attempt.executor() + ", and its twin goes on: " + cause.reason());
             return;
         }
-        history.addFailure();
-        if (cause.thrown() != null) {
+        Ending.Failed thrown = cause.thrown();
+        boolean many = owner.histories(work.stage()).size() > MAX_KEPT_EXCEPTIONS;
+        history.addFailure(many && thrown != null ? thrown.summaryOnly() : thrown);
+        if (thrown != null) {
             history.threwOn(attempt.executor(), attempt.id());
         }
         int failures = history.failures();
 
         backOff(attempt, work, failures, cause);
         if (cause.isPermanent()) {
-            giveUp(work, partition, job -> true, cause);
+            giveUp(work, partition, job -> true, cause.after(history.thrownFirst()));
         } else if (failures >= tries(owner)) {
             String times = failures == 1 ? " failed on " : " failed " + failures + " times, last on ";
-            String reason = attempt + times + attempt.executor() + ": " + cause.reason();
+            JobFailure failure =
+                    cause.prefixed(attempt + times + attempt.executor() + ": ").after(history.thrownFirst());
             Predicate<Job> spent = job -> failures >= tries(job) && (!cause.timedOut() || allowsNoMore(job, attempt));
-            giveUp(work, partition, spent, new JobFailure(reason, cause.thrown(), cause.timedOut()));
+            giveUp(work, partition, spent, failure);
         } else {
             log.inform(attempt + " of job " + owner.id() + " failed on " + attempt.executor() + ", in try " + failures
-                    + " of " + tries(owner) + ", and runs again: " + cause.reason());
+                    + " of " + tries(owner) + ", and runs again: " + cause.reason() + newFrames(thrown));
         }
+    }
+
+    /** The stack trace below its first line, unless the log has just shown the same. */
+    private String newFrames(Ending.@Nullable Failed thrown) {
+        int start = thrown == null ? -1 : thrown.stackTrace().indexOf("\n\tat ");
+        if (thrown == null || start < 0 || thrown.stackTrace().substring(start).equals(loggedFrames)) {
+            return "";
+        }
+        loggedFrames = thrown.stackTrace().substring(start);
+        return loggedFrames;
     }
 
     private int tries(Job job) {
@@ -143,8 +162,8 @@ public final class Retries {
         } else if (timedOut.status() != Attempt.Status.STUCK) {
             clock.after(0, () -> awaitEnd(timedOut, work, cause, resume));
         } else if (work.partitions().isDelayed(timedOut.partition())) {
-            String reason = timedOut + " ignores its kill, and so is not tried again: " + cause.reason();
-            giveUp(work, timedOut.partition(), job -> allowsNoMore(job, timedOut), new JobFailure(reason, null, true));
+            JobFailure failure = cause.prefixed(timedOut + " ignores its kill, and so is not tried again: ");
+            giveUp(work, timedOut.partition(), job -> allowsNoMore(job, timedOut), failure);
             resume.run();
         }
     }
