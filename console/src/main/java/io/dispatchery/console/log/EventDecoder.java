@@ -162,6 +162,7 @@ final class EventDecoder {
                 stage.text("name"),
                 stage.text("kind"),
                 stage.count("partitions"),
-                stage.list("inputs", Long.class));
+                stage.list("inputs", Long.class),
+                stage.has("cores") ? stage.count("cores") : 1);
     }
 }

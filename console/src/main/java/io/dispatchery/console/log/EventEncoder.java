@@ -241,6 +241,9 @@ final class EventEncoder {
         text("name", stage.name());
         text("kind", stage.kind());
         json.writeNumberField("partitions", stage.partitions());
+        if (stage.cores() != 1) {
+            json.writeNumberField("cores", stage.cores());
+        }
         json.writeArrayFieldStart("inputs");
         for (long input : stage.inputs()) {
             json.writeNumber(input);

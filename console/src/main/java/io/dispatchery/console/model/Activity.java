@@ -18,6 +18,7 @@ final class Activity {
     private long bridgedGap;
     private long succeeded;
     private long failed;
+    private long lost;
     private long runNanos;
     private long bytesIn;
 
@@ -38,6 +39,8 @@ final class Activity {
             bytesIn += attempt.get(Metric.BYTES_IN);
         } else if (attempt.status == AttemptStatus.FAILED) {
             failed++;
+        } else if (attempt.status == AttemptStatus.EXECUTOR_LOST) {
+            lost++;
         }
         Span span = new Span(attempt.start, attempt.end, 1);
         while (!spans.isEmpty() && span.start - spans.get(spans.size() - 1).end <= bridgedGap) {
@@ -47,6 +50,11 @@ final class Activity {
         if (spans.size() > MOST_SPANS) {
             bridgeShortestGap();
         }
+    }
+
+    /** How many attempts were lost with the executor. */
+    long lost() {
+        return lost;
     }
 
     List<Span> spans() {

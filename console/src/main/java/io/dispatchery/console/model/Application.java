@@ -1,22 +1,31 @@
 package io.dispatchery.console.model;
 
+import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.event.AttemptStatus;
 import io.dispatchery.api.event.Event;
 import io.dispatchery.api.event.JobStatus;
 import io.dispatchery.api.event.StageInfo;
+import io.dispatchery.api.settings.Setting;
+import io.dispatchery.api.settings.Settings;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The state that events build. It takes them in any order and with any missing, since a log may come from anywhere. */
 @SuppressWarnings("EnumOrdinal") // Arrays by ordinal keep the work for each attempt small.
 final class Application {
     private static final int MOST_SETTINGS = 1_000;
+    private static final Setting<Duration> HEARTBEAT =
+            Setting.duration("heartbeat.interval", "1s", "How often an executor reports.");
 
     final Recent<JobState> jobs = new Recent<>(12 << 20);
-    final Recent<StageState> stages = new Recent<>(48 << 20);
+    final BusySpans forgottenWork = new BusySpans();
+    final Recent<StageState> stages = new Recent<>(48 << 20, forgottenWork::add);
     final Recent<ExecutorState> executors = new Recent<>(12 << 20);
+    final Diagnostics diagnostics = new Diagnostics(this::executor);
     final long[] endedJobs = new long[JobStatus.values().length];
     final long[] endedAttempts = new long[AttemptStatus.values().length];
     String id = "";
@@ -44,6 +53,18 @@ final class Application {
         } else {
             addRare(time, event);
         }
+    }
+
+    /** How often executors report, in microseconds. */
+    long heartbeatInterval() {
+        Duration interval;
+        try {
+            interval = Settings.of(settings).get(HEARTBEAT);
+        } catch (DispatcheryException e) {
+            // A log may come from anywhere, and one bad setting must not hide the rest of it.
+            interval = HEARTBEAT.parse(HEARTBEAT.defaultText());
+        }
+        return TimeUnit.MICROSECONDS.convert(interval);
     }
 
     /** Drops the attempts that seem to run only because their ends were lost. */
@@ -79,6 +100,8 @@ final class Application {
             ended = true;
         } else if (event instanceof Event.EventsLost lost) {
             lostEvents += lost.count();
+        } else {
+            diagnostics.add(time, event);
         }
     }
 

@@ -22,6 +22,10 @@ final class ExecutorState extends Recent.Value {
     long removed;
     long lastHeard;
 
+    /** The stage that most of its latest lines came from. */
+    @Nullable
+    Origin printsFor;
+
     private final long processId;
     private final long memoryBytes;
     private final Map<String, String> resources;

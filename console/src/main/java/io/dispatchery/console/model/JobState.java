@@ -42,7 +42,7 @@ final class JobState extends Recent.Value {
         doneAtEnd = event.status() == JobStatus.SUCCEEDED ? partitions() : done();
         end = time;
         outcome = event.status();
-        reason = Text.reason(event.reason());
+        reason = Text.stackTrace(event.reason());
         stackTrace = Text.stackTrace(event.stackTrace());
         waiting = "";
     }
@@ -61,12 +61,29 @@ final class JobState extends Recent.Value {
         return active() ? now : end;
     }
 
+    long duration(long now) {
+        return end(now) - start;
+    }
+
+    JobQuery.Status status() {
+        if (outcome != null) {
+            return JobQuery.Status.valueOf(outcome.name());
+        }
+        return waiting.isEmpty() ? JobQuery.Status.RUNNING : JobQuery.Status.WAITING;
+    }
+
+    boolean mentions(String text) {
+        return Text.mentions(name.isEmpty() ? "Job " + id : name, text)
+                || Text.mentions(reason, text)
+                || text.equals(Long.toString(id));
+    }
+
     Json summary() {
-        String why = active() ? waiting : reason;
+        String why = active() ? waiting : Text.reason(reason);
         return new Json()
                 .put("job", id)
                 .put("name", name)
-                .put("status", outcome != null ? outcome : waiting.isEmpty() ? "RUNNING" : "WAITING")
+                .put("status", status())
                 .put("reason", why.isEmpty() ? null : why)
                 .put("start", start)
                 .put("end", active() ? null : end)
@@ -76,8 +93,11 @@ final class JobState extends Recent.Value {
                 .put("failedAttempts", failedAttempts);
     }
 
+    /** Has the whole reason, of which the summary has the two ends. */
     Json json() {
-        return summary().put("stackTrace", stackTrace.isEmpty() ? null : stackTrace);
+        return summary()
+                .put("reason", reason.isEmpty() ? null : reason)
+                .put("stackTrace", stackTrace.isEmpty() ? null : stackTrace);
     }
 
     @Override

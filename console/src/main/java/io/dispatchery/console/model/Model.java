@@ -8,16 +8,18 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** Hears an application's events and answers questions about it. Thread-safe. Times are microseconds since 1970. */
 @SuppressWarnings("EnumOrdinal") // Arrays by ordinal keep the work for each attempt small.
 public final class Model {
-    private static final int JOBS_LISTED = 200;
     private static final int STAGES_LISTED = 300;
+    private static final int STACKS_LISTED = 10;
     private static final int ATTEMPTS_DRAWN = 3_000;
     private static final int ATTEMPTS_TRACED = 250_000;
 
@@ -54,6 +56,8 @@ public final class Model {
                 .put("application", application.id)
                 .put("name", application.name)
                 .put("status", application.ended ? "ENDED" : live ? "LIVE" : "CUT_OFF")
+                .put("live", live)
+                .put("heartbeatInterval", application.heartbeatInterval())
                 .put("start", application.latest == 0 ? now() : application.start)
                 .put("now", now())
                 .put("jobs", jobs)
@@ -63,35 +67,30 @@ public final class Model {
                 .put("forgottenStages", application.stages.forgotten());
     }
 
-    /** Active jobs, then failed ones, then the rest, each latest first. */
-    public synchronized Json jobs(long skip) {
-        List<JobState> jobs = new ArrayList<>(application.jobs.values());
-        jobs.sort(Comparator.comparing(JobState::active)
-                .thenComparing(JobState::failed)
-                .thenComparingLong(job -> job.id)
-                .reversed());
-        return new Json()
-                .put("count", jobs.size())
-                .put(
-                        "jobs",
-                        jobs.stream()
-                                .skip(skip)
-                                .limit(JOBS_LISTED)
-                                .map(JobState::summary)
-                                .toList());
+    public synchronized Json jobs(JobQuery query) {
+        return query.answer(application, now());
+    }
+
+    /** The jobs that most deserve a look. */
+    public synchronized Json highlights() {
+        return new Json().put("highlights", Highlights.of(application, new Running(application, now())));
     }
 
     public synchronized Optional<Json> job(long id) {
         return Optional.ofNullable(application.jobs.get(id)).map(job -> {
             long now = now();
             Running running = new Running(application, now);
+            Map<String, Long> lost = stagesOf(job).stream()
+                    .filter(stage -> stage.active() || stage.end >= job.start)
+                    .flatMap(stage -> stage.activities().stream())
+                    .collect(Collectors.toMap(activity -> activity.executor, Activity::lost, Long::sum));
             List<Json> departures = application.executors.values().stream()
                     .filter(executor ->
                             !executor.active() && executor.removed >= job.start && executor.removed <= job.end(now))
-                    .map(ExecutorState::summary)
+                    .map(executor -> executor.summary().put("lost", lost.getOrDefault(executor.id, 0L)))
                     .toList();
             List<Json> stages = listed(stagesOf(job)).stream()
-                    .map(stage -> json(stage, running))
+                    .map(stage -> json(stage, running, 1))
                     .toList();
             return job.json().put("stages", stages).put("departures", departures);
         });
@@ -103,7 +102,9 @@ public final class Model {
             List<Attempt> attempts = new ArrayList<>(stage.sample.all());
             attempts.addAll(running.of(stage));
             attempts.sort(Comparator.comparingLong(attempt -> attempt.id));
-            return json(stage, running)
+            Profile profile = application.diagnostics.profile(stage);
+            return json(stage, running, STACKS_LISTED)
+                    .put("profile", profile == null ? null : profile.frames())
                     .put(
                             "executors",
                             stage.activities().stream().map(Activity::json).toList())
@@ -111,10 +112,21 @@ public final class Model {
         });
     }
 
+    /** The latest lines that tasks printed. */
+    public synchronized Json output(Scope scope, LineFilter filter) {
+        return application.diagnostics.output(scope, filter);
+    }
+
+    /** What attempts threw, grouped by stack trace. */
+    public synchronized Json errors(Scope scope) {
+        return application.diagnostics.errors(scope);
+    }
+
     /** The timeline of one job or of all, by default from start to end. */
     public synchronized Optional<Json> timeline(OptionalLong jobId, OptionalLong from, OptionalLong to) {
         long now = now();
         Collection<StageState> stages = application.stages.values();
+        BusySpans forgotten = application.forgottenWork;
         long start = application.latest == 0 ? now : application.start;
         long end = now;
         if (jobId.isPresent()) {
@@ -123,12 +135,13 @@ public final class Model {
                 return Optional.empty();
             }
             stages = stagesOf(job);
+            forgotten = new BusySpans();
             start = job.start;
             end = job.end(now);
         }
         Running running = new Running(application, now);
-        return Optional.of(
-                new Timeline(stages, running, from.orElse(start), to.orElse(end), ATTEMPTS_DRAWN).json(application));
+        return Optional.of(new Timeline(stages, forgotten, running, from.orElse(start), to.orElse(end), ATTEMPTS_DRAWN)
+                .json(application));
     }
 
     public synchronized Json executors() {
@@ -154,8 +167,13 @@ public final class Model {
     /** To be written once. */
     public synchronized Json trace() {
         long now = now();
-        Timeline timeline =
-                new Timeline(application.stages.values(), new Running(application, now), 0, now, ATTEMPTS_TRACED);
+        Timeline timeline = new Timeline(
+                application.stages.values(),
+                application.forgottenWork,
+                new Running(application, now),
+                application.start,
+                now,
+                ATTEMPTS_TRACED);
         return Trace.of(timeline, application);
     }
 
@@ -181,9 +199,12 @@ public final class Model {
         return stages.subList(Math.max(0, end - STAGES_LISTED), end);
     }
 
-    private Json json(StageState stage, Running running) {
+    private Json json(StageState stage, Running running, int stacks) {
         List<Attempt> attempts = running.of(stage);
+        Profile profile = application.diagnostics.profile(stage);
         return stage.json(now())
+                .put("stacks", application.diagnostics.stacks(stage, attempts, stacks))
+                .put("hot", profile == null ? null : profile.hotMethod())
                 .put("running", attempts.size())
                 .put("longestRunning", attempts.isEmpty() ? null : stage.json(attempts.get(0)));
     }

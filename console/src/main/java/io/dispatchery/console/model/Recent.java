@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The latest values that fit a budget of heap. Past it the oldest go, and those that have ended go first. */
@@ -12,6 +13,7 @@ final class Recent<V extends Recent.Value> {
 
     private final Map<Object, V> values = new LinkedHashMap<>();
     private final long budget;
+    private final Consumer<V> onForget;
     private long bytes;
     private long forgotten;
 
@@ -25,7 +27,12 @@ final class Recent<V extends Recent.Value> {
     }
 
     Recent(long budget) {
+        this(budget, value -> {});
+    }
+
+    Recent(long budget, Consumer<V> onForget) {
         this.budget = budget;
+        this.onForget = onForget;
     }
 
     @Nullable
@@ -54,7 +61,9 @@ final class Recent<V extends Recent.Value> {
         bytes += size - value.counted;
         value.counted = size;
         while (bytes > budget) {
-            remove(victim());
+            Map.Entry<Object, V> victim = victim();
+            onForget.accept(victim.getValue());
+            remove(victim.getKey());
             forgotten++;
         }
     }
@@ -68,14 +77,14 @@ final class Recent<V extends Recent.Value> {
         return forgotten;
     }
 
-    private Object victim() {
+    private Map.Entry<Object, V> victim() {
         Iterator<Map.Entry<Object, V>> entries = values.entrySet().iterator();
         for (int spared = 0; spared < MOST_SPARED && entries.hasNext(); spared++) {
             Map.Entry<Object, V> entry = entries.next();
             if (!entry.getValue().active()) {
-                return entry.getKey();
+                return entry;
             }
         }
-        return values.keySet().iterator().next();
+        return values.entrySet().iterator().next();
     }
 }

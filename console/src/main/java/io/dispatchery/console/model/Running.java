@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /**
  * The attempts that hold a slot at one moment. An executor queues some beyond its slots, and no event marks a start,
@@ -29,7 +30,7 @@ final class Running {
         byExecutor.forEach((id, launches) -> {
             ExecutorState executor = application.executor(id);
             if (executor != null && executor.active()) {
-                fillSlots(executor, launches, now);
+                fillSlots(application, executor, launches, now);
             }
         });
     }
@@ -45,16 +46,21 @@ final class Running {
         return executor.active() ? busySlots.getOrDefault(executor.id, 0) : 0;
     }
 
-    private void fillSlots(ExecutorState executor, List<Launch> launches, long now) {
+    private void fillSlots(Application application, ExecutorState executor, List<Launch> launches, long now) {
         launches.sort(Comparator.comparing(
                         (Launch launch) -> executor.reported(launch.info().id()) == null)
                 .thenComparingLong(launch -> launch.info().id()));
-        List<Launch> running = launches.subList(0, Math.min(executor.cores, launches.size()));
-        busySlots.put(executor.id, running.size());
-        for (Launch launch : running) {
-            byStage.computeIfAbsent(launch.info().stageId(), id -> new ArrayList<>())
-                    .add(soFar(executor, launch, now));
+        int busy = 0;
+        for (Launch launch : launches) {
+            int cores =
+                    Objects.requireNonNull(application.stages.get(launch.info().stageId())).cores;
+            if (cores <= executor.cores - busy) {
+                busy += cores;
+                byStage.computeIfAbsent(launch.info().stageId(), id -> new ArrayList<>())
+                        .add(soFar(executor, launch, now));
+            }
         }
+        busySlots.put(executor.id, busy);
     }
 
     private static Attempt soFar(ExecutorState executor, Launch launch, long now) {

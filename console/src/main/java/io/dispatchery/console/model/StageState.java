@@ -34,6 +34,7 @@ final class StageState extends Recent.Value {
 
     final long id;
     final String name;
+    final int cores;
     final StageProgress progress;
     final Sample sample = new Sample();
     long job;
@@ -56,6 +57,7 @@ final class StageState extends Recent.Value {
     StageState(StageInfo info) {
         id = info.id();
         name = Text.name(info.name());
+        cores = info.cores();
         kind = Text.name(info.kind());
         inputs = List.copyOf(
                 info.inputs().subList(0, Math.min(MOST_INPUTS, info.inputs().size())));
@@ -168,6 +170,7 @@ final class StageState extends Recent.Value {
                 .put("name", name)
                 .put("kind", kind)
                 .put("inputs", inputs)
+                .put("cores", cores)
                 .put("status", status)
                 .put("start", status == Status.PENDING ? null : start)
                 .put("end", status == Status.PENDING || status == Status.RUNNING ? null : end)

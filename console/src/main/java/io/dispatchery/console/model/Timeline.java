@@ -6,44 +6,45 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What ran where during a period. A stage with too many attempts shows as the spans in which each executor was busy
- * with it, under its notable attempts: a mere sample would look like idleness.
+ * with it, under its notable attempts: a mere sample would look like idleness. Where the stages are too many as well, spans
+ * merge across them.
  */
 final class Timeline {
+    /** An attempt is long enough to see if it takes one part in this many of the period. */
+    private static final int VISIBLE_SHARE = 100;
+
     /** One attempt. */
     record Bar(Attempt attempt, String stageName, boolean straggler) {}
 
-    /** Many attempts. */
-    record Band(long stage, String stageName, String executor, Activity.Span span) {}
+    /** Many attempts, of one stage or of several. */
+    record Band(@Nullable Long stage, String stageName, String executor, Activity.Span span) {}
 
     final long from;
     final long to;
     final List<Bar> bars = new ArrayList<>();
     final List<Band> bands = new ArrayList<>();
 
-    /** Whether the earliest stages were left out. */
-    boolean cut;
-
     /** Holds about {@code most} attempts, and as many bands and notable attempts again. */
-    Timeline(Collection<StageState> stages, Running running, long from, long to, int most) {
+    Timeline(Collection<StageState> stages, BusySpans forgotten, Running running, long from, long to, int most) {
         this.from = from;
         this.to = to;
         List<StageState> latestFirst = new ArrayList<>(stages);
+        latestFirst.removeIf(stage -> stage.start > to);
         latestFirst.sort(Comparator.comparing(StageState::active)
                 .thenComparingLong(stage -> stage.end)
                 .reversed());
         for (StageState stage : latestFirst) {
-            if (stage.start > to) {
-                continue;
-            }
             if (bars.size() + bands.size() > 2L * most) {
-                cut |= stage.end >= from;
-                continue;
+                summarize(latestFirst, running, most);
+                break;
             }
             add(stage, running, most);
         }
+        forgotten.forEach(this::addMerged);
         bars.sort(Comparator.comparingLong(bar -> bar.attempt().start));
     }
 
@@ -64,7 +65,6 @@ final class Timeline {
         return new Json()
                 .put("from", from)
                 .put("to", to)
-                .put("cut", cut)
                 .put(
                         "executors",
                         executors(application).stream()
@@ -78,7 +78,7 @@ final class Timeline {
         List<Band> busy = new ArrayList<>();
         for (Activity activity : stage.activities()) {
             for (Activity.Span span : activity.spans()) {
-                if (span.end() >= from && span.start() <= to) {
+                if (shows(span)) {
                     busy.add(new Band(stage.id, stage.name, activity.executor, span));
                 }
             }
@@ -96,6 +96,37 @@ final class Timeline {
         for (Attempt attempt : attempts) {
             bars.add(new Bar(attempt, stage.name, stage.isStraggler(attempt)));
         }
+    }
+
+    /** Replaces what it holds with merged spans, under the attempts that run, are unusual or are long enough to see. */
+    private void summarize(List<StageState> stages, Running running, int most) {
+        bars.clear();
+        bands.clear();
+        BusySpans busy = new BusySpans();
+        for (StageState stage : stages) {
+            for (Activity activity : stage.activities()) {
+                activity.spans().stream().filter(this::shows).forEach(span -> busy.add(activity.executor, span));
+            }
+            List<Attempt> attempts = within(running.of(stage));
+            attempts.addAll(within(stage.sample.notable()));
+            for (Attempt attempt : attempts) {
+                boolean visible = attempt.end - attempt.start > (to - from) / VISIBLE_SHARE;
+                if (bars.size() < most && (visible || !attempt.ordinary())) {
+                    bars.add(new Bar(attempt, stage.name, stage.isStraggler(attempt)));
+                }
+            }
+        }
+        busy.forEach(this::addMerged);
+    }
+
+    private void addMerged(String executor, Activity.Span span) {
+        if (shows(span)) {
+            bands.add(new Band(null, "several stages", executor, span));
+        }
+    }
+
+    private boolean shows(Activity.Span span) {
+        return span.end() >= from && span.start() <= to;
     }
 
     private List<Attempt> within(Collection<Attempt> attempts) {

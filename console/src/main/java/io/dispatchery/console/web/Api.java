@@ -1,24 +1,31 @@
 package io.dispatchery.console.web;
 
 import io.dispatchery.console.metrics.PrometheusPage;
+import io.dispatchery.console.model.JobQuery;
 import io.dispatchery.console.model.Json;
+import io.dispatchery.console.model.LineFilter;
 import io.dispatchery.console.model.Model;
+import io.dispatchery.console.model.Scope;
 import java.net.HttpURLConnection;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The console's data, by path. No answer repeats anything of its request. */
 final class Api {
     private final Model model;
     private final PrometheusPage metrics;
+    private final Viewers viewers;
     private final boolean live;
 
-    Api(Model model, PrometheusPage metrics, boolean live) {
+    Api(Model model, PrometheusPage metrics, Viewers viewers, boolean live) {
+        this.viewers = viewers;
         this.model = model;
         this.metrics = metrics;
         this.live = live;
@@ -28,9 +35,18 @@ final class Api {
         Map<String, String> query = parse(rawQuery);
         try {
             return switch (path) {
-                case "api/application" -> Reply.json(model.application());
-                case "api/jobs" ->
-                    Reply.json(model.jobs(Math.max(0, number(query, "skip").orElse(0))));
+                case "api/application" -> {
+                    viewers.asked(query.getOrDefault("viewer", ""));
+                    yield Reply.json(model.application());
+                }
+                case "api/seen" -> {
+                    viewers.sawTheEnd(query.getOrDefault("viewer", ""));
+                    yield Reply.text(HttpURLConnection.HTTP_OK, Reply.TEXT, "");
+                }
+                case "api/jobs" -> Reply.json(model.jobs(jobQuery(query)));
+                case "api/highlights" -> Reply.json(model.highlights());
+                case "api/output" -> Reply.json(model.output(scope(query), lineFilter(query)));
+                case "api/errors" -> Reply.json(model.errors(scope(query)));
                 case "api/job" -> found("job", model.job(Long.parseLong(query.getOrDefault("id", ""))));
                 case "api/stage" -> found("stage", model.stage(Long.parseLong(query.getOrDefault("id", ""))));
                 case "api/timeline" ->
@@ -46,8 +62,37 @@ final class Api {
                 default -> Reply.notFound("There is no such page.");
             };
         } catch (NumberFormatException e) {
-            return Reply.error(HttpURLConnection.HTTP_BAD_REQUEST, "An id or a time must be a whole number.");
+            return Reply.error(
+                    HttpURLConnection.HTTP_BAD_REQUEST, "An id, a partition or a time must be a whole number.");
+        } catch (IllegalArgumentException e) {
+            return Reply.error(HttpURLConnection.HTTP_BAD_REQUEST, String.valueOf(e.getMessage()));
         }
+    }
+
+    private static JobQuery jobQuery(Map<String, String> query) {
+        return new JobQuery(
+                query.getOrDefault("text", "").strip(),
+                choice(query, "status", JobQuery.Status.values()),
+                choice(query, "sort", JobQuery.Sort.values()).orElse(JobQuery.Sort.URGENT),
+                Math.max(0, number(query, "skip").orElse(0)));
+    }
+
+    private static Scope scope(Map<String, String> query) {
+        return new Scope(number(query, "job"), number(query, "stage"));
+    }
+
+    private static LineFilter lineFilter(Map<String, String> query) {
+        return new LineFilter(
+                query.getOrDefault("text", ""), number(query, "partition"), query.getOrDefault("executor", ""));
+    }
+
+    private static <E extends Enum<E>> Optional<E> choice(Map<String, String> query, String key, E[] choices) {
+        return Optional.ofNullable(query.get(key))
+                .map(text -> Stream.of(choices)
+                        .filter(choice -> choice.name().equalsIgnoreCase(text))
+                        .findFirst()
+                        .orElseThrow(() -> new IllegalArgumentException(
+                                "The " + key + " must be one of " + List.of(choices) + ".")));
     }
 
     private Reply log(String executorId) {

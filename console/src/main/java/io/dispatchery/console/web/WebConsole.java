@@ -19,6 +19,7 @@ public final class WebConsole implements AutoCloseable {
 
     private final Model model;
     private final PrometheusPage metrics;
+    private final Viewers viewers = new Viewers();
     private final ConsoleServer server;
     private final boolean chosenToken;
 
@@ -32,7 +33,9 @@ public final class WebConsole implements AutoCloseable {
                     + ": expected 16 or more letters, digits, - or _");
         }
         server = ConsoleServer.start(
-                settings.get(ConsoleProvider.PORT), chosenToken ? token : randomToken(), new Api(model, metrics, live));
+                settings.get(ConsoleProvider.PORT),
+                chosenToken ? token : randomToken(),
+                new Api(model, metrics, viewers, live));
     }
 
     /** Starts a console that shows what its {@link #listener} hears. It reads {@code console.port} and {@code console.token}. */
@@ -59,7 +62,7 @@ public final class WebConsole implements AutoCloseable {
                 : address().toString();
     }
 
-    /** For {@link Listener#named}. The driver's end closes the console. */
+    /** For {@link Listener#named}. The driver's end closes the console, once the open pages have shown that end. */
     public Listener listener() {
         return new Listener() {
             @Override
@@ -74,8 +77,12 @@ public final class WebConsole implements AutoCloseable {
             }
 
             @Override
-            public void close() {
-                WebConsole.this.close();
+            public void close() throws InterruptedException {
+                try {
+                    viewers.awaitAll();
+                } finally {
+                    WebConsole.this.close();
+                }
             }
         };
     }

@@ -90,7 +90,9 @@ class EventLogTest {
     void aLineThatWouldFillTheHeapIsRefused() throws Exception {
         Path file = write(Files.readString(sample()) + "{\"a\":[" + "{},".repeat(2_000_000) + "{}]}\n");
 
-        assertThatThrownBy(() -> read(file)).hasMessageContaining("line " + (EVENTS.size() + 2)).hasMessageContaining("64 MiB");
+        assertThatThrownBy(() -> read(file))
+                .hasMessageContaining("line " + (EVENTS.size() + 2))
+                .hasMessageContaining("64 MiB");
     }
 
     @Test

@@ -158,6 +158,17 @@ class FormatTest {
         assertThat(read(file)).containsExactly(started);
     }
 
+    @Test
+    void coresOfAStageAreKept(@TempDir Path directory) throws Exception {
+        Event started = new Event.StageStarted(at(3), 1, new StageInfo(10, "train", "result", 2, List.of(), 4), 2);
+        Path file = directory.resolve("log");
+        Listener log = Script.eventLog(file);
+        log.onEvent(started);
+        log.close();
+
+        assertThat(read(file)).containsExactly(started);
+    }
+
     private static Instant at(long micros) {
         return Instant.parse("2026-01-05T10:00:00Z").plusNanos(micros * 1000);
     }

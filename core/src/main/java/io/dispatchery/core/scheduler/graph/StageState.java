@@ -126,7 +126,13 @@ public final class StageState implements Comparable<StageState> {
     /** The stage as listeners see it. */
     public StageInfo describe() {
         List<Long> producers = inputs.stream().map(edge -> edge.producer.id).toList();
-        return new StageInfo(id, spec.name(), spec.kind(), partitions(), producers);
+        return new StageInfo(
+                id,
+                spec.name(),
+                spec.kind(),
+                partitions(),
+                producers,
+                spec.needs().cores());
     }
 
     @Override
