@@ -18,6 +18,11 @@ public record AttemptInfo(
         SPECULATION
     }
 
+    /** The attempt that comes this many places later in a range. */
+    public AttemptInfo plus(int places) {
+        return new AttemptInfo(id + places, jobId, stageId, partition + places, number, executorId, purpose);
+    }
+
     /** Prefer this to the constructor, which gains a parameter with each new component. */
     public static Builder builder(long id) {
         return new Builder(id);

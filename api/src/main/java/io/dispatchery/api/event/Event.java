@@ -5,11 +5,17 @@ import io.dispatchery.api.metrics.Measurements;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** Something that happened. More kinds may come, so ignore those that you do not know. */
 public sealed interface Event {
     /** When the driver learned of it. For display only. */
     Instant time();
+
+    /** Hands over this event or, if it is about a range, one event for each of its attempts. */
+    default void expand(Consumer<? super Event> consumer) {
+        consumer.accept(this);
+    }
 
     /** The settings are those in force, defaults included, with secrets hidden. */
     record ApplicationStarted(Instant time, String applicationId, String name, Map<String, String> settings)
@@ -56,6 +62,37 @@ public sealed interface Event {
             implements Event {}
 
     /**
+     * Stands for the {@link AttemptLaunched} of {@code count} attempts with consecutive ids and partitions. Only a listener
+     * that {@linkplain Listener#takesRanges takes ranges} hears it.
+     */
+    record RangeLaunched(Instant time, AttemptInfo first, int count) implements Event {
+        @Override
+        public void expand(Consumer<? super Event> consumer) {
+            for (int i = 0; i < count; i++) {
+                consumer.accept(new AttemptLaunched(time, first.plus(i)));
+            }
+        }
+    }
+
+    /**
+     * Stands for the {@link AttemptEnded} of {@code count} consecutive attempts of one launch, which may end in several
+     * ranges and single attempts. They never started, or else each succeeded within 0.1 ms, and they differ only in their
+     * times. Only a listener that {@linkplain Listener#takesRanges takes ranges} hears it.
+     *
+     * @param sums the metrics of all the attempts together, of which each has an even {@linkplain Measurements#share share}
+     */
+    record RangeEnded(
+            Instant time, AttemptInfo first, int count, AttemptStatus status, String reason, Measurements sums)
+            implements Event {
+        @Override
+        public void expand(Consumer<? super Event> consumer) {
+            for (int i = 0; i < count; i++) {
+                consumer.accept(new AttemptEnded(time, first.plus(i), status, reason, sums.share(i, i + 1, count)));
+            }
+        }
+    }
+
+    /**
      * Comes just before the end of an attempt that threw, whether or not its task is tried again.
      *
      * @param lastLines the end of what the attempt printed
@@ -86,6 +123,6 @@ public sealed interface Event {
      */
     record OutputPrinted(Instant time, String executorId, List<OutputLine> lines, long omitted) implements Event {}
 
-    /** This listener's queue was full, and it missed this many events since it was last told. */
+    /** This listener has missed this many events since it was last told. A range counts once for each attempt. */
     record EventsLost(Instant time, long count) implements Event {}
 }

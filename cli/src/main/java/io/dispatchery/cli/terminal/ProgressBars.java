@@ -66,12 +66,12 @@ final class ProgressBars {
             waiting.remove(launched.attempt().jobId());
             Bar bar = bars.get(launched.attempt().stageId());
             if (bar != null) {
-                bar.progress.launched(launched.attempt());
+                bar.progress.launched(launched.attempt(), 1);
             }
         } else if (event instanceof Event.AttemptEnded ended) {
             Bar bar = bars.get(ended.attempt().stageId());
             if (bar != null) {
-                bar.progress.attemptEnded(ended.attempt(), ended.status());
+                bar.progress.attemptsEnded(ended.attempt(), 1, ended.status());
                 bar.failures += ended.status() == AttemptStatus.FAILED ? 1 : 0;
             }
         } else if (event instanceof Event.StageStarted started) {

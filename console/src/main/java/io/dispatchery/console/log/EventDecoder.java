@@ -36,6 +36,15 @@ final class EventDecoder {
                         line.constant("status", AttemptStatus.class),
                         line.textOrEmpty("reason"),
                         measurements(line));
+            case "RangeLaunched" -> new Event.RangeLaunched(time, attempt(line), rangeCount(line));
+            case "RangeEnded" ->
+                new Event.RangeEnded(
+                        time,
+                        attempt(line),
+                        rangeCount(line),
+                        line.constant("status", AttemptStatus.class),
+                        line.textOrEmpty("reason"),
+                        measurements(line));
             case "ApplicationStarted" ->
                 new Event.ApplicationStarted(
                         time, line.text("application"), line.text("name"), line.map("settings", Fields::text));
@@ -93,6 +102,10 @@ final class EventDecoder {
                                 ? line.constant("purpose", AttemptInfo.Purpose.class)
                                 : AttemptInfo.Purpose.FIRST)
                 .build();
+    }
+
+    private static int rangeCount(Fields line) {
+        return (int) line.number("count", 1, Integer.MAX_VALUE - line.count("partition"));
     }
 
     private static Measurements measurements(Fields line) {

@@ -56,7 +56,7 @@ final class EventEncoder {
         } else if (event instanceof Event.AttemptEnded ended) {
             begin(ENDED, ended.time());
             attempt(ended.attempt());
-            outcome(ended);
+            outcome(ended.status(), ended.reason(), ended.metrics());
         } else {
             begin(new SerializedString(event.getClass().getSimpleName()), event.time());
             fields(event);
@@ -65,7 +65,14 @@ final class EventEncoder {
     }
 
     private void fields(Event event) throws IOException {
-        if (event instanceof Event.ApplicationStarted started) {
+        if (event instanceof Event.RangeLaunched range) {
+            attempt(range.first());
+            json.writeNumberField("count", range.count());
+        } else if (event instanceof Event.RangeEnded range) {
+            attempt(range.first());
+            json.writeNumberField("count", range.count());
+            outcome(range.status(), range.reason(), range.sums());
+        } else if (event instanceof Event.ApplicationStarted started) {
             text("application", started.applicationId());
             text("name", started.name());
             texts("settings", started.settings());
@@ -142,10 +149,10 @@ final class EventEncoder {
         }
     }
 
-    private void outcome(Event.AttemptEnded ended) throws IOException {
-        word(STATUS, STATUSES[ended.status().ordinal()]);
-        textIfAny("reason", ended.reason());
-        measurements(ended.metrics());
+    private void outcome(AttemptStatus status, String reason, Measurements metrics) throws IOException {
+        word(STATUS, STATUSES[status.ordinal()]);
+        textIfAny("reason", reason);
+        measurements(metrics);
     }
 
     private void measurements(Measurements measurements) throws IOException {

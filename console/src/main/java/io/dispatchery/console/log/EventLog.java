@@ -33,12 +33,17 @@ public final class EventLog {
     private EventLog() {}
 
     /**
-     * Hands over each event in order. A log that was cut off is read up to its last whole line; it then has no {@code
+     * Hands over each event in order, with a launch and an end for each attempt. A log that was cut off is read up to its last whole line; it then has no {@code
      * ApplicationEnded}. An event of an unknown kind comes as an {@code EventsLost}.
      *
      * @throws DispatcheryException if the file is not a log, has a later format, or is damaged before its last line
      */
     public static void read(Path file, Consumer<Event> consumer) {
+        readRanges(file, event -> event.expand(consumer));
+    }
+
+    /** As {@link #read}, but a range of attempts comes as one event, which is much faster for tiny tasks. */
+    public static void readRanges(Path file, Consumer<Event> consumer) {
         try (InputStream in = open(file);
                 JsonParser json = JsonFactory.builder()
                         .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)

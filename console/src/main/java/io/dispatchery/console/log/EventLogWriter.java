@@ -60,6 +60,16 @@ final class EventLogWriter implements Listener {
     }
 
     @Override
+    public boolean takesRanges() {
+        return true;
+    }
+
+    @Override
+    public boolean appliesBackPressure() {
+        return true;
+    }
+
+    @Override
     public void onEvent(Event event) {
         if (!broken) {
             try {

@@ -48,9 +48,13 @@ final class Fields {
     }
 
     long number(String key, long max) {
+        return number(key, 0, max);
+    }
+
+    long number(String key, long min, long max) {
         long value = number(key);
-        if (value < 0 || value > max) {
-            throw expected(key, "a whole number from 0 to " + max);
+        if (value < min || value > max) {
+            throw expected(key, "a whole number from " + min + " to " + max);
         }
         return value;
     }

@@ -17,6 +17,16 @@ public final class MicrometerListener implements Listener {
     }
 
     @Override
+    public boolean takesRanges() {
+        return true;
+    }
+
+    @Override
+    public boolean appliesBackPressure() {
+        return true;
+    }
+
+    @Override
     public void onEvent(Event event) {
         totals.add(event);
         if (event instanceof Event.ApplicationStarted) {

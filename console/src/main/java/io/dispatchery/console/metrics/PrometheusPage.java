@@ -17,6 +17,16 @@ public final class PrometheusPage implements Listener {
     public PrometheusPage() {}
 
     @Override
+    public boolean takesRanges() {
+        return true;
+    }
+
+    @Override
+    public boolean appliesBackPressure() {
+        return true;
+    }
+
+    @Override
     public synchronized void onEvent(Event event) {
         totals.add(event);
     }

@@ -3,6 +3,7 @@ package io.dispatchery.console.metrics;
 import io.dispatchery.api.event.AttemptStatus;
 import io.dispatchery.api.event.Event;
 import io.dispatchery.api.event.JobStatus;
+import io.dispatchery.api.metrics.Measurements;
 import io.dispatchery.api.metrics.Metric;
 import java.util.HashMap;
 import java.util.Map;
@@ -34,7 +35,11 @@ final class Totals {
         if (event instanceof Event.AttemptLaunched) {
             activeAttempts++;
         } else if (event instanceof Event.AttemptEnded ended) {
-            attemptEnded(ended);
+            attemptsEnded(1, ended.status(), ended.metrics());
+        } else if (event instanceof Event.RangeLaunched range) {
+            activeAttempts += range.count();
+        } else if (event instanceof Event.RangeEnded range) {
+            attemptsEnded(range.count(), range.status(), range.sums());
         } else if (event instanceof Event.JobStarted) {
             activeJobs++;
         } else if (event instanceof Event.JobEnded ended) {
@@ -64,16 +69,16 @@ final class Totals {
         return executors.size();
     }
 
-    private void attemptEnded(Event.AttemptEnded ended) {
-        activeAttempts = Math.max(0, activeAttempts - 1);
-        attempts[ended.status().ordinal()]++;
-        long[] values = ended.metrics().toArray();
+    private void attemptsEnded(int count, AttemptStatus status, Measurements sums) {
+        activeAttempts = Math.max(0, activeAttempts - count);
+        attempts[status.ordinal()] += count;
+        long[] values = sums.toArray();
         for (int i = 0; i < values.length; i++) {
             metrics[i] += values[i];
         }
-        peakAttemptBytes = Math.max(peakAttemptBytes, values[Metric.PEAK_MEMORY_BYTES.ordinal()]);
-        if (!ended.metrics().custom().isEmpty()) {
-            ended.metrics().custom().forEach((key, amount) -> {
+        peakAttemptBytes = Math.max(peakAttemptBytes, values[Metric.PEAK_MEMORY_BYTES.ordinal()] / count);
+        if (!sums.custom().isEmpty()) {
+            sums.custom().forEach((key, amount) -> {
                 if (custom.size() < MAX_CUSTOM || custom.containsKey(key)) {
                     custom.merge(key, amount, Long::sum);
                 }

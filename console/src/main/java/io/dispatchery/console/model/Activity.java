@@ -32,17 +32,18 @@ final class Activity {
         this.executor = executor;
     }
 
-    void add(Attempt attempt) {
-        if (attempt.status == AttemptStatus.SUCCEEDED) {
-            succeeded++;
-            runNanos += attempt.get(Metric.RUN_NANOS);
-            bytesIn += attempt.get(Metric.BYTES_IN);
-        } else if (attempt.status == AttemptStatus.FAILED) {
-            failed++;
-        } else if (attempt.status == AttemptStatus.EXECUTOR_LOST) {
-            lost++;
+    @SuppressWarnings("EnumOrdinal") // Arrays by ordinal keep the work for each attempt small.
+    void add(Attempts attempts, long[] sums) {
+        if (attempts.status() == AttemptStatus.SUCCEEDED) {
+            succeeded += attempts.count();
+            runNanos += sums[Metric.RUN_NANOS.ordinal()];
+            bytesIn += sums[Metric.BYTES_IN.ordinal()];
+        } else if (attempts.status() == AttemptStatus.FAILED) {
+            failed += attempts.count();
+        } else if (attempts.status() == AttemptStatus.EXECUTOR_LOST) {
+            lost += attempts.count();
         }
-        Span span = new Span(attempt.start, attempt.end, 1);
+        Span span = new Span(attempts.start(), attempts.end(), attempts.count());
         while (!spans.isEmpty() && span.start - spans.get(spans.size() - 1).end <= bridgedGap) {
             span = span.join(spans.remove(spans.size() - 1));
         }

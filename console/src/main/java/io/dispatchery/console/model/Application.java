@@ -1,6 +1,7 @@
 package io.dispatchery.console.model;
 
 import io.dispatchery.api.DispatcheryException;
+import io.dispatchery.api.event.AttemptInfo;
 import io.dispatchery.api.event.AttemptStatus;
 import io.dispatchery.api.event.Event;
 import io.dispatchery.api.event.JobStatus;
@@ -47,9 +48,15 @@ final class Application {
         start = latest == 0 ? time : start;
         latest = Math.max(latest, time);
         if (event instanceof Event.AttemptLaunched launched) {
-            attemptLaunched(time, launched);
-        } else if (event instanceof Event.AttemptEnded attempt) {
-            attemptEnded(time, attempt);
+            attemptsLaunched(time, launched.attempt(), 1);
+        } else if (event instanceof Event.AttemptEnded one) {
+            attemptsEnded(
+                    time,
+                    new Event.RangeEnded(one.time(), one.attempt(), 1, one.status(), one.reason(), one.metrics()));
+        } else if (event instanceof Event.RangeLaunched range) {
+            attemptsLaunched(time, range.first(), range.count());
+        } else if (event instanceof Event.RangeEnded range) {
+            attemptsEnded(time, range);
         } else {
             addRare(time, event);
         }
@@ -105,36 +112,35 @@ final class Application {
         }
     }
 
-    private void attemptLaunched(long time, Event.AttemptLaunched event) {
-        JobState job = jobs.get(event.attempt().jobId());
+    private void attemptsLaunched(long time, AttemptInfo first, int count) {
+        JobState job = jobs.get(first.jobId());
         if (job != null) {
             job.waiting = "";
         }
-        StageState stage = stages.get(event.attempt().stageId());
+        StageState stage = stages.get(first.stageId());
         if (stage != null) {
-            ExecutorState executor = executor(event.attempt().executorId());
-            stage.launched(new Launch(event.attempt(), time, executor != null && executor.cold()));
+            ExecutorState executor = executor(first.executorId());
+            stage.launched(new Launch(first, time, executor != null && executor.cold()), count);
             stages.changed(stage);
         }
     }
 
-    private void attemptEnded(long time, Event.AttemptEnded event) {
-        endedAttempts[event.status().ordinal()]++;
-        long[] metrics = event.metrics().toArray();
-        StageState stage = stages.get(event.attempt().stageId());
+    private void attemptsEnded(long time, Event.RangeEnded event) {
+        endedAttempts[event.status().ordinal()] += event.count();
+        long[] metrics = event.sums().toArray();
+        StageState stage = stages.get(event.first().stageId());
         if (stage != null) {
-            stage.attemptEnded(time, event, metrics);
+            stage.attemptsEnded(time, event, metrics);
             stages.changed(stage);
         }
-        ExecutorState executor = executor(event.attempt().executorId());
+        ExecutorState executor = executor(event.first().executorId());
         if (executor != null) {
-            executor.attemptEnded(event.status(), metrics);
+            executor.attemptsEnded(event.count(), event.status(), metrics);
         }
-        JobState job = event.status() == AttemptStatus.FAILED
-                ? jobs.get(event.attempt().jobId())
-                : null;
+        JobState job =
+                event.status() == AttemptStatus.FAILED ? jobs.get(event.first().jobId()) : null;
         if (job != null) {
-            job.failedAttempts++;
+            job.failedAttempts += event.count();
         }
     }
 

@@ -76,9 +76,9 @@ final class ExecutorState extends Recent.Value {
         return reported.get(attempt);
     }
 
-    void attemptEnded(AttemptStatus status, long[] metrics) {
-        succeeded += status == AttemptStatus.SUCCEEDED ? 1 : 0;
-        failed += status == AttemptStatus.FAILED ? 1 : 0;
+    void attemptsEnded(int count, AttemptStatus status, long[] metrics) {
+        succeeded += status == AttemptStatus.SUCCEEDED ? count : 0;
+        failed += status == AttemptStatus.FAILED ? count : 0;
         runNanos += metrics[Metric.RUN_NANOS.ordinal()];
         gcNanos += metrics[Metric.GC_NANOS.ordinal()];
     }

@@ -1,5 +1,6 @@
 package io.dispatchery.console.model;
 
+import io.dispatchery.api.event.AttemptInfo;
 import io.dispatchery.api.event.AttemptStatus;
 import io.dispatchery.api.metrics.Metric;
 import java.util.ArrayDeque;
@@ -30,24 +31,42 @@ final class Sample {
     private final SplittableRandom random = new SplittableRandom(0);
     private final long[] maxima = new long[Metrics.COUNT];
     private long successes;
+
+    /** The place among the successes of the next one to go into the uniform sample. */
+    private long nextKept;
+
+    private double keptShare = 1;
     private long unusualBytes;
     private boolean complete = true;
     private long[] medians = new long[Metrics.COUNT];
     private long successesAtMedians;
 
-    void add(Attempt attempt) {
-        if (attempt.status == AttemptStatus.SUCCEEDED) {
-            addSuccess(attempt);
+    /** A range costs only as much as is kept of it. */
+    void add(Attempts attempts) {
+        boolean succeeded = attempts.status() == AttemptStatus.SUCCEEDED;
+        boolean ordinary = succeeded && attempts.first().info().purpose() == AttemptInfo.Purpose.FIRST;
+        int unlisted = ordinary ? attempts.count() : Math.max(0, attempts.count() - UNUSUAL);
+        if (succeeded && unlisted > 0) {
+            addSuccesses(attempts.get(0), attempts, unlisted);
         }
-        if (!attempt.ordinary()) {
-            Deque<Attempt> latest = attempt.status == AttemptStatus.FAILED ? failures : otherUnusual;
-            latest.addLast(attempt);
-            unusualBytes += attempt.bytes();
-            if (latest.size() > UNUSUAL) {
-                Attempt dropped = latest.removeFirst();
-                unusualBytes -= dropped.bytes();
-                complete &= dropped.status == AttemptStatus.SUCCEEDED;
+        complete &= succeeded || unlisted == 0;
+        for (int i = unlisted; i < attempts.count(); i++) {
+            Attempt attempt = attempts.get(i);
+            if (succeeded) {
+                addSuccesses(attempt, attempts, 1);
             }
+            addUnusual(attempt);
+        }
+    }
+
+    private void addUnusual(Attempt attempt) {
+        Deque<Attempt> latest = attempt.status == AttemptStatus.FAILED ? failures : otherUnusual;
+        latest.addLast(attempt);
+        unusualBytes += attempt.bytes();
+        if (latest.size() > UNUSUAL) {
+            Attempt dropped = latest.removeFirst();
+            unusualBytes -= dropped.bytes();
+            complete &= dropped.status == AttemptStatus.SUCCEEDED;
         }
     }
 
@@ -120,21 +139,32 @@ final class Sample {
         return spread;
     }
 
-    private void addSuccess(Attempt attempt) {
-        successes++;
+    /** Adds the first attempt, and the next of the range up to this count. */
+    private void addSuccesses(Attempt first, Attempts range, int count) {
         for (int i = 0; i < Metrics.COUNT; i++) {
-            maxima[i] = Math.max(maxima[i], attempt.metrics[i]);
+            maxima[i] = Math.max(maxima[i], first.metrics[i]);
         }
-        slowest.offer(attempt);
-        largest.offer(attempt);
+        slowest.offer(first);
+        largest.offer(first);
+        while (nextKept < successes + count) {
+            int index = (int) (nextKept - successes);
+            keep(index == 0 ? first : range.get(index));
+        }
+        successes += count;
+        complete &= successes <= SIZE;
+    }
+
+    /** Reservoir sampling by Li's Algorithm L, which draws how many to skip and so need not visit them. */
+    private void keep(Attempt attempt) {
         if (uniform.size() < SIZE) {
             uniform.add(attempt);
-            return;
+        } else {
+            uniform.set(random.nextInt(SIZE), attempt);
         }
-        complete = false;
-        long place = random.nextLong(successes);
-        if (place < SIZE) {
-            uniform.set((int) place, attempt);
+        nextKept++;
+        if (uniform.size() == SIZE) {
+            keptShare *= Math.pow(1 - random.nextDouble(), 1.0 / SIZE);
+            nextKept += (long) (Math.log(1 - random.nextDouble()) / Math.log(1 - keptShare));
         }
     }
 

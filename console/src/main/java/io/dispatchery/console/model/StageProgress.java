@@ -23,22 +23,19 @@ public final class StageProgress {
     }
 
     /** An output that is lost while its stage runs shows only as a recomputation that no start announced. */
-    public void launched(AttemptInfo attempt) {
-        if (attempt.purpose() != AttemptInfo.Purpose.RECOMPUTATION) {
-            return;
-        }
-        if (expectedRecomputations > 0) {
-            expectedRecomputations--;
-        } else if (remaining < partitions) {
-            remaining++;
+    public void launched(AttemptInfo first, int count) {
+        if (first.purpose() == AttemptInfo.Purpose.RECOMPUTATION) {
+            int expected = Math.min(count, expectedRecomputations);
+            expectedRecomputations -= expected;
+            remaining += Math.min(count - expected, partitions - remaining);
         }
     }
 
-    public void attemptEnded(AttemptInfo attempt, AttemptStatus status) {
-        if (status == AttemptStatus.SUCCEEDED && remaining > 0) {
-            remaining--;
-        } else if (status == AttemptStatus.RETURNED && attempt.purpose() == AttemptInfo.Purpose.RECOMPUTATION) {
-            expectedRecomputations++;
+    public void attemptsEnded(AttemptInfo first, int count, AttemptStatus status) {
+        if (status == AttemptStatus.SUCCEEDED) {
+            remaining -= Math.min(count, remaining);
+        } else if (status == AttemptStatus.RETURNED && first.purpose() == AttemptInfo.Purpose.RECOMPUTATION) {
+            expectedRecomputations += count;
         }
     }
 

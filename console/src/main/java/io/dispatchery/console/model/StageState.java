@@ -6,7 +6,6 @@ import io.dispatchery.api.event.Event;
 import io.dispatchery.api.event.StageInfo;
 import io.dispatchery.api.metrics.Metric;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +16,6 @@ import java.util.stream.Stream;
 /** One stage, across the jobs that share it. */
 @SuppressWarnings("EnumOrdinal") // Arrays by ordinal keep the work for each attempt small.
 final class StageState extends Recent.Value {
-    private static final int MOST_LAUNCHED = 50_000;
     private static final int MOST_EXECUTORS = 5_000;
     private static final int MOST_INPUTS = 1_000;
     private static final int MOST_CUSTOM = 100;
@@ -44,7 +42,7 @@ final class StageState extends Recent.Value {
 
     private final String kind;
     private final List<Long> inputs;
-    private final Map<Long, Launch> launches = new HashMap<>();
+    private final Launches launches = new Launches();
     private final Map<String, Activity> activities = new LinkedHashMap<>();
     private final Map<String, Long> custom = new TreeMap<>();
     private final long[] byStatus = new long[AttemptStatus.values().length];
@@ -80,60 +78,55 @@ final class StageState extends Recent.Value {
         progress.ended(complete);
     }
 
-    void launched(Launch launch) {
-        AttemptInfo attempt = launch.info();
-        progress.launched(attempt);
-        if (launches.size() < MOST_LAUNCHED
-                && Text.isName(attempt.executorId())
-                && launches.put(attempt.id(), launch) == null) {
-            ownBytes += launchBytes(attempt);
-        }
+    void launched(Launch first, int count) {
+        progress.launched(first.info(), count);
+        launches.add(first, count);
     }
 
-    void attemptEnded(long time, Event.AttemptEnded event, long[] metrics) {
-        AttemptInfo info = event.attempt();
-        progress.attemptEnded(info, event.status());
-        Launch launch = launches.remove(info.id());
-        long queue = metrics[Metric.QUEUE_NANOS.ordinal()] / 1000;
-        long run = metrics[Metric.RUN_NANOS.ordinal()] / 1000;
-        if (launch == null) {
-            launch = new Launch(info, time - run - queue, false);
-        } else {
-            ownBytes -= launchBytes(launch.info());
-        }
+    /** The metrics are the event's sums. */
+    void attemptsEnded(long time, Event.RangeEnded event, long[] metrics) {
+        AttemptInfo info = event.first();
+        int count = event.count();
+        progress.attemptsEnded(info, count, event.status());
+        Launch launch = launches.remove(info, count);
         if (event.status() == AttemptStatus.RETURNED) {
             return;
         }
-        byStatus[event.status().ordinal()]++;
-        byPurpose[info.purpose().ordinal()]++;
+        byStatus[event.status().ordinal()] += count;
+        byPurpose[info.purpose().ordinal()] += count;
         for (int i = 0; i < Metrics.COUNT; i++) {
             sums[i] += metrics[i];
         }
-        if (event.status() == AttemptStatus.SUCCEEDED
-                && !event.metrics().custom().isEmpty()) {
-            event.metrics().custom().forEach(this::addCustom);
+        if (event.status() == AttemptStatus.SUCCEEDED && !event.sums().custom().isEmpty()) {
+            event.sums().custom().forEach(this::addCustom);
+        }
+        long[] means = count == 1 ? metrics : event.sums().share(0, 1, count).toArray();
+        long run = metrics[Metric.RUN_NANOS.ordinal()] / 1000;
+        // The mean wait is that of the middle of a range.
+        long queue = Math.max(0, means[Metric.QUEUE_NANOS.ordinal()] / 1000 - (run - run / count) / 2);
+        if (launch == null) {
+            launch = new Launch(info, time - run - queue, false);
         }
         Activity activity = activity(Text.name(info.executorId()));
         // Outcomes travel in batches, so the executor's own clock places an attempt better than the event's time does.
         long begin = launch.time() + queue;
         long finish = metrics[Metric.RUN_NANOS.ordinal()] == 0 ? time : Math.min(time, begin + run);
         String reason = event.status() == AttemptStatus.SUCCEEDED ? "" : Text.reason(event.reason());
-        Attempt attempt = new Attempt(
-                launch, activity.executor, event.status(), reason, Math.min(begin, finish), finish, metrics);
-        sample.add(attempt);
+        Attempts attempts = new Attempts(
+                launch, count, activity.executor, event.status(), reason, Math.min(begin, finish), finish, means);
+        sample.add(attempts);
         ownBytes -= activity.bytes();
-        activity.add(attempt);
+        activity.add(attempts, metrics);
         ownBytes += activity.bytes();
     }
 
     /** For when the ends of its attempts may be among the lost events. */
     void forgetLaunches() {
-        launches.values().forEach(launch -> ownBytes -= launchBytes(launch.info()));
         launches.clear();
     }
 
     Collection<Launch> launches() {
-        return launches.values();
+        return launches.all();
     }
 
     Collection<Activity> activities() {
@@ -193,7 +186,7 @@ final class StageState extends Recent.Value {
 
     @Override
     long bytes() {
-        return ownBytes + sample.bytes();
+        return ownBytes + launches.bytes() + sample.bytes();
     }
 
     @Override
@@ -239,9 +232,5 @@ final class StageState extends Recent.Value {
             custom.put(clipped, amount);
             ownBytes += 120 + Text.bytes(clipped);
         }
-    }
-
-    private static long launchBytes(AttemptInfo attempt) {
-        return 200 + Text.bytes(attempt.executorId());
     }
 }

@@ -46,7 +46,7 @@ public final class WebConsole implements AutoCloseable {
     /** Reads a log, and then starts a console on it. It never opens a file that the log names. */
     public static WebConsole history(Path eventLog, Settings settings) {
         Model model = new Model(false);
-        EventLog.read(eventLog, model::add);
+        EventLog.readRanges(eventLog, model::add);
         return new WebConsole(settings, model, new PrometheusPage(), false);
     }
 
@@ -69,6 +69,16 @@ public final class WebConsole implements AutoCloseable {
             public void onEvent(Event event) {
                 model.add(event);
                 metrics.onEvent(event);
+            }
+
+            @Override
+            public boolean takesRanges() {
+                return true;
+            }
+
+            @Override
+            public boolean appliesBackPressure() {
+                return true;
             }
 
             @Override

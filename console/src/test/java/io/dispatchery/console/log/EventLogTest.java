@@ -73,6 +73,7 @@ class EventLogTest {
                 "{\"event\":\"ApplicationEnded\",\"time\":99999999999999999999999}",
                 "{\"event\":\"LogStarted\",\"time\":1,\"version\":1}",
                 "{\"a\":[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[",
+                "{\"event\":\"RangeLaunched\",\"time\":1,\"attempt\":1,\"job\":1,\"stage\":1,\"partition\":0,\"executor\":\"1\",\"count\":0}",
                 "[]",
                 "INFO something else"
             })

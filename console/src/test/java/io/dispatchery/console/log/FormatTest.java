@@ -86,6 +86,8 @@ class FormatTest {
             new Event.ApplicationEnded(at(14)));
 
     private static final List<Event> SINCE_VERSION_2 = List.of(
+            new Event.RangeLaunched(at(9), FIRST.plus(10), 3),
+            new Event.RangeEnded(at(9), FIRST.plus(10), 2, AttemptStatus.SUCCEEDED, "", ran(9)),
             new Event.OutputPrinted(
                     at(9),
                     "1",
@@ -113,7 +115,7 @@ class FormatTest {
 
     static List<Event> read(Path file) {
         List<Event> events = new ArrayList<>();
-        EventLog.read(file, events::add);
+        EventLog.readRanges(file, events::add);
         return events;
     }
 
@@ -126,7 +128,25 @@ class FormatTest {
 
     @Test
     void theSampleOfVersion1IsRead() throws Exception {
-        assertThat(read(sample(1))).isEqualTo(VERSION_1);
+        List<Event> events = new ArrayList<>();
+        EventLog.read(sample(1), events::add);
+
+        assertThat(events).isEqualTo(VERSION_1).isEqualTo(read(sample(1)));
+    }
+
+    @Test
+    void rangesAreReadAsSingleAttemptsUnlessAskedFor() throws Exception {
+        List<Event> events = new ArrayList<>();
+        EventLog.read(sample(), events::add);
+
+        assertThat(events)
+                .hasSize(EVENTS.size() + 3)
+                .containsSequence(
+                        new Event.AttemptLaunched(at(9), FIRST.plus(10)),
+                        new Event.AttemptLaunched(at(9), FIRST.plus(11)),
+                        new Event.AttemptLaunched(at(9), FIRST.plus(12)),
+                        new Event.AttemptEnded(at(9), FIRST.plus(10), AttemptStatus.SUCCEEDED, "", ran(5)),
+                        new Event.AttemptEnded(at(9), FIRST.plus(11), AttemptStatus.SUCCEEDED, "", ran(4)));
     }
 
     @Test
@@ -167,6 +187,10 @@ class FormatTest {
         log.close();
 
         assertThat(read(file)).containsExactly(started);
+    }
+
+    private static Measurements ran(long nanos) {
+        return new Measurements(Map.of(Metric.RUN_NANOS, nanos), Map.of());
     }
 
     private static Instant at(long micros) {

@@ -75,6 +75,7 @@ final class DriverParts implements AutoCloseable {
 
     private final Teardown teardown = new Teardown();
     private final List<ThreadOwner> threadOwners = new CopyOnWriteArrayList<>();
+    private final ListenerBus bus;
     private final AtomicBoolean closed = new AtomicBoolean();
     private final CompletableFuture<Void> freed = new CompletableFuture<>();
     private final Thread closer = new Thread(teardown::close, "dispatchery-close");
@@ -103,10 +104,10 @@ final class DriverParts implements AutoCloseable {
             interceptors = Interceptors.start(plugins, host);
             loaders = teardown.add(new DriverLoaders(
                     loader, host::scratchDirectory, !choices.backend().runsInThisJvm()));
-            ListenerBus bus = teardown.add(new ListenerBus(settings, threads));
-            Optional<URI> console = startListeners(plugins, bus);
+            bus = teardown.add(new ListenerBus(settings, threads));
+            Optional<URI> console = startListeners(plugins);
             scheduler = new SchedulerShell(
-                    setUp(choices, bus), bus, threads, this::askForProfile, this::startExecutor, this::stopExecutor);
+                    setUp(choices), bus, threads, this::askForProfile, this::startExecutor, this::stopExecutor);
 
             Transport transport = plugins.create(
                     choices.transport(), () -> choices.transport().create(host));
@@ -136,7 +137,7 @@ final class DriverParts implements AutoCloseable {
     }
 
     /** Returns the first page that one of them shows. */
-    private Optional<URI> startListeners(Plugins plugins, ListenerBus bus) {
+    private Optional<URI> startListeners(Plugins plugins) {
         Optional<URI> page = Optional.empty();
         for (String name : new LinkedHashSet<>(host.settings().get(StandardSettings.LISTENERS))) {
             Listener.Provider provider = plugins.get(PluginType.LISTENER, name);
@@ -153,7 +154,7 @@ final class DriverParts implements AutoCloseable {
         return page;
     }
 
-    private Setup setUp(Choices choices, ListenerBus bus) {
+    private Setup setUp(Choices choices) {
         Plugins plugins = choices.plugins();
         SchedulingPolicy.Provider policies =
                 plugins.get(PluginType.POLICY, host.settings().get(StandardSettings.POLICY));
@@ -239,7 +240,9 @@ final class DriverParts implements AutoCloseable {
             closer.start();
         }
         if (Thread.currentThread() != closer && threadOwners.stream().noneMatch(ThreadOwner::ownsThisThread)) {
-            Uninterruptibles.joinUninterruptibly(closer, CLOSE_PATIENCE.plus(stopPatience()));
+            do {
+                Uninterruptibles.joinUninterruptibly(closer, CLOSE_PATIENCE.plus(stopPatience()));
+            } while (bus.isClosing());
         }
     }
 }

@@ -120,9 +120,12 @@ final class SchedulerShell implements Effects {
         loop.executeFromAnyDepth(new Posted(name, id, event));
     }
 
-    /** Waits if the scheduler is far behind. Whoever gives it new work calls this first. */
+    /** Waits if the scheduler, or a listener that applies back-pressure, is far behind. Whoever gives it new work calls this first. */
     void keepPace() {
         loop.keepPace();
+        if (!loop.isInTurn()) {
+            bus.keepPace();
+        }
     }
 
     private Runnable coalescing(String name, Consumer<Scheduler> event) {
@@ -295,6 +298,11 @@ final class SchedulerShell implements Effects {
     @Override
     public void publish(List<Event> events) {
         bus.publish(events);
+    }
+
+    @Override
+    public boolean listenersAreBehind() {
+        return bus.isBehind();
     }
 
     @Override

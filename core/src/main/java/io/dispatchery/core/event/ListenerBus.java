@@ -1,6 +1,5 @@
 package io.dispatchery.core.event;
 
-import com.google.common.util.concurrent.Uninterruptibles;
 import io.dispatchery.api.event.Event;
 import io.dispatchery.api.event.Listener;
 import io.dispatchery.api.settings.Setting;
@@ -9,6 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
 
 /** Passes events to each listener, on a thread and through a bounded queue of that listener's own. */
 public final class ListenerBus implements AutoCloseable {
@@ -17,45 +17,81 @@ public final class ListenerBus implements AutoCloseable {
             200_000,
             1,
             100_000_000,
-            "How many events may wait for one listener before it loses some.");
-    public static final List<Setting<?>> SETTINGS = List.of(QUEUE_SIZE);
+            "How many events may wait for one listener. A range of attempts is one.");
+    static final Setting<Long> QUEUE_MEMORY = Setting.size(
+            "listener.queue.memory", "64m", "About how much heap the events that wait for one listener may take.");
+    static final Setting<Duration> TIMEOUT = Setting.duration(
+            "listener.timeout",
+            "10s",
+            "How long jobs and `close()` wait for a listener that is stuck, as the event log is on a hung disk.");
 
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    public static final List<Setting<?>> SETTINGS = List.of(QUEUE_SIZE, QUEUE_MEMORY, TIMEOUT);
 
-    private final List<ListenerQueue> queues = new CopyOnWriteArrayList<>();
+    private final List<Delivery> deliveries = new CopyOnWriteArrayList<>();
     private final int capacity;
+    private final long memory;
+    private final long timeoutNanos;
     private final ThreadFactory threads;
+    private volatile boolean closing;
 
     public ListenerBus(Settings settings, ThreadFactory threads) {
         this.capacity = settings.get(QUEUE_SIZE);
+        this.memory = Math.max(1, settings.get(QUEUE_MEMORY));
+        this.timeoutNanos = TimeUnit.NANOSECONDS.convert(settings.get(TIMEOUT));
         this.threads = threads;
     }
 
     public void add(String name, Listener listener) {
-        ListenerQueue queue = new ListenerQueue(name, listener, capacity, threads);
-        queues.add(queue);
-        queue.thread.start();
+        Delivery delivery = new Delivery(name, listener, new ListenerQueue(capacity, memory), timeoutNanos, threads);
+        deliveries.add(delivery);
+        delivery.thread.start();
     }
 
     public boolean hasListeners() {
-        return !queues.isEmpty();
+        return !deliveries.isEmpty();
     }
 
     /** Never waits for a listener. */
     public void publish(List<Event> events) {
-        for (ListenerQueue queue : queues) {
-            queue.offer(events);
+        for (Delivery delivery : deliveries) {
+            delivery.offer(events);
         }
     }
 
-    /** Ends the application's events, and gives the listeners a bounded time to take in what is left. */
+    /** Whether launches should wait for a listener that applies back-pressure. */
+    public boolean isBehind() {
+        for (Delivery delivery : deliveries) {
+            if (delivery.isBehind()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Waits while such a listener is far behind, since new jobs make events even when nothing is launched. */
+    public void keepPace() {
+        if (isBehind() && deliveries.stream().noneMatch(delivery -> delivery.thread == Thread.currentThread())) {
+            deliveries.forEach(Delivery::awaitRoom);
+        }
+    }
+
+    /** Whether {@link #close} is waiting for a listener. */
+    public boolean isClosing() {
+        return closing;
+    }
+
+    /** Ends the application's events, and waits for the listeners to take in what is left. */
     @Override
     public void close() {
-        queues.forEach(ListenerQueue::end);
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
-        for (ListenerQueue queue : queues) {
-            Uninterruptibles.joinUninterruptibly(queue.thread, Duration.ofNanos(deadline - System.nanoTime()));
-            queue.thread.interrupt();
+        closing = true;
+        try {
+            deliveries.forEach(Delivery::end);
+            long endedAt = System.nanoTime();
+            for (Delivery delivery : deliveries) {
+                delivery.finish(endedAt);
+            }
+        } finally {
+            closing = false;
         }
     }
 }

@@ -1,61 +1,129 @@
 package io.dispatchery.core.event;
 
 import io.dispatchery.api.event.Event;
-import io.dispatchery.api.event.Event.ApplicationEnded;
-import io.dispatchery.api.event.Event.AttemptEnded;
-import io.dispatchery.api.event.Event.AttemptLaunched;
 import io.dispatchery.api.event.Event.EventsLost;
-import io.dispatchery.api.event.Event.ExecutorReported;
-import io.dispatchery.api.event.Listener;
 import java.time.Instant;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
 import java.util.List;
-import java.util.concurrent.ThreadFactory;
-import org.slf4j.LoggerFactory;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
 
-/** One listener's events, and the thread that delivers them. */
+/** The events that wait for one listener, bounded in number and in bytes. Thread-safe. */
 final class ListenerQueue {
-    /** Events about attempts may fill the queue to its capacity. The rarer ones, which give them meaning, have this more. */
+    /** Frequent events may fill the queue to its capacity. The rarer ones, which give them meaning, have this many more. */
     private static final int HEADROOM = 10_000;
 
-    /** After a batch the thread rests this long, since waking it for each turn of a busy scheduler costs the most. */
+    /** When it has caught up the listener rests this long, since waking it for each turn of a busy scheduler costs the most. */
     private static final long REST_MILLIS = 20;
 
-    final Thread thread;
-
-    private final String name;
-    private final Listener listener;
     private final int capacity;
-    private List<Event> waiting = new ArrayList<>();
+    private final long memory;
+    private final Queue<Event> waiting = new ArrayDeque<>();
+    private long bytes;
+    private long taken;
     private long lost;
+
+    /** The listener hears of the loss once it has taken this many events. */
+    private long lostAt;
+
+    /** A pause ends once this many events are taken, so heartbeats or output that outrun a listener cannot stop jobs for good. */
+    private long pauseEndsAt;
+
     private boolean ended;
     private boolean resting;
-    private boolean warned;
 
-    ListenerQueue(String name, Listener listener, int capacity, ThreadFactory threads) {
-        this.name = name;
-        this.listener = listener;
+    ListenerQueue(int capacity, long memory) {
         this.capacity = capacity;
-        this.thread = threads.newThread(this::deliver);
+        this.memory = memory;
     }
 
-    synchronized void offer(List<Event> events) {
+    /** With {@code paced}, jobs wait for this queue. That bounds the events of their progress, so none of those is dropped. */
+    synchronized void offer(List<Event> events, boolean paced) {
         if (ended) {
             return;
         }
+        boolean hadLost = lost > 0;
         for (Event event : events) {
-            boolean frequent = event instanceof AttemptLaunched
-                    || event instanceof AttemptEnded
-                    || event instanceof ExecutorReported;
-            if (waiting.size() < (frequent ? capacity : capacity + HEADROOM)) {
+            if (!fills(1) || mayOverfill(event, paced)) {
                 waiting.add(event);
+                bytes += EventSizes.bytes(event);
             } else {
-                lost++;
+                lost += EventSizes.count(event);
             }
         }
-        if (!resting || isFilling()) {
+        if (!hadLost) {
+            lostAt = taken + waiting.size();
+        }
+        if (taken >= pauseEndsAt && fills(4)) {
+            pauseEndsAt = taken + waiting.size();
+        }
+        if (!resting || fills(8)) {
             notifyAll();
         }
+    }
+
+    private boolean mayOverfill(Event event, boolean paced) {
+        if (event instanceof Event.ExecutorReported
+                || event instanceof Event.OutputPrinted
+                || event instanceof Event.StageSampled
+                || event instanceof Event.AttemptStack) {
+            return false;
+        }
+        boolean frequent = event instanceof Event.AttemptLaunched
+                || event instanceof Event.AttemptEnded
+                || event instanceof Event.RangeLaunched
+                || event instanceof Event.RangeEnded
+                || event instanceof Event.AttemptThrew;
+        return paced || (!frequent && waiting.size() < capacity + HEADROOM && bytes - memory < memory / 4);
+    }
+
+    /** Whether at least one part in this many is full. */
+    private boolean fills(int parts) {
+        return (long) waiting.size() * parts >= capacity || bytes * parts >= memory;
+    }
+
+    /** Whether launches should wait. */
+    synchronized boolean isLong() {
+        return taken < pauseEndsAt && fills(4);
+    }
+
+    /** If new jobs should wait, waits a moment for room. Returns whether they still should. */
+    @SuppressWarnings("WaitNotInLoop") // The caller has the loop.
+    synchronized boolean awaitRoom() throws InterruptedException {
+        long until = pauseEndsAt;
+        if (taken < until && fills(2)) {
+            wait(REST_MILLIS);
+        }
+        return taken < until && fills(2) && !ended;
+    }
+
+    /** The next event, or null if none waits. */
+    synchronized @Nullable Event poll() {
+        if (lost > 0 && taken >= lostAt) {
+            Event notice = new EventsLost(Instant.now(), lost);
+            lost = 0;
+            return notice;
+        }
+        Event event = waiting.poll();
+        if (event != null) {
+            taken++;
+            bytes -= EventSizes.bytes(event);
+        }
+        return event;
+    }
+
+    /** Rests, and then waits for an event. Returns false once all have been taken and no more will come. */
+    @SuppressWarnings("WaitNotInLoop") // Waking early does no harm.
+    synchronized boolean awaitMore() throws InterruptedException {
+        if (taken > 0 && !ended && !fills(8)) {
+            resting = true;
+            wait(REST_MILLIS);
+            resting = false;
+        }
+        while (waiting.isEmpty() && !ended) {
+            wait();
+        }
+        return !waiting.isEmpty() || lost > 0;
     }
 
     synchronized void end() {
@@ -63,81 +131,14 @@ final class ListenerQueue {
         notifyAll();
     }
 
-    /** What is waiting, which is nothing only once all has been taken and no more will come. */
-    private synchronized List<Event> take() throws InterruptedException {
-        while (waiting.isEmpty() && !ended) {
-            wait();
+    /** Drops all that waits, and returns how many events the listener has lost and not heard of. */
+    synchronized long discard() {
+        for (Event event : waiting) {
+            lost += EventSizes.count(event);
         }
-        List<Event> taken = waiting;
-        waiting = new ArrayList<>();
-        if (lost > 0) {
-            taken.add(new EventsLost(Instant.now(), lost));
-            lost = 0;
-        }
-        return taken;
-    }
-
-    @SuppressWarnings("WaitNotInLoop") // Waking early does no harm.
-    private synchronized void rest() throws InterruptedException {
-        if (!ended && !isFilling()) {
-            resting = true;
-            wait(REST_MILLIS);
-            resting = false;
-        }
-    }
-
-    private boolean isFilling() {
-        return waiting.size() >= capacity / 8;
-    }
-
-    private synchronized boolean isIdle() {
-        return waiting.isEmpty();
-    }
-
-    private void deliver() {
-        try {
-            for (List<Event> events = take(); !events.isEmpty(); events = take()) {
-                for (Event event : events) {
-                    guard(() -> listener.onEvent(event));
-                }
-                if (isIdle()) {
-                    guard(listener::onIdle);
-                    rest();
-                }
-            }
-            guard(() -> listener.onEvent(new ApplicationEnded(Instant.now())));
-        } catch (InterruptedException e) {
-            warn(e);
-        } finally {
-            guard(listener::close);
-        }
-    }
-
-    private void guard(Call call) {
-        try {
-            call.run();
-        } catch (Throwable e) {
-            warn(e);
-        }
-        // Only closing may interrupt the delivery, not a listener that sets its own flag.
-        if (Thread.interrupted() && hasEnded()) {
-            Thread.currentThread().interrupt();
-        }
-    }
-
-    private synchronized boolean hasEnded() {
-        return ended;
-    }
-
-    private void warn(Throwable failure) {
-        if (!warned) {
-            warned = true;
-            LoggerFactory.getLogger(ListenerBus.class)
-                    .warn("the listener \"{}\" failed; its later failures are not shown", name, failure);
-        }
-    }
-
-    private interface Call {
-        void run() throws Exception;
+        waiting.clear();
+        bytes = 0;
+        lostAt = taken;
+        return lost;
     }
 }

@@ -8,25 +8,25 @@ import org.jspecify.annotations.Nullable;
  * result and nothing else.
  *
  * @param runNanos of all the attempts together
+ * @param metrics the sums of all the attempts
  */
 public record Outcome(long attemptId, int count, Ending ending, long runNanos, Measurements metrics) {
     public Outcome(long attemptId, Ending ending, long runNanos, Measurements metrics) {
         this(attemptId, 1, ending, runNanos, metrics);
     }
 
-    /** The result of a single attempt, if it succeeded and has nothing else to report. */
+    /** The result of a single attempt, if it succeeded and has nothing else to report but metrics. */
     public byte @Nullable [] bareResult() {
         return ending instanceof Ending.Succeeded success
                         && success.hasResults()
                         && !success.wroteBlock()
                         && success.updates().isEmpty()
-                        && !isMeasured()
                 ? success.results()[0]
                 : null;
     }
 
     @SuppressWarnings("ReferenceEquality") // Attempts that nobody listens to share one object.
-    boolean isMeasured() {
+    public boolean isMeasured() {
         return metrics != Measurements.NONE;
     }
 

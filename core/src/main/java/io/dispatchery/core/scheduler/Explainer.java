@@ -55,6 +55,9 @@ final class Explainer {
 
             return running + describeStuck();
         }
+        if (ready != null && placement.isHeld()) {
+            return "waiting for a listener, such as the event log, to catch up";
+        }
         if (ready != null) {
             return "needs " + describe(ready) + "; waiting for other work to end (" + describeCluster() + ")";
         }

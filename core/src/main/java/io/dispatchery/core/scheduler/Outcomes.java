@@ -84,7 +84,7 @@ final class Outcomes {
 
     private void accept(Attempt attempt, Outcome outcome, int position) {
         Ending ending = outcome.ending();
-        Measurements metrics = outcome.metrics();
+        Measurements metrics = outcome.metrics().share(position, position + attempt.count(), outcome.count());
         if (!attempt.isLive()) {
             attempts.retire(attempt, AttemptStatus.KILLED, attempt.killReason(), metrics);
             if (ending instanceof Ending.Succeeded success && success.wroteBlock()) {

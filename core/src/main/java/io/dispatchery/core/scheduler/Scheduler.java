@@ -375,6 +375,7 @@ public final class Scheduler {
     /** To be called as {@link Effects#setAlarm} asks. */
     public void alarm() {
         outboxes.alarm();
+        events.alarm();
     }
 
     public void endTurn() {
@@ -393,7 +394,7 @@ public final class Scheduler {
             waitingJobs.failForOutage(outage);
         }
         fleet.replenish();
-        placement.place();
+        placement.place(events.holdLaunches());
         outboxes.flush();
         table.announce();
         events.flush();

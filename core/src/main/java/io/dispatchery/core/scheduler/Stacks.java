@@ -39,7 +39,7 @@ final class Stacks {
                 && before.frames().equals(stack.frames());
         if (events.isListening() && stack.runNanos() >= NOTABLE_NANOS && !known) {
             events.add(new AttemptStack(
-                    events.time(), attempt.describe(0), stack.runNanos(), stack.state(), stack.frames()));
+                    events.time(), attempt.describe(), stack.runNanos(), stack.state(), stack.frames()));
         }
     }
 

@@ -1,9 +1,11 @@
 package io.dispatchery.core.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.dispatchery.api.block.BlockId;
 import io.dispatchery.api.metrics.Measurements;
+import io.dispatchery.api.metrics.Metric;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.core.block.Holder;
 import io.dispatchery.core.protocol.Ending;
@@ -30,6 +32,7 @@ class ReportsTest implements ExecutorEffects {
     private final ExecutorControl control = new ExecutorControl(1, Settings.of(Map.of()), this);
     private final Queue<Assignment> running = new ArrayDeque<>();
     private final List<String> reports = new ArrayList<>();
+    private final List<Outcome> outcomes = new ArrayList<>();
     private boolean alarmIsSet;
     private long nextId;
     private long now;
@@ -40,6 +43,30 @@ class ReportsTest implements ExecutorEffects {
         finish(100, SUCCESS, 1_000);
 
         assertThat(reports).containsExactly("0+100 Succeeded");
+    }
+
+    @Test
+    void measuredAttemptsComeAsOneOutcomeOnlyIfTheyAreTinyAndAlike() {
+        launch(0, 9, true);
+        finish(2, SUCCESS, measured(1_000, 1, Map.of()));
+        finish(1, SUCCESS, measured(99_999, 1, Map.of()));
+        finish(2, SUCCESS, measured(1_000, 2, Map.of()));
+        finish(2, SUCCESS, measured(100_000, 2, Map.of()));
+        finish(2, SUCCESS, measured(1_000, 2, Map.of("own", 1L)));
+
+        assertThat(outcomes)
+                .extracting(Outcome::attemptId, Outcome::count, Outcome::metrics)
+                .containsExactlyInAnyOrder(
+                        tuple(0L, 3, measured(101_999, 3, Map.of())),
+                        tuple(3L, 2, measured(2_000, 4, Map.of())),
+                        tuple(5L, 1, measured(100_000, 2, Map.of())),
+                        tuple(6L, 1, measured(100_000, 2, Map.of())),
+                        tuple(7L, 1, measured(1_000, 2, Map.of("own", 1L))),
+                        tuple(8L, 1, measured(1_000, 2, Map.of("own", 1L))));
+    }
+
+    private static Measurements measured(long runNanos, long records, Map<String, Long> custom) {
+        return new Measurements(Map.of(Metric.RUN_NANOS, runNanos, Metric.RECORDS_IN, records), custom);
     }
 
     @Test
@@ -139,9 +166,17 @@ class ReportsTest implements ExecutorEffects {
     }
 
     private void finish(int count, Ending ending, long runNanos) {
+        finish(count, ending, runNanos, Measurements.NONE);
+    }
+
+    private void finish(int count, Ending ending, Measurements metrics) {
+        finish(count, ending, metrics.get(Metric.RUN_NANOS), metrics);
+    }
+
+    private void finish(int count, Ending ending, long runNanos, Measurements metrics) {
         for (int i = 0; i < count; i++) {
             Assignment attempt = running.remove();
-            Outcome outcome = new Outcome(attempt.attemptId(), ending, runNanos, Measurements.NONE);
+            Outcome outcome = new Outcome(attempt.attemptId(), ending, runNanos, metrics);
             turn(() -> control.finished(attempt, outcome));
         }
     }
@@ -157,6 +192,7 @@ class ReportsTest implements ExecutorEffects {
             reports.add(overdue.attemptId() + " Overdue");
             return;
         }
+        outcomes.addAll(((StatusUpdate) message).outcomes());
         reports.add(((StatusUpdate) message)
                 .outcomes().stream()
                         .map(outcome -> outcome.attemptId() + "+" + outcome.count() + " "

@@ -2,13 +2,20 @@ package io.dispatchery.core.event;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dispatchery.api.event.AttemptInfo;
+import io.dispatchery.api.event.AttemptStatus;
 import io.dispatchery.api.event.Event;
 import io.dispatchery.api.event.Event.ApplicationEnded;
 import io.dispatchery.api.event.Event.EventsLost;
 import io.dispatchery.api.event.Event.ExecutorReported;
 import io.dispatchery.api.event.Event.JobWaiting;
+import io.dispatchery.api.event.Listener;
+import io.dispatchery.api.event.OutputLine;
+import io.dispatchery.api.metrics.Measurements;
+import io.dispatchery.api.metrics.Metric;
 import io.dispatchery.api.settings.Settings;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
@@ -42,6 +49,54 @@ class ListenerBusTest {
                 assertThat(heard.take()).isEqualTo(rare(number));
             }
         }
+    }
+
+    @Test
+    void rangeIsExpandedUnlessTheListenerTakesRanges() throws Exception {
+        AttemptInfo first = AttemptInfo.builder(7).partition(3).build();
+        Event range = new Event.RangeEnded(Instant.EPOCH, first, 3, AttemptStatus.SUCCEEDED, "", ran(11));
+        BlockingQueue<Event> ranges = new LinkedBlockingQueue<>();
+        try (bus) {
+            bus.add("plain", heard::add);
+            bus.add("ranges", new Listener() {
+                @Override
+                public void onEvent(Event event) {
+                    ranges.add(event);
+                }
+
+                @Override
+                public boolean takesRanges() {
+                    return true;
+                }
+            });
+            bus.publish(List.of(range));
+        }
+
+        assertThat(ranges.take()).isEqualTo(range);
+        assertThat(heard).hasSize(4).startsWith(ended(7, 3, 4), ended(8, 4, 4), ended(9, 5, 3));
+    }
+
+    private static Event ended(long id, int partition, long nanos) {
+        AttemptInfo attempt = AttemptInfo.builder(id).partition(partition).build();
+        return new Event.AttemptEnded(Instant.EPOCH, attempt, AttemptStatus.SUCCEEDED, "", ran(nanos));
+    }
+
+    private static Measurements ran(long nanos) {
+        return new Measurements(Map.of(Metric.RUN_NANOS, nanos), Map.of("own", nanos));
+    }
+
+    @Test
+    void queueIsBoundedByMemoryAndHoldsNoLaunches() throws Exception {
+        Event printed = new Event.OutputPrinted(
+                Instant.EPOCH, "1", List.of(new OutputLine("1", 1, 1, 1, 1, "x".repeat(200_000))), 0);
+        try (ListenerBus small = new ListenerBus(Settings.of(Map.of("listener.queue.memory", "1m")), Thread::new)) {
+            small.add("plain", heard::add);
+            small.publish(Collections.nCopies(10, printed));
+            assertThat(small.isBehind()).isFalse();
+        }
+
+        assertThat(List.of(heard.take(), heard.take(), heard.take())).containsOnly(printed);
+        assertThat(((EventsLost) heard.take()).count()).isEqualTo(7);
     }
 
     @Test

@@ -44,6 +44,10 @@ final class Script implements Effects {
 
     final Scheduler scheduler;
     final List<String> log = new ArrayList<>();
+    final List<Event> events = new ArrayList<>();
+
+    /** Whether a listener that applies back-pressure is behind. */
+    boolean behind;
     /** The executors that were asked for and not stopped, each with its own profile or null. */
     final Map<String, ExecutorProfile> started = new LinkedHashMap<>();
 
@@ -61,8 +65,12 @@ final class Script implements Effects {
     }
 
     Script(Map<String, String> settings, long heapBytes) {
+        this(settings, heapBytes, false);
+    }
+
+    Script(Map<String, String> settings, long heapBytes, boolean listening) {
         scheduler = new Scheduler(
-                new Setup(Settings.of(settings), job -> 0, Map.of(KIND, 1), true, false, false, heapBytes), this);
+                new Setup(Settings.of(settings), job -> 0, Map.of(KIND, 1), true, false, listening, heapBytes), this);
         turn(scheduler::start);
     }
 
@@ -200,7 +208,14 @@ final class Script implements Effects {
     public void clusterChanged() {}
 
     @Override
-    public void publish(List<Event> events) {}
+    public void publish(List<Event> batch) {
+        events.addAll(batch);
+    }
+
+    @Override
+    public boolean listenersAreBehind() {
+        return behind;
+    }
 
     @Override
     public void warn(String line) {

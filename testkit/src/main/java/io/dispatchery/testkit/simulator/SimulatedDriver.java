@@ -9,8 +9,10 @@ import io.dispatchery.core.scheduler.environment.Effects;
 import io.dispatchery.core.scheduler.environment.Setup;
 import io.dispatchery.core.settings.SchedulerSettings;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -93,8 +95,16 @@ final class SimulatedDriver implements Effects {
     @Override
     public void publish(List<Event> events) {
         if (judged) {
-            cluster.referee.hear(events);
+            List<Event> single = new ArrayList<>();
+            events.forEach(event -> event.expand(single::add));
+            cluster.referee.hear(single);
         }
+    }
+
+    /** A listener falls behind for 20 ms in every 130. */
+    @Override
+    public boolean listenersAreBehind() {
+        return judged && TimeUnit.NANOSECONDS.toMillis(world.now()) % 130 >= 110;
     }
 
     @Override

@@ -163,7 +163,7 @@ final class Browser implements AutoCloseable {
                 Map.of("width", WIDTH, "height", height, "deviceScaleFactor", 1, "mobile", false));
     }
 
-    private static Optional<File> onPath(String program) {
+    static Optional<File> onPath(String program) {
         return Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
                 .map(directory -> new File(directory, program))
                 .filter(File::canExecute)

@@ -140,14 +140,14 @@ public final class Attempt {
         status = Status.STUCK;
     }
 
-    /** One of the attempts that it stands for, as listeners see it. */
-    public AttemptInfo describe(int offset) {
+    /** The first of the attempts that it stands for, as listeners see it. */
+    public AttemptInfo describe() {
         Launch launch = sent.launch;
         return new AttemptInfo(
-                id + offset,
+                id,
                 launch.job().id(),
                 stage().id(),
-                partition + offset,
+                partition,
                 sent.number,
                 executor().id(),
                 launch.purpose());

@@ -3,10 +3,13 @@ package io.dispatchery.core.scheduler.attempt;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
+import io.dispatchery.api.event.AttemptInfo;
 import io.dispatchery.api.event.AttemptStatus;
 import io.dispatchery.api.event.Event.AttemptEnded;
 import io.dispatchery.api.event.Event.AttemptLaunched;
 import io.dispatchery.api.event.Event.AttemptThrew;
+import io.dispatchery.api.event.Event.RangeEnded;
+import io.dispatchery.api.event.Event.RangeLaunched;
 import io.dispatchery.api.metrics.Measurements;
 import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.protocol.Message.KillTask;
@@ -80,8 +83,11 @@ public final class Attempts {
         if (bytes >= Pacing.QUEUE_BYTES) {
             executor.outbox().flush();
         }
-        for (int i = 0; events.isListening() && i < count; i++) {
-            events.add(new AttemptLaunched(events.time(), attempt.describe(i)));
+        if (events.isListening()) {
+            events.add(
+                    count == 1
+                            ? new AttemptLaunched(events.time(), attempt.describe())
+                            : new RangeLaunched(events.time(), attempt.describe(), count));
         }
     }
 
@@ -128,7 +134,7 @@ public final class Attempts {
         return front;
     }
 
-    /** Ends an attempt, frees what it held, and tells the listeners. */
+    /** Ends an attempt, frees what it held, and tells the listeners. The metrics of a range are its sums. */
     public void retire(Attempt attempt, AttemptStatus status, String reason, Measurements metrics) {
         StageAttempts ofStage = of(attempt);
         ofStage.remove(attempt);
@@ -145,15 +151,19 @@ public final class Attempts {
             stuck.remove(attempt);
         }
         releaseIfOver(attempt.stage(), ofStage);
-        for (int i = 0; events.isListening() && i < attempt.count(); i++) {
-            events.add(new AttemptEnded(events.time(), attempt.describe(i), status, reason, metrics));
+        if (events.isListening()) {
+            AttemptInfo first = attempt.describe();
+            events.add(
+                    attempt.count() == 1
+                            ? new AttemptEnded(events.time(), first, status, reason, metrics)
+                            : new RangeEnded(events.time(), first, attempt.count(), status, reason, metrics));
         }
     }
 
     /** Ends an attempt that threw. */
     public void retire(Attempt attempt, Ending.Failed thrown, Measurements metrics) {
         if (events.isListening()) {
-            events.add(new AttemptThrew(events.time(), attempt.describe(0), thrown.stackTrace(), thrown.lastLines()));
+            events.add(new AttemptThrew(events.time(), attempt.describe(), thrown.stackTrace(), thrown.lastLines()));
         }
         retire(attempt, AttemptStatus.FAILED, thrown.summary(), metrics);
     }

@@ -31,6 +31,9 @@ public interface Effects {
 
     void publish(List<Event> events);
 
+    /** Whether a listener that applies back-pressure has so many events waiting that nothing should be launched. */
+    boolean listenersAreBehind();
+
     /** Logs what an operator should know, such as a lost executor. */
     void warn(String line);
 

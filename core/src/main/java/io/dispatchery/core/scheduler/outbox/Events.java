@@ -1,6 +1,7 @@
 package io.dispatchery.core.scheduler.outbox;
 
 import io.dispatchery.api.event.Event;
+import io.dispatchery.core.protocol.Pacing;
 import io.dispatchery.core.scheduler.environment.Effects;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ public final class Events {
     private final boolean listening;
     private List<Event> batch = new ArrayList<>();
     private @Nullable Instant time;
+    private boolean alarmIsSet;
 
     public Events(Effects effects, boolean listening) {
         this.effects = effects;
@@ -33,6 +35,20 @@ public final class Events {
 
     public void add(Event event) {
         batch.add(event);
+    }
+
+    /** Whether launches have to wait for a listener. If so, another turn comes in a moment. */
+    public boolean holdLaunches() {
+        boolean behind = listening && effects.listenersAreBehind();
+        if (behind && !alarmIsSet) {
+            alarmIsSet = true;
+            effects.setAlarm(Pacing.HOLD_NANOS);
+        }
+        return behind;
+    }
+
+    public void alarm() {
+        alarmIsSet = false;
     }
 
     /** Publishes the events. Called at the end of each turn. */

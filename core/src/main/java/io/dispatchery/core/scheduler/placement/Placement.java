@@ -38,6 +38,7 @@ public final class Placement {
     private final ExecutorQueues executorQueues;
     private final Offers offers;
     private final RunTimeGuesses guesses = new RunTimeGuesses();
+    private boolean held;
 
     public Placement(
             Membership members,
@@ -63,10 +64,11 @@ public final class Placement {
         this.offers = new Offers(reservations, executorQueues, launcher, clock);
     }
 
-    /** Places all that can be placed now. */
-    public void place() {
+    /** Places all that can be placed now. While launches are held for a listener, work only lines up. */
+    public void place(boolean hold) {
+        held = hold;
         queues.followMembership();
-        for (WaitQueue.Entry entry = next(); entry != null; entry = next()) {
+        for (WaitQueue.Entry entry = next(); entry != null && !hold; entry = next()) {
             giveTurn(entry);
         }
         queues.endTurn();
@@ -169,6 +171,11 @@ public final class Placement {
         }
         executorQueues.reported(executor, gaveBack);
         queues.update(executor);
+    }
+
+    /** Whether the last turn held its launches for a listener. */
+    public boolean isHeld() {
+        return held;
     }
 
     /** Whether some executor is kept for a suspect. */
