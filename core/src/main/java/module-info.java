@@ -20,6 +20,7 @@ module io.dispatchery.core {
     exports io.dispatchery.core.executor;
     exports io.dispatchery.core.host;
     exports io.dispatchery.core.jar;
+    exports io.dispatchery.core.output;
     exports io.dispatchery.core.plugin;
     exports io.dispatchery.core.protocol;
     exports io.dispatchery.core.rpc;

@@ -72,6 +72,7 @@ final class ClusterOptions {
             }
             settings.merge(ExecutorSettings.PLUGINS.key(), directory.toString(), (before, next) -> before + "," + next);
         }
+        Main.keepConsole(command, settings);
         return settings;
     }
 

@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.cli.terminal.Shutdown;
+import io.dispatchery.cli.terminal.TerminalProvider;
+import io.dispatchery.console.web.ConsoleProvider;
 import io.dispatchery.core.jar.CommonPoolThreads;
+import io.dispatchery.core.output.StandardStreams;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.OutputStream;
@@ -12,6 +15,8 @@ import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.nio.charset.Charset;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -56,6 +61,7 @@ public final class Main {
     boolean version;
 
     private final OutputStream results;
+    private @Nullable ConsoleAfterFailure console;
 
     private Main(OutputStream results) {
         this.results = results;
@@ -65,6 +71,8 @@ public final class Main {
         // Kryo would print a warning on Java 25.
         System.setProperty("kryo.unsafe", "false");
         CommonPoolThreads.install();
+        TerminalProvider.protectBars();
+        StandardStreams.takeOver();
         int status = run(new FileOutputStream(FileDescriptor.out), System.err, arguments);
         // After a success, threads that a submitted program started may go on.
         if (status != ExitCode.OK && !Shutdown.isUnderWay()) {
@@ -74,7 +82,8 @@ public final class Main {
 
     /** Runs one command and returns its exit status. */
     public static int run(OutputStream results, OutputStream messages, String... arguments) {
-        CommandLine line = new CommandLine(new Main(results))
+        Main main = new Main(results);
+        CommandLine line = new CommandLine(main)
                 .setOut(new PrintWriter(new OutputStreamWriter(results, UTF_8), true))
                 .setErr(new PrintWriter(new OutputStreamWriter(messages, UTF_8), true))
                 .setExpandAtFiles(false)
@@ -82,7 +91,18 @@ public final class Main {
                 .setParameterExceptionHandler((problem, ignored) -> misuse(problem))
                 .setExecutionExceptionHandler((problem, command, parsed) -> failure(problem, command.getErr()));
         line.getSubcommands().forEach((name, command) -> command.setStopAtPositional(name.equals("submit")));
-        return line.execute(arguments);
+        int status = line.execute(arguments);
+        if (main.console != null) {
+            main.console.end(status != ExitCode.OK && status != BROKEN_PIPE && !Shutdown.isUnderWay(), line.getErr());
+        }
+        return status;
+    }
+
+    /** Keeps the console that these settings ask for until the command has reported its failure, if it has one. */
+    static void keepConsole(CommandSpec command, Map<String, String> settings) {
+        if (settings.containsKey(ConsoleProvider.ENABLED.key())) {
+            ((Main) command.root().userObject()).console = new ConsoleAfterFailure(settings);
+        }
     }
 
     /** Where a command writes its results. Close it to flush them. */

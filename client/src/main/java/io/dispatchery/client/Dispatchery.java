@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.dispatchery.api.DispatcheryException;
+import io.dispatchery.api.event.OutputLine;
 import io.dispatchery.api.job.Driver;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.plugin.Plugin;
@@ -21,6 +22,7 @@ import io.dispatchery.client.plan.Operators;
 import io.dispatchery.core.driver.DriverRuntime;
 import io.dispatchery.core.jar.ClassLoaders;
 import io.dispatchery.core.jar.JarLoader;
+import io.dispatchery.core.output.OutputSettings;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -30,6 +32,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -214,6 +217,7 @@ public final class Dispatchery implements AutoCloseable {
         private final List<Plugin> plugins = new ArrayList<>();
         private final List<Path> jars = new ArrayList<>();
         private @Nullable ClassLoader loader;
+        private @Nullable Consumer<? super OutputLine> output;
 
         private Builder() {}
 
@@ -252,6 +256,17 @@ public final class Dispatchery implements AutoCloseable {
             return this;
         }
 
+        /**
+         * Takes the lines that tasks print, in place of standard error. It is called by one thread at a time and may block,
+         * at the cost of lines, which are counted. This sets {@code output} to {@code on} unless that is chosen, so on the
+         * {@code local} backend {@link System#out} and {@link System#err} are wrapped until the cluster closes.
+         */
+        public Builder output(Consumer<? super OutputLine> target) {
+            output = requireNonNull(target);
+            settings.putIfAbsent(OutputSettings.MODE.key(), "on");
+            return this;
+        }
+
         /** Adds jars, or directories of classes, to those that the class loader has. */
         public Builder jars(Path... paths) {
             jars.addAll(List.of(paths));
@@ -268,7 +283,7 @@ public final class Dispatchery implements AutoCloseable {
             }
             ClassLoader parent = loader != null ? loader : defaultLoader();
             if (jars.isEmpty()) {
-                return new Dispatchery(DriverRuntime.start(chosen, List.copyOf(plugins), parent));
+                return new Dispatchery(DriverRuntime.start(chosen, List.copyOf(plugins), parent, output));
             }
             // The jars must be added to a loader that sees the caller, or its jobs would not get them.
             ClassLoader caller = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
@@ -277,7 +292,7 @@ public final class Dispatchery implements AutoCloseable {
             boolean below = loader == null && caller != null && ClassLoaders.isAncestorOrSelf(parent, caller);
             JarLoader withJars = new JarLoader(jars, below ? caller : parent);
             try {
-                DriverRuntime driver = DriverRuntime.start(chosen, List.copyOf(plugins), withJars);
+                DriverRuntime driver = DriverRuntime.start(chosen, List.copyOf(plugins), withJars, output);
                 driver.afterClose(withJars::close);
                 return new Dispatchery(driver);
             } catch (RuntimeException | Error e) {

@@ -23,6 +23,12 @@ public final class ExecutorLaunch {
     /** A variable in which a backend may tell an executor where its log can be found. */
     public static final String LOG_VARIABLE = "DISPATCHERY_LOG";
 
+    /**
+     * A variable in which a backend may name the file that an executor's standard output and error go to. The executor then
+     * keeps that file to the setting {@code executor.log.size}. It must be the executor's own, and opened for appending.
+     */
+    public static final String LOG_FILE_VARIABLE = "DISPATCHERY_LOG_FILE";
+
     private final String applicationId;
     private final String executorId;
     private final ExecutorProfile profile;

@@ -1,12 +1,18 @@
 package io.dispatchery.cli.terminal;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.dispatchery.api.event.AttemptStatus;
 import io.dispatchery.api.event.Event;
 import io.dispatchery.console.model.StageProgress;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -50,6 +56,30 @@ final class ProgressBars {
 
     ProgressBars(PrintStream terminal) {
         this.terminal = terminal;
+    }
+
+    /** The terminal, for frames and all else. What follows a frame erases it first, and the next frame draws below that. */
+    static OutputStream erasedByWrites(OutputStream terminal) {
+        byte[] frameEnd = WRAP_AND_RESTORE.getBytes(US_ASCII);
+        return new FilterOutputStream(terminal) {
+            private boolean afterFrame;
+
+            @Override
+            public void write(int value) throws IOException {
+                write(new byte[] {(byte) value}, 0, 1);
+            }
+
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+                if (afterFrame) {
+                    out.write(ERASE_BELOW.getBytes(US_ASCII));
+                }
+                out.write(bytes, offset, length);
+                int end = offset + length;
+                afterFrame = Arrays.equals(
+                        bytes, Math.max(offset, end - frameEnd.length), end, frameEnd, 0, frameEnd.length);
+            }
+        };
     }
 
     void add(Event event) {

@@ -7,6 +7,7 @@ import io.dispatchery.api.plugin.PluginContext;
 import io.dispatchery.api.settings.Setting;
 import io.dispatchery.api.settings.Settings;
 import java.io.PrintStream;
+import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -33,11 +34,22 @@ public final class TerminalProvider implements Listener.Provider {
     /** For {@link java.util.ServiceLoader}. */
     public TerminalProvider() {}
 
+    /** Whether standard error is a terminal. */
+    public static boolean isAtTerminal() {
+        return Boolean.getBoolean(AT_TERMINAL);
+    }
+
+    /** Keeps the lines on standard error from running into the bars. A main method calls this before anyone keeps that stream. */
+    public static void protectBars() {
+        if (isAtTerminal()) {
+            Charset charset = Charset.forName(System.getProperty("native.encoding"));
+            System.setErr(new PrintStream(ProgressBars.erasedByWrites(System.err), true, charset));
+        }
+    }
+
     /** The value of {@link #PROGRESS} for a user who chose none. */
     public static String usualProgress() {
-        return (Boolean.getBoolean(AT_TERMINAL) ? Progress.BARS : Progress.SUMMARY)
-                .name()
-                .toLowerCase(Locale.ROOT);
+        return (isAtTerminal() ? Progress.BARS : Progress.SUMMARY).name().toLowerCase(Locale.ROOT);
     }
 
     @Override

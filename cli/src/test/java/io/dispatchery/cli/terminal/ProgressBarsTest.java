@@ -32,6 +32,20 @@ class ProgressBarsTest {
     }
 
     @Test
+    void aLineErasesTheBarsBeforeItIsPrinted() {
+        PrintStream err = new PrintStream(ProgressBars.erasedByWrites(terminal), true, UTF_8);
+        err.print("before\n");
+        new ProgressBars(err).add(new Event.JobWaiting(at(0), 1, "no executor"));
+        err.print("one\n");
+        err.print("two\n");
+
+        assertThat(terminal.toString(UTF_8))
+                .startsWith("before\n")
+                .contains("job 1 waits")
+                .endsWith("\033[Jone\ntwo\n");
+    }
+
+    @Test
     void aQuickStageDrawsNothing() {
         assertThat(show(started(1, "split"))).isEmpty();
         assertThat(show(ended(150, AttemptStatus.SUCCEEDED))).isEmpty();

@@ -21,7 +21,7 @@ public final class EventLogProvider implements Listener.Provider {
 
     public static final Setting<String> FILE = Setting.text(
             "event-log.file", "", "Writes the event log to this new file. A name that ends in `.gz` is compressed.");
-    static final Setting<String> DIRECTORY = Setting.text(
+    public static final Setting<String> DIRECTORY = Setting.text(
             "event-log.dir", "", "Writes the event log into this directory, named after the application's id.");
     static final Setting<Codec> CODEC =
             Setting.choice("event-log.codec", Codec.NONE, "How the event log is compressed: `none` or `gzip`.");

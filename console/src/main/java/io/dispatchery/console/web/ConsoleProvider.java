@@ -40,9 +40,10 @@ public final class ConsoleProvider implements Listener.Provider {
 
     @Override
     public Listener create(PluginContext context) {
+        KeptConsole.makeRoom();
         WebConsole console = WebConsole.live(context.settings());
         // Not through a logger, whose files would keep the token.
         System.err.println("Console: " + console.displayAddress());
-        return console.listener();
+        return console.listener(KeptConsole.opened(console));
     }
 }

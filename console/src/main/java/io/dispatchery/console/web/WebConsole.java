@@ -64,6 +64,10 @@ public final class WebConsole implements AutoCloseable {
 
     /** For {@link Listener#named}. The driver's end closes the console, once the open pages have shown that end. */
     public Listener listener() {
+        return listener(this::close);
+    }
+
+    Listener listener(Runnable atEnd) {
         return new Listener() {
             @Override
             public void onEvent(Event event) {
@@ -91,7 +95,7 @@ public final class WebConsole implements AutoCloseable {
                 try {
                     viewers.awaitAll();
                 } finally {
-                    WebConsole.this.close();
+                    atEnd.run();
                 }
             }
         };

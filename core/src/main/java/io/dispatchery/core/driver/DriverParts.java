@@ -9,6 +9,7 @@ import io.dispatchery.api.backend.WaitingTasks;
 import io.dispatchery.api.block.BlockStore;
 import io.dispatchery.api.event.Event.ApplicationStarted;
 import io.dispatchery.api.event.Listener;
+import io.dispatchery.api.event.OutputLine;
 import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.plugin.Plugin;
 import io.dispatchery.api.policy.SchedulingPolicy;
@@ -28,6 +29,7 @@ import io.dispatchery.core.host.SpillFiles;
 import io.dispatchery.core.host.Teardown;
 import io.dispatchery.core.host.ThreadOwner;
 import io.dispatchery.core.host.Threads;
+import io.dispatchery.core.output.OutputEndpoint;
 import io.dispatchery.core.plugin.PluginType;
 import io.dispatchery.core.plugin.Plugins;
 import io.dispatchery.core.protocol.Message.DriverProperties;
@@ -83,7 +85,11 @@ final class DriverParts implements AutoCloseable {
     private final BackendHost backend;
     private final Launches launches;
 
-    DriverParts(Map<String, String> given, List<Plugin> instances, ClassLoader loader) {
+    DriverParts(
+            Map<String, String> given,
+            List<Plugin> instances,
+            ClassLoader loader,
+            @Nullable Consumer<? super OutputLine> output) {
         teardown.then(() -> freed.complete(null));
         try {
             threads = withThreads(new Threads("driver", loader));
@@ -109,6 +115,7 @@ final class DriverParts implements AutoCloseable {
             scheduler = new SchedulerShell(
                     setUp(choices), bus, threads, this::askForProfile, this::startExecutor, this::stopExecutor);
 
+            OutputEndpoint printed = teardown.add(new OutputEndpoint(output, settings, bus::publish, threads));
             Transport transport = plugins.create(
                     choices.transport(), () -> choices.transport().create(host));
             rpc = withThreads(new RpcNode(transport, secret, settings));
@@ -116,6 +123,7 @@ final class DriverParts implements AutoCloseable {
                     new BackendHost(host, choices, loaders, secret, threads, this::report, scheduler::failure));
             Supplier<DriverProperties> properties =
                     Suppliers.memoize(() -> new DriverProperties(applicationId, choices.forExecutors(loaders)));
+            rpc.register(OutputEndpoint.NAME, printed);
             serve(plugins, properties);
             URI url = rpc.listen(backend.driverHost(), settings.get(StandardSettings.PORT));
             launches = new Launches(applicationId, choices, secret, url);

@@ -6,6 +6,7 @@ import com.google.common.primitives.Ints;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.backend.SchedulerBackend;
 import io.dispatchery.api.bytes.Spool;
+import io.dispatchery.api.event.OutputLine;
 import io.dispatchery.api.job.BroadcastLease;
 import io.dispatchery.api.job.ClusterState;
 import io.dispatchery.api.job.Driver;
@@ -46,7 +47,16 @@ public final class DriverRuntime implements Driver, AutoCloseable {
      * @param loader where plugins and the user's classes are found
      */
     public static DriverRuntime start(Map<String, String> settings, List<Plugin> instances, ClassLoader loader) {
-        return new DriverRuntime(new DriverParts(settings, instances, loader));
+        return start(settings, instances, loader, null);
+    }
+
+    /** The same, with something that takes the lines of tasks in place of standard error. */
+    public static DriverRuntime start(
+            Map<String, String> settings,
+            List<Plugin> instances,
+            ClassLoader loader,
+            @Nullable Consumer<? super OutputLine> output) {
+        return new DriverRuntime(new DriverParts(settings, instances, loader, output));
     }
 
     private DriverRuntime(DriverParts parts) {

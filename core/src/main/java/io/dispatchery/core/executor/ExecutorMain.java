@@ -1,16 +1,22 @@
 package io.dispatchery.core.executor;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.backend.ExecutorLaunch;
+import io.dispatchery.api.plugin.DaemonThreads;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.core.host.Scratch;
 import io.dispatchery.core.host.ThreadOwner;
 import io.dispatchery.core.jar.CommonPoolThreads;
 import io.dispatchery.core.jar.PluginLoader;
+import io.dispatchery.core.output.LogFile;
+import io.dispatchery.core.output.StandardStreams;
 import io.dispatchery.core.rpc.Secret;
+import java.io.FileDescriptor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -23,6 +29,8 @@ public final class ExecutorMain {
     /** With this system property, an executor ends when its standard input does, as it will when its parent dies. */
     public static final String LIFELINE_PROPERTY = "dispatchery.lifeline";
 
+    private static final Duration EXIT_PATIENCE = Duration.ofSeconds(2);
+
     private ExecutorMain() {}
 
     public static void main(String[] arguments) {
@@ -34,6 +42,8 @@ public final class ExecutorMain {
     /** Runs an executor that has this JVM to itself, until it ends. Returns the status that the JVM should halt with. */
     public static int run(List<String> arguments) {
         System.setProperty("kryo.unsafe", "false");
+        LogFile log = openLog();
+        StandardStreams.takeOver();
         DeadThreads deadThreads = new DeadThreads();
         Thread.setDefaultUncaughtExceptionHandler(deadThreads);
         ShutdownHooks hooks = new ShutdownHooks(() -> System.exit(0));
@@ -42,7 +52,7 @@ public final class ExecutorMain {
         try {
             parsed = ExecutorArguments.parse(arguments, System.getenv());
             try {
-                end = serve(parsed, deadThreads, hooks);
+                end = serve(parsed, deadThreads, hooks, log);
             } catch (JvmTakeover.OtherCharset needed) {
                 return follow(Relaunch.withOption("-D" + JvmDefaults.CHARSET + "=" + needed.charset, arguments));
             }
@@ -60,8 +70,25 @@ public final class ExecutorMain {
         return end.orderly() ? 0 : 1;
     }
 
+    /** Null if the backend names no file, or one that cannot be capped. */
+    private static @Nullable LogFile openLog() {
+        String path = System.getenv(ExecutorLaunch.LOG_FILE_VARIABLE);
+        if (path == null) {
+            return null;
+        }
+        try {
+            LogFile log = new LogFile(path);
+            System.setOut(log.stream(FileDescriptor.out));
+            System.setErr(log.stream(FileDescriptor.err));
+            return log;
+        } catch (IOException e) {
+            System.err.println("dispatchery: cannot limit the size of this log: " + e);
+            return null;
+        }
+    }
+
     private static ExecutorRuntime.End serve(
-            ExecutorArguments arguments, DeadThreads deadThreads, ShutdownHooks hooks) {
+            ExecutorArguments arguments, DeadThreads deadThreads, ShutdownHooks hooks, @Nullable LogFile log) {
         Secret secret = Secret.configured(Settings.of(arguments.settings()))
                 .orElseThrow(() -> new DispatcheryException("an executor needs the driver's secret; put it in "
                         + ExecutorLaunch.SECRET_VARIABLE + ", or in a file named by the setting secret.file"));
@@ -88,6 +115,9 @@ public final class ExecutorMain {
             endDescendants();
         });
         started.set(executor);
+        if (log != null) {
+            log.limit(executor.logBytes());
+        }
         if (lifeline != null) {
             lifeline.attach(executor);
         }
@@ -121,10 +151,19 @@ public final class ExecutorMain {
                         && frame.getMethodName().equals("exit"));
         if (calledExit) {
             System.err.println("dispatchery: code in this executor called System.exit");
-            Runtime.getRuntime().halt(1);
+            DaemonThreads.create("dispatchery-halt", null, ExecutorMain::haltSoon)
+                    .start();
+            StandardStreams.flush();
+            return;
         }
         executor.drain();
         Runtime.getRuntime().halt(executor.ended().join().orderly() ? 0 : 1);
+    }
+
+    /** Only the exit itself knows its status, so it may finish, unless a shutdown hook holds it up. */
+    private static void haltSoon() {
+        Uninterruptibles.sleepUninterruptibly(EXIT_PATIENCE);
+        Runtime.getRuntime().halt(1);
     }
 
     /** With one of its own threads dead an executor could hang, whereas a dead executor is replaced. */

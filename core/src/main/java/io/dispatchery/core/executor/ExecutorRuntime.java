@@ -21,6 +21,8 @@ import io.dispatchery.core.host.Teardown;
 import io.dispatchery.core.host.ThreadOwner;
 import io.dispatchery.core.host.Threads;
 import io.dispatchery.core.jar.CommonPoolThreads;
+import io.dispatchery.core.output.OutputSender;
+import io.dispatchery.core.output.OutputSettings;
 import io.dispatchery.core.plugin.PluginType;
 import io.dispatchery.core.plugin.Plugins;
 import io.dispatchery.core.protocol.Message.DriverProperties;
@@ -57,6 +59,7 @@ public final class ExecutorRuntime implements AutoCloseable {
     private final ExecutorEndpoint endpoint;
     private volatile @Nullable BroadcastCache broadcasts;
     private final Duration drainTimeout;
+    private final long logBytes;
     private final Thread finisher;
     private volatile End end = new End("it was closed", true, false);
 
@@ -144,6 +147,11 @@ public final class ExecutorRuntime implements AutoCloseable {
                 plugins = Plugins.discover(ownLoader, code.createProviders(loaders), PluginType.ON_EXECUTORS);
                 KnownSettings.check(arguments.settings(), plugins.and(atHand));
             }
+            OutputSender output = OutputSender.start(arguments.id(), embedded, driver.control, settings, threads);
+            if (output != null) {
+                teardown.add(output);
+            }
+            logBytes = settings.get(OutputSettings.LOG_SIZE);
             teardown.then(() -> stopUserCode(rpc, settings.get(ExecutorSettings.STOP_TIMEOUT), endJvm));
             long clusterId = inThisJvm != null ? inThisJvm.cluster().id() : code.cluster();
             HostContext host =
@@ -151,7 +159,7 @@ public final class ExecutorRuntime implements AutoCloseable {
             JobCodes codes = new JobCodes(host, clusterId, loaders, plugins);
             long heapBytes = Runtime.getRuntime().maxMemory() / (embedded ? sharers(settings) : 1);
             Services services =
-                    new Services(host, arguments, plugins, codes, rpc, driver, threads, heapBytes, teardown);
+                    new Services(host, arguments, plugins, codes, rpc, driver, threads, heapBytes, output, teardown);
             broadcasts = services.broadcasts;
             PluginEndpoints.start(
                     settings.get(StandardSettings.ENDPOINTS), RpcEndpoint.Side.EXECUTOR, plugins, host, rpc);
@@ -256,6 +264,11 @@ public final class ExecutorRuntime implements AutoCloseable {
     /** Completes when the executor has ended and has freed all that it held. */
     public CompletableFuture<End> ended() {
         return ended;
+    }
+
+    /** How large the log of its process may grow. */
+    long logBytes() {
+        return logBytes;
     }
 
     /** Asks the driver to take its work and blocks elsewhere, and then to stop it. */

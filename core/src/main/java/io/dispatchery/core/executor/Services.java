@@ -18,6 +18,7 @@ import io.dispatchery.core.host.Teardown;
 import io.dispatchery.core.host.Threads;
 import io.dispatchery.core.memory.MemoryPool;
 import io.dispatchery.core.memory.MemorySettings;
+import io.dispatchery.core.output.OutputSender;
 import io.dispatchery.core.plugin.PluginType;
 import io.dispatchery.core.plugin.Plugins;
 import io.dispatchery.core.rpc.RpcNode;
@@ -25,6 +26,7 @@ import java.lang.management.ManagementFactory;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The parts of an executor that its attempts use. */
 final class Services extends HostContext {
@@ -41,6 +43,9 @@ final class Services extends HostContext {
     final Interceptors interceptors;
     final long heapBytes;
 
+    /** Null if what tasks print is left alone. */
+    final @Nullable OutputSender output;
+
     private final Map<String, Task.Provider> kinds = new HashMap<>();
 
     /** What it builds is closed by the teardown. The heap is this executor's share of the JVM's. */
@@ -53,6 +58,7 @@ final class Services extends HostContext {
             DriverConnections driver,
             Threads threads,
             long heapBytes,
+            @Nullable OutputSender output,
             Teardown teardown) {
         super(host);
         Settings settings = host.settings();
@@ -63,6 +69,7 @@ final class Services extends HostContext {
         this.driver = driver;
         this.threads = threads;
         this.heapBytes = heapBytes;
+        this.output = output;
         plugins.all(PluginType.TASK).forEach(kind -> kinds.put(kind.name(), kind));
 
         interceptors = Interceptors.start(plugins, host);

@@ -12,6 +12,7 @@ import io.dispatchery.core.block.LostInput;
 import io.dispatchery.core.control.Assignment;
 import io.dispatchery.core.control.RunningAttempt;
 import io.dispatchery.core.host.HeapReserve;
+import io.dispatchery.core.output.AttemptOutput;
 import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.protocol.Outcome;
 import java.io.IOException;
@@ -31,6 +32,7 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
     private final AttemptMetrics metrics;
     private final AttemptContext context;
     private final AttemptThread thread;
+    private final @Nullable AttemptOutput output;
     private long startedAt;
 
     private @Nullable Run run;
@@ -48,6 +50,10 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
         this.thread = new AttemptThread(assignment);
         this.metrics = new AttemptMetrics(measure);
         this.context = new AttemptContext(assignment, stage, services, metrics);
+        this.output = services.output == null
+                ? null
+                : services.output.newAttempt(
+                        assignment.jobId(), assignment.stage().stageId(), assignment.partition(), id());
     }
 
     void launch() {
@@ -75,10 +81,14 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
         ClassLoader loaderBefore = current.getContextClassLoader();
         current.setContextClassLoader(stage.code.classLoader());
         TaskContext contextBefore = CurrentTask.swap(context);
+        AttemptOutput outputBefore = output == null ? null : output.enter();
         Outcome outcome;
         try {
             outcome = runTask();
         } finally {
+            if (output != null) {
+                output.leave(outputBefore);
+            }
             CurrentTask.swap(contextBefore);
             current.setContextClassLoader(loaderBefore);
         }
@@ -195,6 +205,10 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
             run.ended(ending instanceof Ending.Succeeded ? null : causeOf(ending, failure));
         }
         Thread.interrupted();
+        if (output != null) {
+            output.end();
+            ending = ending instanceof Ending.Failed failed ? failed.withLastLines(output.lastLines()) : ending;
+        }
         long runNanos = System.nanoTime() - startedAt;
         return new Outcome(id(), ending, runNanos, metrics.snapshot(runNanos, context.peakMemory()));
     }

@@ -41,6 +41,10 @@ public sealed interface Ending {
         public Failed summaryOnly() {
             return new Failed(summary, summary, new byte[0], permanent);
         }
+
+        public Failed withLastLines(List<String> lines) {
+            return new Failed(summary, stackTrace, exception, permanent, lines);
+        }
     }
 
     record InputLost(LostInput input) implements Ending {}

@@ -8,6 +8,7 @@ import io.dispatchery.core.block.BlockSettings;
 import io.dispatchery.core.code.CodeSettings;
 import io.dispatchery.core.event.ListenerBus;
 import io.dispatchery.core.memory.MemorySettings;
+import io.dispatchery.core.output.OutputSettings;
 import io.dispatchery.core.plugin.Plugins;
 import io.dispatchery.core.rpc.RpcSettings;
 import java.util.ArrayList;
@@ -38,6 +39,7 @@ public final class KnownSettings {
                 BlockSettings.ALL,
                 MemorySettings.ALL,
                 CodeSettings.ALL,
+                OutputSettings.ALL,
                 ListenerBus.SETTINGS));
         for (Plugins.Found found : plugins.all()) {
             groups.add(found.plugin().settings());

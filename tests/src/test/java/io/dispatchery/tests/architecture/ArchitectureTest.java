@@ -16,6 +16,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.library.dependencies.SliceAssignment;
 import com.tngtech.archunit.library.dependencies.SliceIdentifier;
 import io.dispatchery.api.plugin.Plugin;
+import java.io.PrintStream;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -199,11 +200,16 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackages("io.dispatchery.cli..", "io.dispatchery.testkit..")
                 .and()
-                .haveNameNotMatching(".*(Main|executor\\.JvmTakeover|jar\\.CommonPoolThreads)(\\$.*)?")
+                .haveNameNotMatching(
+                        ".*(Main|executor\\.JvmTakeover|jar\\.CommonPoolThreads|output\\.StandardStreams)(\\$.*)?")
                 .should()
                 .callMethod(System.class, "exit", int.class)
                 .orShould()
                 .callMethod(System.class, "setProperty", String.class, String.class)
+                .orShould()
+                .callMethod(System.class, "setOut", PrintStream.class)
+                .orShould()
+                .callMethod(System.class, "setErr", PrintStream.class)
                 .orShould()
                 .callMethod(Runtime.class, "halt", int.class)
                 .orShould()

@@ -68,6 +68,21 @@ final class Program implements AutoCloseable {
         return Files.readAllLines(results).get(0);
     }
 
+    /** Waits for its results to hold the text, and returns them so far. */
+    String awaitResult(String text) throws Exception {
+        boolean ended = false;
+        while (!Files.readString(results).contains(text)) {
+            assertThat(ended).as(Files.readString(results) + messages()).isFalse();
+            ended = process.waitFor(20, TimeUnit.MILLISECONDS);
+        }
+        return Files.readString(results);
+    }
+
+    void type(char key) throws IOException {
+        process.getOutputStream().write(key);
+        process.getOutputStream().flush();
+    }
+
     String messages() throws IOException {
         return Files.readString(messages);
     }

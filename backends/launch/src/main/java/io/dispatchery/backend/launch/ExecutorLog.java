@@ -26,12 +26,19 @@ public final class ExecutorLog {
 
     /** A clause to add to a reason, which quotes the end of the file. It is empty if there is nothing to quote. */
     public static String quote(Path file) throws IOException {
-        return quote(tail(file, QUOTED));
+        return quote(tail(file, 2 * QUOTED));
     }
 
     /** The same clause, for a log that has been read already. */
     public static String quote(String log) {
-        String end = log.substring(Math.max(0, log.length() - QUOTED)).strip();
+        String end = log.stripTrailing();
+        if (end.length() > QUOTED) {
+            // The quote begins with a whole line, if it has one.
+            int from = end.length() - QUOTED;
+            end = end.substring(Math.max(from, end.indexOf('\n', from - 1)));
+        }
+        // A terminal that shows the reason must not obey what a task printed.
+        end = end.replaceAll("\\e\\[[0-?]*[ -/]*[@-~]|[\\p{Cc}&&[^\\n\\t]]", "").strip();
         return end.isEmpty() ? "" : "; its log ends: " + end;
     }
 }

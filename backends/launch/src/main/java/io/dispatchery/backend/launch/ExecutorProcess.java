@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-/** An executor's JVM as a child of this one, with its output in a file. Thread-safe. */
+/** An executor's JVM as a child of this one, with its output in a file of bounded size. Thread-safe. */
 public final class ExecutorProcess {
     private static final int SIGNAL_BASE = 128;
 
@@ -31,11 +31,12 @@ public final class ExecutorProcess {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         builder.command(launch.command(java, classPath))
                 .redirectErrorStream(true)
-                .redirectOutput(log.toFile());
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
         Map<String, String> environment = builder.environment();
         environment.putAll(launch.environment());
         environment.putAll(launch.credentials());
         environment.put(ExecutorLaunch.LOG_VARIABLE, logLocation);
+        environment.put(ExecutorLaunch.LOG_FILE_VARIABLE, log.toAbsolutePath().toString());
         return new ExecutorProcess(builder.start(), log);
     }
 

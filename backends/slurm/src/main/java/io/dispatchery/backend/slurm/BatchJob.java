@@ -50,7 +50,8 @@ record BatchJob(ExecutorLaunch launch, Settings settings, String classPath, Path
         settings.find(SlurmProvider.TIME)
                 .ifPresent(time -> options.add("--time=" + (time.minusNanos(1).toMinutes() + 1)));
         options.addAll(settings.get(SlurmProvider.OPTIONS));
-        options.addAll(List.of("--no-requeue", "--ignore-pbs", "--output=" + literalPattern(log.toString())));
+        options.addAll(List.of(
+                "--no-requeue", "--ignore-pbs", "--open-mode=append", "--output=" + literalPattern(log.toString())));
         return options;
     }
 
@@ -68,7 +69,11 @@ record BatchJob(ExecutorLaunch launch, Settings settings, String classPath, Path
     String script() {
         String scratch = settings.get(StandardSettings.SCRATCH_DIRECTORY);
         return SCRIPT.formatted(
-                LaunchScript.exports(Map.of(ExecutorLaunch.LOG_VARIABLE, log.toString()))
+                LaunchScript.exports(Map.of(
+                                ExecutorLaunch.LOG_VARIABLE,
+                                log.toString(),
+                                ExecutorLaunch.LOG_FILE_VARIABLE,
+                                log.toString()))
                         + LaunchScript.exec(launch, settings, classPath),
                 scratch.isEmpty() ? "${TMPDIR:-/tmp}" : LaunchScript.quote(scratch),
                 KILL_SIGNAL,

@@ -40,6 +40,8 @@ class SlurmTest {
                 .contains("--cpus-per-task=4", "--mem=1408M", "--partition=big one", "--account=lab", "--time=2")
                 .contains("--gres=gpu:a100:2", "--qos=low", "--constraint=a|b", "--output=/logs/5%%j.log");
         assertThat(job.options() + job.script()).doesNotContain("hush");
+        assertThat(job.options()).contains("--open-mode=append");
+        assertThat(job.script()).contains("export DISPATCHERY_LOG_FILE='/logs/5%j.log'");
     }
 
     @Test

@@ -28,11 +28,12 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
 final class Nodes implements AutoCloseable {
     private static final String JARS = "dispatchery";
     private static final String SCRIPT = "executor.sh";
+    private static final String LOG = ApplicationConstants.LOG_DIR_EXPANSION_VAR + "/stderr";
     private static final long POLL_MILLIS = 50;
 
     /** The container's own {@code tmp} is on a data disk, and YARN deletes it. */
-    private static final String COMMAND =
-            "exec sh " + SCRIPT + " --home tmp >" + ApplicationConstants.LOG_DIR_EXPANSION_VAR + "/stderr 2>&1";
+    private static final String COMMAND = "exec env " + ExecutorLaunch.LOG_FILE_VARIABLE + "=" + LOG + " sh " + SCRIPT
+            + " --home tmp >>" + LOG + " 2>&1";
 
     /**
      * YARN's SIGTERM is no notice, since SIGKILL follows within a moment. An executor that took it for one would be
