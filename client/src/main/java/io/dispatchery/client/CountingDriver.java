@@ -6,6 +6,7 @@ import io.dispatchery.api.job.Driver;
 import io.dispatchery.api.job.JobHandle;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Lease;
+import io.dispatchery.api.job.SchedulerLoop;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.rpc.RpcEnv;
 import io.dispatchery.api.serializer.Serializer;
@@ -79,6 +80,11 @@ final class CountingDriver implements Driver {
     @Override
     public ClassLoader jobClassLoader() {
         return driver.jobClassLoader();
+    }
+
+    @Override
+    public SchedulerLoop loop() {
+        return driver.loop();
     }
 
     @Override

@@ -14,6 +14,7 @@ import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.function.SerializableBiFunction;
 import io.dispatchery.client.function.SerializableCallable;
 import io.dispatchery.client.function.SerializableConsumer;
+import io.dispatchery.client.function.SerializableFunction;
 import io.dispatchery.client.function.SerializableSupplier;
 import io.dispatchery.client.launcher.ApplicationHandle;
 import io.dispatchery.client.plan.Fragment;
@@ -57,6 +58,7 @@ public final class Dispatchery implements AutoCloseable {
     private Dispatchery(DriverRuntime driver) {
         this.driver = driver;
         this.session = new Session(driver);
+        driver.afterClose(session::close);
         String socket = System.getenv(ApplicationHandle.SOCKET_VARIABLE);
         if (socket != null) {
             LauncherLink.open(socket, driver);
@@ -74,6 +76,53 @@ public final class Dispatchery implements AutoCloseable {
 
     public <T> Job<T> submit(SerializableCallable<T> task, JobOptions options) {
         return session.call(requireNonNull(task), options);
+    }
+
+    /** Starts the function now, and leaves its value in the cluster. It is captured now, or refused if it cannot travel. */
+    public <T> Ref<T> compute(SerializableCallable<? extends T> function) {
+        return compute(function, JobOptions.defaults());
+    }
+
+    public <T> Ref<T> compute(SerializableCallable<? extends T> function, JobOptions options) {
+        return session.refs().compute(new RefFunction(function, 0), List.of(), options);
+    }
+
+    /** Starts the function as soon as its argument exists. It may change the argument, and nobody else sees that. */
+    public <A, T> Ref<T> compute(Ref<A> argument, SerializableFunction<? super A, ? extends T> function) {
+        return compute(argument, function, JobOptions.defaults());
+    }
+
+    public <A, T> Ref<T> compute(
+            Ref<A> argument, SerializableFunction<? super A, ? extends T> function, JobOptions options) {
+        return session.refs().compute(new RefFunction(function, 1), List.of(argument), options);
+    }
+
+    /** Starts the function as soon as both arguments exist, near the larger. */
+    public <A, B, T> Ref<T> compute(
+            Ref<A> first, Ref<B> second, SerializableBiFunction<? super A, ? super B, ? extends T> function) {
+        return compute(first, second, function, JobOptions.defaults());
+    }
+
+    public <A, B, T> Ref<T> compute(
+            Ref<A> first,
+            Ref<B> second,
+            SerializableBiFunction<? super A, ? super B, ? extends T> function,
+            JobOptions options) {
+        return session.refs().compute(new RefFunction(function, 2), List.of(first, second), options);
+    }
+
+    /** Starts the function as soon as all arguments exist, near the largest. It gets their values in the same order. */
+    public <A, T> Ref<T> compute(
+            Collection<? extends Ref<? extends A>> arguments,
+            SerializableFunction<? super List<A>, ? extends T> function) {
+        return compute(arguments, function, JobOptions.defaults());
+    }
+
+    public <A, T> Ref<T> compute(
+            Collection<? extends Ref<? extends A>> arguments,
+            SerializableFunction<? super List<A>, ? extends T> function,
+            JobOptions options) {
+        return session.refs().compute(new RefFunction(function, RefFunction.LIST), List.copyOf(arguments), options);
     }
 
     /** A new executor service that runs its tasks on this cluster. */

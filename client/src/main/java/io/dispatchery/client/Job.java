@@ -1,17 +1,17 @@
 package io.dispatchery.client;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.job.JobFailedException;
 import io.dispatchery.api.job.JobHandle;
 import io.dispatchery.api.job.JobResult;
+import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.serializer.NotSerializable;
 import io.dispatchery.api.serializer.Serializer;
-import java.util.Arrays;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -26,7 +26,9 @@ import org.jspecify.annotations.Nullable;
 public final class Job<T> implements Future<T> {
     private final JobHandle handle;
     private final Serializer serializer;
-    private final Accumulators accumulators;
+    private final Session session;
+    private final String name;
+    private final ClassLoader loader;
     private final Answer<?, T> answer;
     private final Object lock = new Object();
     private boolean settled;
@@ -34,10 +36,12 @@ public final class Job<T> implements Future<T> {
     private @Nullable T value;
     private @Nullable JobFailedException failure;
 
-    Job(JobHandle handle, Serializer serializer, Accumulators accumulators, Answer<?, T> answer) {
+    Job(JobHandle handle, JobSpec spec, Session session, Answer<?, T> answer) {
         this.handle = handle;
-        this.serializer = serializer;
-        this.accumulators = accumulators;
+        this.serializer = session.serializer(spec);
+        this.session = session;
+        this.name = spec.name();
+        this.loader = requireNonNull(spec.classLoader());
         this.answer = answer;
     }
 
@@ -88,7 +92,7 @@ public final class Job<T> implements Future<T> {
         try {
             return valueOf(handle.get());
         } catch (ExecutionException | JobFailedException e) {
-            throw forFuture(e);
+            throw JobErrors.forFuture(e);
         }
     }
 
@@ -97,7 +101,7 @@ public final class Job<T> implements Future<T> {
         try {
             return valueOf(handle.get(timeout, unit));
         } catch (ExecutionException | JobFailedException e) {
-            throw forFuture(e);
+            throw JobErrors.forFuture(e);
         }
     }
 
@@ -110,12 +114,12 @@ public final class Job<T> implements Future<T> {
                 if (handle.isCancelled()) {
                     future.cancel(true);
                 } else if (problem != null) {
-                    future.completeExceptionally(forCompletableFuture(unwrap(problem)));
+                    future.completeExceptionally(JobErrors.forCompletableFuture(problem));
                 } else {
                     future.complete(valueOf(result));
                 }
             } catch (JobFailedException e) {
-                future.completeExceptionally(userCause(e));
+                future.completeExceptionally(requireNonNullElse(e.getCause(), e));
             }
         });
         future.whenComplete((ignored, problem) -> {
@@ -126,15 +130,17 @@ public final class Job<T> implements Future<T> {
         return future;
     }
 
+    /** A ref to the answer, to compute further values from. Cancelling it cancels the job, unless another ref waits for it. */
+    public Ref<T> toRef() {
+        return session.refs().of(this, name, loader);
+    }
+
     /** Waits as a blocking action does: an interrupt cancels the job, and a failure is unchecked. */
     T await() {
         try {
             return valueOf(handle.get());
         } catch (ExecutionException e) {
-            Throwable failed = unwrap(e);
-            // A new exception, so that its stack trace shows the caller.
-            throw withSuppressed(
-                    new JobFailedException(String.valueOf(failed.getMessage()), failed.getCause()), failed);
+            throw JobErrors.forAction(e);
         } catch (InterruptedException e) {
             cancel();
             Thread.currentThread().interrupt();
@@ -178,7 +184,7 @@ public final class Job<T> implements Future<T> {
             }
             try {
                 T computed = answer.of(new Results<>(result.results(), serializer));
-                accumulators.count(result.updates(), serializer);
+                session.accumulators().count(result.updates(), serializer);
                 handle.acknowledgeUpdates();
                 value = computed;
             } catch (JobFailedException e) {
@@ -194,37 +200,6 @@ public final class Job<T> implements Future<T> {
     static JobFailedException failedOnDriver(long id, Throwable cause) {
         String reason = cause instanceof DispatcheryException ? cause.getMessage() : cause.toString();
         return new JobFailedException("job " + id + " failed on the driver: " + reason, cause);
-    }
-
-    private static ExecutionException forFuture(Exception problem) {
-        Throwable failed = unwrap(problem);
-        return withSuppressed(new ExecutionException(failed.getMessage(), userCause(failed)), failed);
-    }
-
-    private static <E extends Exception> E withSuppressed(E replacement, Throwable original) {
-        Arrays.stream(original.getSuppressed()).forEach(replacement::addSuppressed);
-        return replacement;
-    }
-
-    /** What the task threw, which also carries the job's message, since that says where it threw. */
-    private static Throwable forCompletableFuture(Throwable failed) {
-        Throwable thrown = failed.getCause();
-        if (thrown == null) {
-            return failed;
-        }
-        JobFailedException note = new JobFailedException(String.valueOf(failed.getMessage()), null);
-        note.setStackTrace(new StackTraceElement[0]);
-        thrown.addSuppressed(withSuppressed(note, failed));
-        return thrown;
-    }
-
-    private static Throwable unwrap(Throwable problem) {
-        boolean wrapped = problem instanceof ExecutionException || problem instanceof CompletionException;
-        return wrapped ? requireNonNullElse(problem.getCause(), problem) : problem;
-    }
-
-    private static Throwable userCause(Throwable failed) {
-        return requireNonNullElse(failed.getCause(), failed);
     }
 
     /** The driver's part of a job. */

@@ -160,6 +160,11 @@ public final class JobOptions {
         return values.loader;
     }
 
+    @Nullable
+    String name() {
+        return values.name;
+    }
+
     Needs needs() {
         return values.needs;
     }

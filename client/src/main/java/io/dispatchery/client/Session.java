@@ -8,6 +8,7 @@ import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.serializer.Serializer;
+import io.dispatchery.client.graph.HandleCleaner;
 import io.dispatchery.client.plan.Planner;
 import io.dispatchery.client.transfer.TransferEndpoint;
 import io.dispatchery.task.result.ResultTask;
@@ -24,6 +25,9 @@ final class Session {
     private @Nullable Driver forHost;
     private @Nullable TransferEndpoint transfers;
     private @Nullable StageDatasets stages;
+    private volatile @Nullable Refs refs;
+    private @Nullable HandleCleaner cleaner;
+    private boolean closed;
 
     Session(Driver driver) {
         this.driver = driver;
@@ -48,6 +52,42 @@ final class Session {
             stages = new StageDatasets();
         }
         return stages;
+    }
+
+    Refs refs() {
+        Refs known = refs;
+        return known != null ? known : firstRefs();
+    }
+
+    private synchronized Refs firstRefs() {
+        Refs known = refs;
+        if (known == null) {
+            known = new Refs(this);
+            refs = known;
+        }
+        return known;
+    }
+
+    synchronized HandleCleaner cleaner() {
+        if (cleaner == null) {
+            cleaner = new HandleCleaner(driver);
+            if (closed) {
+                cleaner.close();
+            }
+        }
+        return cleaner;
+    }
+
+    /** The driver has closed. */
+    void close() {
+        HandleCleaner started;
+        synchronized (this) {
+            closed = true;
+            started = cleaner;
+        }
+        if (started != null) {
+            started.close();
+        }
     }
 
     Accumulators accumulators() {
@@ -119,8 +159,7 @@ final class Session {
 
     /** Starts a sequence of jobs with this one's classes. The answer is made from the results of the last. */
     <R, T> Job<T> start(JobSpec first, JobSequence.Steps steps, Job.Answer<R, T> answer) {
-        return settledWhenDone(
-                new Job<>(JobSequence.start(driver, first, steps), serializer(first), accumulators, answer));
+        return settledWhenDone(new Job<>(JobSequence.start(driver, first, steps), first, this, answer));
     }
 
     <R> Results<R> results(JobSpec spec, JobResult result) {
@@ -139,8 +178,7 @@ final class Session {
     }
 
     private <R, T> Job<T> submit(JobSpec spec, Job.Answer<R, T> answer) {
-        Serializer serializer = serializer(spec);
-        return new Job<>(driver.submit(spec), serializer, accumulators, answer);
+        return new Job<>(driver.submit(spec), spec, this, answer);
     }
 
     /** Starts a job of one task. */

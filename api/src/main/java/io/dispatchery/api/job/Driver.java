@@ -69,6 +69,11 @@ public interface Driver extends PluginContext {
         return classLoader();
     }
 
+    /** For a host that starts many small jobs as others end. */
+    default SchedulerLoop loop() {
+        throw new UnsupportedOperationException();
+    }
+
     /** The driver's own endpoints and connections. Its address is the driver's URL. */
     RpcEnv rpc();
 

@@ -17,13 +17,14 @@ public final class JobSpec {
 
     /** Changed only before a spec is made of them. */
     private static final class Values {
-        private final Stage last;
+        private Stage last;
         private int partitions;
         private String name;
         private double weight = 1;
         private int priority;
         private JobGroup group = JobGroup.DEFAULT;
         private boolean speculation;
+        private boolean sealing;
         private @Nullable Duration deadline;
         private @Nullable ClassLoader classLoader;
         private RetryOptions retries = RetryOptions.DEFAULTS;
@@ -43,6 +44,7 @@ public final class JobSpec {
             copy.priority = priority;
             copy.group = group;
             copy.speculation = speculation;
+            copy.sealing = sealing;
             copy.deadline = deadline;
             copy.classLoader = classLoader;
             copy.retries = retries;
@@ -71,6 +73,25 @@ public final class JobSpec {
     public JobSpec firstPartitions(int count) {
         Values next = values.copy();
         next.partitions = count;
+        return new JobSpec(next);
+    }
+
+    /** A job with the same name and options, of all partitions of another stage. */
+    public JobSpec withLast(Stage last) {
+        Values next = values.copy();
+        next.last = last;
+        next.partitions = last.partitions();
+        return new JobSpec(next);
+    }
+
+    /**
+     * The job's success seals its last stage and all that this was computed from, for results that are handed out while
+     * the stages live on. If a sealed output is lost and then comes out different, the jobs that need it fail, where
+     * otherwise everything that was derived from it would run again.
+     */
+    public JobSpec sealing() {
+        Values next = values.copy();
+        next.sealing = true;
         return new JobSpec(next);
     }
 
@@ -153,6 +174,10 @@ public final class JobSpec {
 
     public Stage last() {
         return values.last;
+    }
+
+    public boolean isSealing() {
+        return values.sealing;
     }
 
     public int partitions() {

@@ -16,42 +16,49 @@ public final class Stage {
 
     private static final byte[] NO_ARGUMENT = {};
 
-    private final String name;
-    private final String kind;
-    private final Supplier<byte[]> payload;
-    private final int partitions;
-    private final @Nullable IntFunction<byte[]> arguments;
-    private final List<Input> inputs;
-    private final Needs needs;
-    private final Set<Long> broadcasts;
+    private final Values values;
     private final boolean dependsOnBroadcasts;
-    private final long codeId;
-    private final List<List<String>> hosts;
 
-    private Stage(
-            String name,
-            String kind,
-            Supplier<byte[]> payload,
-            int partitions,
-            @Nullable IntFunction<byte[]> arguments,
-            List<Input> inputs,
-            Needs needs,
-            Set<Long> broadcasts,
-            long codeId,
-            List<List<String>> hosts) {
-        this.name = name;
-        this.kind = kind;
-        this.payload = payload;
-        this.partitions = partitions;
-        this.arguments = arguments;
-        this.inputs = inputs;
-        this.needs = needs;
-        this.broadcasts = broadcasts;
-        this.codeId = codeId;
-        this.hosts = hosts;
-        boolean depends = !broadcasts.isEmpty();
-        for (int i = 0; i < inputs.size() && !depends; i++) {
-            depends = inputs.get(i).stage().dependsOnBroadcasts;
+    /** Changed only before a stage is made of them. */
+    private static final class Values {
+        private final String kind;
+        private final int partitions;
+        private final boolean isValue;
+        private String name;
+        private Supplier<byte[]> payload;
+        private @Nullable IntFunction<byte[]> arguments;
+        private List<Input> inputs = List.of();
+        private Needs needs = Needs.ONE_CORE;
+        private Set<Long> broadcasts = Set.of();
+        private long codeId;
+        private List<List<String>> hosts = List.of();
+
+        Values(String kind, Supplier<byte[]> payload, int partitions, boolean isValue) {
+            this.kind = kind;
+            this.name = kind;
+            this.payload = payload;
+            this.partitions = partitions;
+            this.isValue = isValue;
+        }
+
+        Values copy() {
+            Values copy = new Values(kind, payload, partitions, isValue);
+            copy.name = name;
+            copy.arguments = arguments;
+            copy.inputs = inputs;
+            copy.needs = needs;
+            copy.broadcasts = broadcasts;
+            copy.codeId = codeId;
+            copy.hosts = hosts;
+            return copy;
+        }
+    }
+
+    private Stage(Values values) {
+        this.values = values;
+        boolean depends = !values.broadcasts.isEmpty();
+        for (int i = 0; i < values.inputs.size() && !depends; i++) {
+            depends = values.inputs.get(i).stage().dependsOnBroadcasts;
         }
         this.dependsOnBroadcasts = depends;
     }
@@ -67,26 +74,43 @@ public final class Stage {
             throw new IllegalArgumentException(
                     "a stage has from 0 to " + MAX_PARTITIONS + " partitions, not " + partitions);
         }
-        return new Stage(
-                kind, kind, new Held(payload), partitions, null, List.of(), Needs.ONE_CORE, Set.of(), 0, List.of());
+        return new Stage(new Values(kind, new Held(payload), partitions, false));
+    }
+
+    /**
+     * A stage of one partition that makes a value for many to read, one-to-one. Its result should be short.
+     *
+     * <ul>
+     *   <li>The result is part of its output, and goes to readers as {@link io.dispatchery.api.task.TaskInput#result}.
+     *   <li>If it writes no block, its output is never lost, and stays for as long as a later stage may need it.
+     *   <li>If it writes a block, each executor that reads it keeps a copy for as long as the original is kept.
+     * </ul>
+     */
+    public static Stage ofValue(String kind, byte[] payload) {
+        return new Stage(new Values(kind, new Held(payload), 1, true));
     }
 
     /** A copy with the name that events and errors show. */
     public Stage named(String newName) {
-        return new Stage(newName, kind, payload, partitions, arguments, inputs, needs, broadcasts, codeId, hosts);
+        Values next = values.copy();
+        next.name = newName;
+        return new Stage(next);
     }
 
     /** A copy with bytes for each partition, which are sent only to where that partition runs. */
     public Stage withArguments(List<byte[]> perPartition) {
-        if (perPartition.size() != partitions) {
-            throw new IllegalArgumentException(perPartition.size() + " arguments for " + partitions + " partitions");
+        if (perPartition.size() != values.partitions) {
+            throw new IllegalArgumentException(
+                    perPartition.size() + " arguments for " + values.partitions + " partitions");
         }
         return withArguments(List.copyOf(perPartition)::get);
     }
 
     /** A copy that asks for a partition's bytes whenever they are needed, by the rules of {@link #withPayload}. */
     public Stage withArguments(IntFunction<byte[]> perPartition) {
-        return new Stage(name, kind, payload, partitions, perPartition, inputs, needs, broadcasts, codeId, hosts);
+        Values next = values.copy();
+        next.arguments = perPartition;
+        return new Stage(next);
     }
 
     /**
@@ -94,7 +118,9 @@ public final class Stage {
      * The scheduler asks, from any thread, and all jobs wait meanwhile. The bytes must be the same each time.
      */
     public Stage withPayload(Supplier<byte[]> source) {
-        return new Stage(name, kind, source, partitions, arguments, inputs, needs, broadcasts, codeId, hosts);
+        Values next = values.copy();
+        next.payload = source;
+        return new Stage(next);
     }
 
     /**
@@ -102,23 +128,32 @@ public final class Stage {
      * a job or a lease needs this stage or a later one that is computed from it.
      */
     public Stage withBroadcasts(Set<Long> ids) {
-        return new Stage(name, kind, payload, partitions, arguments, inputs, needs, Set.copyOf(ids), codeId, hosts);
+        Values next = values.copy();
+        next.broadcasts = Set.copyOf(ids);
+        return new Stage(next);
     }
 
     /** A copy with these inputs, in the order of their indexes. */
     public Stage withInputs(List<Input> newInputs) {
         for (Input input : newInputs) {
-            if (input.oneToOne() && (input.offset() < 0 || input.offset() > partitions - input.stage().partitions)) {
-                throw new IllegalArgumentException("the " + input.stage().partitions + " partitions of " + input.stage()
-                        + " do not fit the " + partitions + " of " + this + " at offset " + input.offset());
+            if (input.oneToOne()
+                    && (input.offset() < 0
+                            || input.offset()
+                                    > values.partitions - input.stage().partitions())) {
+                throw new IllegalArgumentException(
+                        "the " + input.stage().partitions() + " partitions of " + input.stage() + " do not fit the "
+                                + values.partitions + " of " + this + " at offset " + input.offset());
             }
         }
-        return new Stage(
-                name, kind, payload, partitions, arguments, List.copyOf(newInputs), needs, broadcasts, codeId, hosts);
+        Values next = values.copy();
+        next.inputs = List.copyOf(newInputs);
+        return new Stage(next);
     }
 
     public Stage withNeeds(Needs newNeeds) {
-        return new Stage(name, kind, payload, partitions, arguments, inputs, newNeeds, broadcasts, codeId, hosts);
+        Values next = values.copy();
+        next.needs = newNeeds;
+        return new Stage(next);
     }
 
     /**
@@ -127,7 +162,9 @@ public final class Stage {
      * one, or with zero, stages count as alike if their payloads are equal.
      */
     public Stage withCodeId(long id) {
-        return new Stage(name, kind, payload, partitions, arguments, inputs, needs, broadcasts, id, hosts);
+        Values next = values.copy();
+        next.codeId = id;
+        return new Stage(next);
     }
 
     /**
@@ -135,60 +172,67 @@ public final class Stage {
      * never waits for them, and one that has a one-to-one input prefers to run beside that.
      */
     public Stage withPreferredHosts(List<List<String>> perPartition) {
-        if (perPartition.size() != partitions) {
+        if (perPartition.size() != values.partitions) {
             throw new IllegalArgumentException(
-                    perPartition.size() + " lists of hosts for " + partitions + " partitions");
+                    perPartition.size() + " lists of hosts for " + values.partitions + " partitions");
         }
         List<List<String>> copy = perPartition.stream().map(List::copyOf).toList();
-        return new Stage(name, kind, payload, partitions, arguments, inputs, needs, broadcasts, codeId, copy);
+        Values next = values.copy();
+        next.hosts = copy;
+        return new Stage(next);
     }
 
     public boolean hasPreferredHosts() {
-        return !hosts.isEmpty();
+        return !values.hosts.isEmpty();
     }
 
     public List<String> preferredHosts(int partition) {
-        return hosts.isEmpty() ? List.of() : hosts.get(partition);
+        return values.hosts.isEmpty() ? List.of() : values.hosts.get(partition);
+    }
+
+    /** Whether it was made by {@link #ofValue}. */
+    public boolean isValue() {
+        return values.isValue;
     }
 
     public long codeId() {
-        return codeId;
+        return values.codeId;
     }
 
     public String name() {
-        return name;
+        return values.name;
     }
 
     public String kind() {
-        return kind;
+        return values.kind;
     }
 
     public byte[] payload() {
-        return payload.get();
+        return values.payload.get();
     }
 
     public int partitions() {
-        return partitions;
+        return values.partitions;
     }
 
     public boolean hasArguments() {
-        return arguments != null && partitions > 0;
+        return values.arguments != null && values.partitions > 0;
     }
 
     public byte[] argument(int partition) {
-        return arguments != null ? arguments.apply(partition) : NO_ARGUMENT;
+        return values.arguments != null ? values.arguments.apply(partition) : NO_ARGUMENT;
     }
 
     public List<Input> inputs() {
-        return inputs;
+        return values.inputs;
     }
 
     public Needs needs() {
-        return needs;
+        return values.needs;
     }
 
     public Set<Long> broadcasts() {
-        return broadcasts;
+        return values.broadcasts;
     }
 
     /** Whether this stage, or any that it is computed from, names a broadcast. */
@@ -198,7 +242,7 @@ public final class Stage {
 
     @Override
     public String toString() {
-        return "stage \"" + name + "\"";
+        return "stage \"" + values.name + "\"";
     }
 
     /** No lambda, since one that captures is slow to make until the optimizing compiler has come to it. */

@@ -60,6 +60,11 @@ public interface Serializer {
         return () -> requireNonNull(deserialize(bytes));
     }
 
+    /** Whether nothing in the value can change, so that attempts may share it. In doubt the answer is no. */
+    default boolean isImmutable(Object value) {
+        return false;
+    }
+
     /** Writes and reads values, one after another. */
     interface Codec extends AutoCloseable {
         void write(@Nullable Object value, ByteSink sink);

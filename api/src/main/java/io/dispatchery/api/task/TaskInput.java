@@ -1,6 +1,7 @@
 package io.dispatchery.api.task;
 
 import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
 
 /** The output of an earlier stage. */
 public interface TaskInput {
@@ -10,4 +11,17 @@ public interface TaskInput {
      * stream throws, and the attempt is run again even if it catches that.
      */
     InputStream read(int segment);
+
+    /** The result of a producer that is a {@linkplain io.dispatchery.api.job.Stage#ofValue value stage}. */
+    default byte[] result() {
+        throw new PermanentFailureException("only a one-to-one input from a value stage has a result");
+    }
+
+    /**
+     * The one object that a value stage encoded to this segment with the serializer. It is this attempt's own copy, unless
+     * nothing in it can change: then the executor decodes it once for all attempts.
+     */
+    default @Nullable Object decode(int segment) throws Exception {
+        throw new PermanentFailureException("only a one-to-one input from a value stage can be decoded");
+    }
 }

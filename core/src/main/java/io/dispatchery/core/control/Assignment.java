@@ -95,6 +95,11 @@ public final class Assignment {
         return own == null ? null : new Producers(own, index, index + 1);
     }
 
+    /** Where its one-to-one inputs are, by their indexes, with those of the rest of its launch. */
+    public Map<Integer, Locations> oneToOneInputs() {
+        return launch.message.oneToOneInputs();
+    }
+
     /** What to report of a result: null if no job asks for it. An empty one costs nothing, and always travels. */
     public byte @Nullable [] reported(byte[] result) {
         return launch.message.wantsResults() || result.length == 0 ? result : null;

@@ -1,7 +1,5 @@
 package io.dispatchery.core.driver;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.primitives.Ints;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.backend.SchedulerBackend;
@@ -13,19 +11,17 @@ import io.dispatchery.api.job.Driver;
 import io.dispatchery.api.job.JobHandle;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Lease;
+import io.dispatchery.api.job.SchedulerLoop;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.plugin.Plugin;
 import io.dispatchery.api.rpc.RpcEnv;
 import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.settings.StandardSettings;
-import io.dispatchery.core.code.Code;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class DriverRuntime implements Driver, AutoCloseable {
     private final DriverParts parts;
     private final SchedulerShell scheduler;
-    private final AtomicLong nextJobId = new AtomicLong();
+    private final HostLoop loop;
     private volatile int expectedCores;
 
     /** How many executors the backend can be asked for. */
@@ -62,6 +58,7 @@ public final class DriverRuntime implements Driver, AutoCloseable {
     private DriverRuntime(DriverParts parts) {
         this.parts = parts;
         this.scheduler = parts.scheduler;
+        this.loop = new HostLoop(parts);
         Settings settings = parts.host.settings();
         SchedulerBackend.Provider backend = parts.choices.backend();
         int executors =
@@ -73,19 +70,12 @@ public final class DriverRuntime implements Driver, AutoCloseable {
     @Override
     public JobHandle submit(JobSpec given) {
         parts.admit();
-        JobSpec spec = intercept(given);
-        ClassLoader loader = requireNonNull(spec.classLoader());
-        Code code = parts.loaders.codeOf(loader);
-        SubmittedJob job = new SubmittedJob(
-                nextJobId.getAndIncrement(), spec.name(), scheduler, serializer(loader), parts.callbacks);
-        scheduler.post("submission of job", job.id(), state -> {
-            if (spec.last().dependsOnBroadcasts()) {
-                parts.broadcastUses.hold(spec.last());
-                job.whenOver(() -> parts.broadcastUses.release(spec.last()));
-            }
-            state.submit(job.id(), spec, code, job);
-        });
-        return job;
+        return loop.submit(intercept(given), null);
+    }
+
+    @Override
+    public SchedulerLoop loop() {
+        return loop;
     }
 
     @Override
@@ -101,20 +91,7 @@ public final class DriverRuntime implements Driver, AutoCloseable {
     @Override
     public Lease retain(Stage stage, ClassLoader loader) {
         parts.admit();
-        Code code = parts.loaders.codeOf(loader);
-        scheduler.post("new lease", state -> {
-            parts.broadcastUses.hold(stage);
-            state.retain(stage, code);
-        });
-        AtomicBoolean released = new AtomicBoolean();
-        return () -> {
-            if (!released.getAndSet(true)) {
-                scheduler.post("end of a lease", state -> {
-                    state.release(stage);
-                    parts.broadcastUses.release(stage);
-                });
-            }
-        };
+        return loop.retain(stage, loader);
     }
 
     @Override

@@ -128,6 +128,11 @@ final class SchedulerShell implements Effects {
         }
     }
 
+    /** Runs a step of the host's between two events. */
+    void execute(Runnable step) {
+        loop.executeFromAnyDepth(step);
+    }
+
     private Runnable coalescing(String name, Consumer<Scheduler> event) {
         return loop.coalescing(new Posted(name, RecentEvents.NO_ID, event));
     }

@@ -16,6 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A job as its submitter sees it. The loop only wakes those who wait; decoding and callbacks happen elsewhere. */
@@ -25,6 +26,7 @@ final class SubmittedJob implements JobHandle, JobObserver {
     private final SchedulerShell scheduler;
     private final Serializer serializer;
     private final Callbacks callbacks;
+    private final @Nullable Consumer<@Nullable JobResult> onEnd;
 
     /** Never handed out, so nothing but waking and handing off depends on it. */
     private final CompletableFuture<End> end = new CompletableFuture<>();
@@ -40,7 +42,14 @@ final class SubmittedJob implements JobHandle, JobObserver {
         }
     }
 
-    SubmittedJob(long id, String name, SchedulerShell scheduler, Serializer serializer, Callbacks callbacks) {
+    SubmittedJob(
+            long id,
+            String name,
+            SchedulerShell scheduler,
+            Serializer serializer,
+            Callbacks callbacks,
+            @Nullable Consumer<@Nullable JobResult> onEnd) {
+        this.onEnd = onEnd;
         this.id = id;
         this.name = name;
         this.scheduler = scheduler;
@@ -60,6 +69,18 @@ final class SubmittedJob implements JobHandle, JobObserver {
             action.run();
         }
         end.complete(how);
+        if (onEnd != null) {
+            scheduler.execute(new Notice(onEnd, end.join().result));
+        }
+    }
+
+    /** No lambda, since one that captures is slow to make until the optimizing compiler has come to it. */
+    private record Notice(
+            Consumer<@Nullable JobResult> onEnd, @Nullable JobResult result) implements Runnable {
+        @Override
+        public void run() {
+            onEnd.accept(result);
+        }
     }
 
     @Override

@@ -12,6 +12,7 @@ import io.dispatchery.api.task.PermanentFailureException;
 import io.dispatchery.api.task.TaskInput;
 import io.dispatchery.api.task.TaskOutput;
 import io.dispatchery.core.block.BlockOutput;
+import io.dispatchery.core.block.Locations;
 import io.dispatchery.core.block.LostInput;
 import io.dispatchery.core.block.ReadObserver;
 import io.dispatchery.core.control.Assignment;
@@ -40,6 +41,7 @@ final class AttemptContext extends AttemptLife implements ReadObserver {
     private final JobCode code;
     private final Services services;
     private final AttemptMetrics metrics;
+    private final Map<Integer, ValueBlocks.Value> valueBlocks;
     private volatile @Nullable LostInput lostInput;
     private volatile @Nullable Map<Long, Accumulation<?>> accumulations;
     private @Nullable BlockOutput output;
@@ -53,6 +55,7 @@ final class AttemptContext extends AttemptLife implements ReadObserver {
         this.code = stage.code;
         this.services = services;
         this.metrics = metrics;
+        this.valueBlocks = services.valueBlocks.readBy(assignment);
     }
 
     @Override
@@ -116,12 +119,17 @@ final class AttemptContext extends AttemptLife implements ReadObserver {
         if (producers == null) {
             return segment -> InputStream.nullInputStream();
         }
-        return segment -> {
-            InputStream stream =
-                    services.blocks.read(producers.locations(), producers.from(), producers.to(), segment, this);
-            onCompletion(stream);
-            return stream;
-        };
+        Locations locations = producers.locations();
+        if (locations.result() != null && assignment.oneToOneInputs().containsKey(index)) {
+            return new ValueInput(locations, valueBlocks.get(index), this);
+        }
+        return segment -> read(locations, producers.from(), producers.to(), segment);
+    }
+
+    InputStream read(Locations locations, int from, int to, int segment) {
+        InputStream stream = services.blocks.read(locations, from, to, segment, this);
+        onCompletion(stream);
+        return stream;
     }
 
     @Override

@@ -198,6 +198,7 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
 
     @Override
     public void removeBlocks(long stageId) {
+        services.valueBlocks.release(stageId);
         services.blocks.removeStage(stageId);
     }
 

@@ -38,6 +38,7 @@ final class Services extends HostContext {
     final Threads threads;
     final MemoryPool memory;
     final BlockManager blocks;
+    final ValueBlocks valueBlocks;
     final BroadcastCache broadcasts;
     final ExecutorBackend backend;
     final Interceptors interceptors;
@@ -82,6 +83,7 @@ final class Services extends HostContext {
         blocks = teardown.add(new BlockManager(
                 executorId, store, stores.isShared(), rpc, driver::open, threads, settings, heapBytes));
 
+        valueBlocks = new ValueBlocks(blocks, executorId);
         ExecutorBackend.Provider backends =
                 plugins.get(PluginType.EXECUTOR_BACKEND, settings.get(StandardSettings.EXECUTOR_BACKEND));
         backend = teardown.add(

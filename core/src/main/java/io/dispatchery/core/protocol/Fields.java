@@ -116,6 +116,11 @@ final class Fields {
         }
         out.writeVarLong(locations.holderOf().length);
         out.writeBytes(entries.toByteArray());
+        byte[] result = locations.result();
+        out.writeBoolean(result != null);
+        if (result != null) {
+            out.writeBytes(result);
+        }
     }
 
     private static Locations readLocations(ByteSource in) {
@@ -134,7 +139,7 @@ final class Fields {
             holderOf[partition] = entries.readCount() + Locations.SHARED;
             attemptOf[partition] = entries.readVarLong();
         }
-        return new Locations(stageId, first, holders, holderOf, attemptOf);
+        return new Locations(stageId, first, holders, holderOf, attemptOf, in.readBoolean() ? in.readBytes() : null);
     }
 
     static void writeExecutor(ByteSink out, ExecutorInfo info) {

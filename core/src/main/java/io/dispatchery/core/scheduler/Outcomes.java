@@ -74,6 +74,9 @@ final class Outcomes {
             if (attempt == null) {
                 return;
             }
+            if (attempt.stage().isSealed()) {
+                attempt = requireNonNull(attempts.setApart(executor, attempt.id(), 1));
+            }
             accept(attempt, outcome, done);
             if (attempt.stage().isGang()) {
                 gangs.memberEnded(attempt.stage());
@@ -90,6 +93,8 @@ final class Outcomes {
             if (ending instanceof Ending.Succeeded success && success.wroteBlock()) {
                 graph.deleteBlock(attempt.executor(), attempt.block());
             }
+        } else if (ending instanceof Ending.Succeeded success && breaksSeal(attempt, success, position)) {
+            refuseChange(attempt, success, metrics);
         } else if (ending instanceof Ending.Succeeded success) {
             attempts.retire(attempt, AttemptStatus.SUCCEEDED, "", metrics);
             win(attempt, success, position, outcome.runNanos() / outcome.count());
@@ -106,6 +111,21 @@ final class Outcomes {
             placement.returned(works.get(attempt.stage()));
             planner.requeue(attempt);
         }
+    }
+
+    private static boolean breaksSeal(Attempt attempt, Ending.Succeeded success, int position) {
+        return attempt.stage().isSealed() && attempt.stage().ledger().differs(attempt.partition(), success, position);
+    }
+
+    private void refuseChange(Attempt attempt, Ending.Succeeded success, Measurements metrics) {
+        String reason = "the output of " + attempt + " was lost, and came out different when it was computed again."
+                + " The driver has already taken it, or a value that was made from it, so it cannot change."
+                + " Make its function deterministic, such as by giving it a seed";
+        attempts.retire(attempt, AttemptStatus.FAILED, reason, metrics);
+        if (success.wroteBlock()) {
+            graph.deleteBlock(attempt.executor(), attempt.block());
+        }
+        retries.failed(attempt, JobFailure.permanent(reason));
     }
 
     private void win(Attempt winner, Ending.Succeeded success, int firstResult, long runNanos) {

@@ -56,6 +56,11 @@ final class ValueSerializer implements Serializer {
         return copies;
     }
 
+    @Override
+    public boolean isImmutable(Object value) {
+        return new Immutability(catalog).holdsFor(value);
+    }
+
     private final class Copies implements Supplier<Object> {
         private final byte[] bytes;
         private volatile @Nullable Object shared;
@@ -72,7 +77,7 @@ final class ValueSerializer implements Serializer {
                 return value;
             }
             value = requireNonNull(deserialize(bytes));
-            if (!mutable && new Immutability(catalog).holdsFor(value)) {
+            if (!mutable && isImmutable(value)) {
                 shared = value;
             } else {
                 mutable = true;

@@ -1,4 +1,4 @@
-/** The task kind that sends a value for each partition to the driver. */
+/** The task kinds whose results go to the driver: a job's last stage, and a node of a task graph. */
 @NullMarked
 package io.dispatchery.task.result;
 

@@ -64,7 +64,7 @@ final class StageMessages {
                 attempt.count(),
                 attempt.number(),
                 contents.arguments(),
-                locateOneToOne(attempt.partition(), attempt.end()),
+                locateOneToOne(attempt.partition(), attempt.end(), executor),
                 attempt.sent().resources(),
                 limit == null ? 0 : TimeUnit.NANOSECONDS.convert(limit),
                 contents.wantsResults(),
@@ -110,14 +110,18 @@ final class StageMessages {
     }
 
     /** The locations of the one-to-one inputs of these partitions, which travel with their launch. */
-    private Map<Integer, Locations> locateOneToOne(int from, int to) {
+    private Map<Integer, Locations> locateOneToOne(int from, int to, ExecutorState reader) {
         List<StageState.Edge> edges = stage.oneToOneInputsOf(from);
         if (edges.isEmpty()) {
             return Map.of();
         }
         Map<Integer, Locations> inputs = new HashMap<>();
         for (StageState.Edge edge : edges) {
-            inputs.put(edge.index(), edge.producer().ledger().locate(from - edge.offset(), to - edge.offset()));
+            StageState producer = edge.producer();
+            inputs.put(edge.index(), producer.ledger().locate(from - edge.offset(), to - edge.offset()));
+            if (producer.spec().isValue() && producer.ledger().holder(0) != null) {
+                producer.addCopier(reader);
+            }
         }
         return inputs;
     }

@@ -15,6 +15,8 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,12 +35,13 @@ public final class Ledger {
     private final long stageId;
     private final int partitions;
     private final boolean sharedStore;
+    private final boolean isValue;
     private final BitSet won = new BitSet(0);
     private final BitSet present = new BitSet(0);
     private int presentCount;
     private int firstAbsent;
 
-    /** An entry is zero unless the partition is won, and has or had a block. */
+    /** An entry is zero unless the partition is won, and is a value or has had a block. */
     private long[] checksums = NO_LONGS;
 
     /** The attempt that wrote each block. */
@@ -53,7 +56,8 @@ public final class Ledger {
     private @Nullable Updates updates;
     private long movedBeforeAttempt;
 
-    Ledger(long stageId, int partitions, boolean sharedStore) {
+    Ledger(long stageId, int partitions, boolean isValue, boolean sharedStore) {
+        this.isValue = isValue;
         this.stageId = stageId;
         this.partitions = partitions;
         this.sharedStore = sharedStore;
@@ -64,10 +68,11 @@ public final class Ledger {
         int from = winners.from();
         int to = winners.to();
         Ending.Succeeded success = winners.success();
+        long checksum = checksumOf(success, winners.firstResult());
         List<Integer> changed = List.of();
         for (int partition = from; partition < to && partition < won.length(); partition++) {
             if (won.get(partition)) {
-                if (checksum(partition) != success.checksum()) {
+                if (checksum(partition) != checksum) {
                     changed = changed.isEmpty() ? new ArrayList<>() : changed;
                     changed.add(partition);
                 }
@@ -84,13 +89,40 @@ public final class Ledger {
             keepResults(success.results(), winners.firstResult(), from, to);
         }
         if (success.wroteBlock()) {
-            keepBlock(from, winners.attemptId(), winners.executor(), success.checksum());
+            keepBlock(from, winners.attemptId(), winners.executor());
+        }
+        if (checksum != 0) {
+            checksums = checksums.length > from ? checksums : Arrays.copyOf(checksums, lengthFor(from + 1));
+            checksums[from] = checksum;
         }
         if (!success.updates().isEmpty()) {
             updates = updates == null ? new Updates() : updates;
             updates.put(from, success.updates());
         }
         return changed;
+    }
+
+    /** Whether this success would replace an output of the partition that was different. */
+    public boolean differs(int partition, Ending.Succeeded success, int resultIndex) {
+        return won.get(partition) && checksum(partition) != checksumOf(success, resultIndex);
+    }
+
+    /** A value's result is part of its output. The two polynomials give 64 bits, as they do for a block. */
+    private long checksumOf(Ending.Succeeded success, int resultIndex) {
+        if (!isValue) {
+            return success.checksum();
+        }
+        byte[] result = success.results()[resultIndex];
+        CRC32C high = new CRC32C();
+        CRC32 low = new CRC32();
+        high.update(result, 0, result.length);
+        low.update(result, 0, result.length);
+        return success.checksum() ^ (high.getValue() << 32 | low.getValue());
+    }
+
+    /** Whether it is a value that the driver holds whole. */
+    boolean isHeldValue() {
+        return isValue && presentCount == 1 && holder(0) == null;
     }
 
     private void keepResults(byte[][] reported, int first, int from, int to) {
@@ -104,16 +136,14 @@ public final class Ledger {
         }
     }
 
-    private void keepBlock(int partition, long writer, ExecutorState holder, long checksum) {
+    private void keepBlock(int partition, long writer, ExecutorState holder) {
         if (holders.length <= partition) {
             int length = lengthFor(partition + 1);
             holders = Arrays.copyOf(holders, length);
             writers = Arrays.copyOf(writers, length);
-            checksums = Arrays.copyOf(checksums, Math.max(length, checksums.length));
         }
         writers[partition] = writer;
         holders[partition] = holder;
-        checksums[partition] = checksum;
     }
 
     private int lengthFor(int least) {
@@ -251,6 +281,6 @@ public final class Ledger {
             holderOf[partition - from] = sharedStore ? Locations.SHARED : requireNonNull(indexes.get(holder));
             attemptOf[partition - from] = writers[partition];
         }
-        return new Locations(stageId, from, table, holderOf, attemptOf);
+        return new Locations(stageId, from, table, holderOf, attemptOf, isValue && hasResult(0) ? results[0] : null);
     }
 }

@@ -23,7 +23,7 @@ import java.util.Map;
  *
  * <p>A stage's outputs are kept while it has a lease: the host's, that of a job that ends with it, or that of a consumer
  * that reads it. After that it keeps only its checksums and accumulator updates, for as long as a later stage may have
- * to be computed from it again.
+ * to be computed from it again. A value with no block keeps its result for that long too.
  */
 public final class StageGraph {
     private final Membership members;
@@ -97,11 +97,15 @@ public final class StageGraph {
         if (stage.isLeased()) {
             return;
         }
-        freeOutputs(stage);
+        if (!stage.ledger().isHeldValue()) {
+            freeOutputs(stage);
+        }
         Deque<StageState> todo = new ArrayDeque<>(2);
         for (StageState next = stage; next != null; next = todo.poll()) {
             if (!next.isLeased() && next.consumers().isEmpty() && states.remove(next.spec(), next)) {
+                presentPartitions -= next.ledger().presentCount();
                 reports.removed(next);
+                releaseCopies(next);
                 next.detach();
                 for (int i = 0; i < next.inputs().size(); i++) {
                     todo.add(next.inputs().get(i).producer());
@@ -111,6 +115,7 @@ public final class StageGraph {
     }
 
     private void freeOutputs(StageState stage) {
+        releaseCopies(stage);
         for (ExecutorState holder : holdings.holdersOf(stage)) {
             if (holder.life() == ExecutorState.Life.GONE) {
                 holdings.partitionsOf(holder, stage).forEach(partition -> removeOutput(stage, partition));
@@ -121,6 +126,23 @@ public final class StageGraph {
         holdings.remove(stage);
         presentPartitions -= stage.ledger().presentCount();
         stage.ledger().dropAll();
+    }
+
+    private static void releaseCopies(StageState stage) {
+        for (ExecutorState copier : stage.takeCopiers()) {
+            copier.outbox().sendLater(new ReleaseBlocks(stage.id()));
+        }
+    }
+
+    /** Seals the stage and all that it is computed from. Each stage is visited once, however often this is called. */
+    public void seal(StageState last) {
+        Deque<StageState> todo = new ArrayDeque<>();
+        for (StageState stage = last; stage != null; stage = todo.poll()) {
+            if (!stage.isSealed()) {
+                stage.seal();
+                stage.inputs().forEach(edge -> todo.add(edge.producer()));
+            }
+        }
     }
 
     /** Records a success. Returns the partitions where it replaces an output that was different. */
@@ -225,7 +247,9 @@ public final class StageGraph {
         for (StageState stage : states.values()) {
             checkState(
                     stage.isLeased()
-                            || (!stage.consumers().isEmpty() && stage.ledger().presentCount() == 0),
+                            || (!stage.consumers().isEmpty()
+                                    && (stage.ledger().presentCount() == 0
+                                            || stage.ledger().isHeldValue())),
                     "%s is kept for nobody",
                     stage);
             for (int p = 0; p < stage.ledger().wonBelow(); p++) {

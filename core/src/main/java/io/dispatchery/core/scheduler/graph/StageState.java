@@ -6,6 +6,7 @@ import io.dispatchery.api.event.StageInfo;
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.core.code.Code;
+import io.dispatchery.core.scheduler.cluster.ExecutorState;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -22,13 +23,15 @@ public final class StageState implements Comparable<StageState> {
     private final Ledger ledger;
     private final AttemptCounts attemptCounts;
     private @Nullable Set<Edge> consumers;
+    private @Nullable Set<ExecutorState> copiers;
     private int leases;
+    private boolean sealed;
 
     StageState(long id, Stage spec, Code code, List<StageState> producers, boolean sharedStore) {
         this.id = id;
         this.spec = spec;
         this.code = code;
-        this.ledger = new Ledger(id, spec.partitions(), sharedStore);
+        this.ledger = new Ledger(id, spec.partitions(), spec.isValue(), sharedStore);
         this.attemptCounts = new AttemptCounts(spec.partitions());
         this.inputs = producers.isEmpty() ? List.of() : new ArrayList<>(producers.size());
         List<RangeIndex.Entry<Edge>> oneToOne = new ArrayList<>();
@@ -113,6 +116,30 @@ public final class StageState implements Comparable<StageState> {
         for (int i = 0; i < inputs.size(); i++) {
             requireNonNull(inputs.get(i).producer.consumers).remove(inputs.get(i));
         }
+    }
+
+    /** Whether its outputs must come out as they did, since results that were made from them have been handed out. */
+    public boolean isSealed() {
+        return sealed;
+    }
+
+    void seal() {
+        sealed = true;
+    }
+
+    /** The executor is about to read this value's block, and will keep a copy. */
+    public void addCopier(ExecutorState executor) {
+        copiers = copiers == null ? new LinkedHashSet<>(2) : copiers;
+        if (copiers.add(executor)) {
+            copiers.removeIf(copier -> copier.life() == ExecutorState.Life.GONE);
+        }
+    }
+
+    /** Returns the executors that may have a copy of its block, and forgets them. */
+    Set<ExecutorState> takeCopiers() {
+        Set<ExecutorState> taken = copiers == null ? Set.of() : copiers;
+        copiers = null;
+        return taken;
     }
 
     boolean isLeased() {

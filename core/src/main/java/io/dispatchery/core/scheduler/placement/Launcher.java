@@ -95,7 +95,12 @@ final class Launcher {
                 || work.partitions().needed() == work.partitions().running();
         attempts.launch(
                 new Launch(work.owner(), stage, executor, from, count, purpose, expectedNanos(work), isolated),
-                new LaunchContents(payload, arguments, gang, work.isAskedForResults(), noMore));
+                new LaunchContents(
+                        payload,
+                        arguments,
+                        gang,
+                        work.isAskedForResults() || stage.spec().isValue(),
+                        noMore));
         queues.update(executor);
     }
 

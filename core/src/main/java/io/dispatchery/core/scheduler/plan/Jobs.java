@@ -135,6 +135,9 @@ public final class Jobs {
     private void succeed(Job job) {
         List<byte[]> results = job.last().ledger().results(job.spec().partitions());
         List<StageState> updated = graph.withUpdatesToReport(job.last());
+        if (job.spec().isSealing()) {
+            graph.seal(job.last());
+        }
         withdraw(job);
         List<JobResult.StageUpdates> updates = updated.isEmpty()
                 ? List.of()

@@ -10,7 +10,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class LedgerTest {
     private static final long NO_BLOCK = 0;
 
-    private final Ledger ledger = new Ledger(0, 1, false);
+    private final Ledger ledger = new Ledger(0, 1, false, false);
 
     /** Returns whether the output counts as changed. */
     private boolean publish(long checksum) {

@@ -1,0 +1,34 @@
+package io.dispatchery.api.job;
+
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The scheduler's own turns, for a host that starts jobs as others end and cannot afford to wake a thread for each.
+ * Thread-safe.
+ *
+ * <p>Steps run one at a time and in order, on any thread, so state that only they touch needs no lock. All jobs wait for a
+ * step. It must be brief, and must not block or run its users' code. If it throws, the scheduler fails.
+ */
+public interface SchedulerLoop extends Executor {
+    /** Runs the step, even after the driver is closed. */
+    @Override
+    void execute(Runnable step);
+
+    /** Waits if the scheduler is far behind, and throws if the driver is closed. Whoever brings new work calls this first. */
+    void admit();
+
+    /**
+     * Starts a job that {@link Driver#intercept} has returned. If the driver is closed, the job fails.
+     *
+     * @param onEnd a step that gets the job's result, or null if the job failed or was cancelled
+     */
+    JobHandle submit(JobSpec job, Consumer<@Nullable JobResult> onEnd);
+
+    /** As {@link Driver#retain(Stage, ClassLoader)}, but it neither waits nor throws. */
+    Lease retain(Stage stage, ClassLoader loader);
+
+    /** Where to run what a step must not, such as users' callbacks. */
+    Executor callbacks();
+}
