@@ -45,6 +45,11 @@ public final class DispatcheryPeer {
                                 () -> cluster.range(Workloads.UNEVEN_TASKS, Workloads.UNEVEN_TASKS)
                                         .map(Workloads::unevenWork)
                                         .reduce(Long::sum));
+                    case "chain" -> Workloads.time(name, () -> Graphs.chain(cluster));
+                    case "tree" -> Workloads.time(name, () -> Graphs.tree(cluster));
+                    case "stencil" -> Workloads.time(name, () -> Graphs.stencil(cluster));
+                    case "steer" -> Workloads.time(name, () -> Graphs.steer(cluster));
+                    case "big" -> Workloads.time(name, () -> Graphs.big(cluster));
                     default -> throw new IllegalArgumentException("no workload named " + name);
                 }
             }
