@@ -30,22 +30,22 @@ final class Actions {
     }
 
     /** Every record. */
-    record Collect(Operator<?> records) implements ResultFunction {
+    record Collect(Operator<?> records) implements LastStep.Computation {
         @Override
-        public byte[] compute(TaskContext context, Serializer serializer) throws Exception {
-            try (Result result = new Result(context, serializer)) {
-                records.push(Partition.of(context, serializer), result);
+        public byte[] compute(Partition partition) throws Exception {
+            try (Result result = new Result(partition)) {
+                records.push(partition, result);
                 return result.bytes();
             }
         }
     }
 
     /** The first records. The others are never made. */
-    record Take(Operator<?> records, int count) implements ResultFunction {
+    record Take(Operator<?> records, int count) implements LastStep.Computation {
         @Override
-        public byte[] compute(TaskContext context, Serializer serializer) throws Exception {
-            try (Result result = new Result(context, serializer)) {
-                Iterator<?> rest = records.pull(Partition.of(context, serializer));
+        public byte[] compute(Partition partition) throws Exception {
+            try (Result result = new Result(partition)) {
+                Iterator<?> rest = records.pull(partition);
                 for (int taken = 0; taken < count && rest.hasNext(); taken++) {
                     result.accept(rest.next());
                 }
@@ -55,24 +55,22 @@ final class Actions {
     }
 
     /** One record: how many there are. */
-    record Count(Operator<?> records) implements ResultFunction {
+    record Count(Operator<?> records) implements LastStep.Computation {
         @Override
-        public byte[] compute(TaskContext context, Serializer serializer) throws Exception {
+        public byte[] compute(Partition partition) throws Exception {
             long[] count = {0};
-            records.push(Partition.of(context, serializer), record -> count[0]++);
-            return one(count[0], context, serializer);
+            records.push(partition, record -> count[0]++);
+            return one(count[0], partition.context(), partition.serializer());
         }
     }
 
     /** One record, or none for an empty partition. */
-    record Reduce<T>(Operator<T> records, SerializableBiFunction<T, T, T> function) implements ResultFunction {
+    record Reduce<T>(Operator<T> records, SerializableBiFunction<T, T, T> function) implements LastStep.Computation {
         @Override
-        public byte[] compute(TaskContext context, Serializer serializer) throws Exception {
-            try (Result result = new Result(context, serializer)) {
+        public byte[] compute(Partition partition) throws Exception {
+            try (Result result = new Result(partition)) {
                 Reduction<T> reduction = new Reduction<>(function);
-                records.push(
-                        Partition.of(context, serializer),
-                        record -> reduction.accept(Records.capture(record, result.codec)));
+                records.push(partition, record -> reduction.accept(Records.capture(record, result.codec)));
                 if (!reduction.isEmpty()) {
                     result.accept(reduction.value());
                 }
@@ -84,10 +82,10 @@ final class Actions {
     /** One record: the result of the partition. */
     record Aggregate<T, R>(
             Operator<T> records, SerializableSupplier<R> zero, SerializableBiFunction<R, ? super T, R> add)
-            implements ResultFunction {
+            implements LastStep.Computation {
         @Override
-        public byte[] compute(TaskContext context, Serializer serializer) throws Exception {
-            try (Result result = new Result(context, serializer)) {
+        public byte[] compute(Partition partition) throws Exception {
+            try (Result result = new Result(partition)) {
                 var total = new Receiver<T>() {
                     R value = new Zeros<>(zero, result.codec).get();
 
@@ -96,7 +94,7 @@ final class Actions {
                         value = add.apply(value, Records.capture(record, result.codec));
                     }
                 };
-                records.push(Partition.of(context, serializer), total);
+                records.push(partition, total);
                 result.accept(total.value);
                 return result.bytes();
             }
@@ -104,12 +102,12 @@ final class Actions {
     }
 
     /** The highest records, highest first. */
-    record Top<T>(Operator<T> records, int count, Comparator<? super T> order) implements ResultFunction {
+    record Top<T>(Operator<T> records, int count, Comparator<? super T> order) implements LastStep.Computation {
         @Override
-        public byte[] compute(TaskContext context, Serializer serializer) throws Exception {
-            try (Result result = new Result(context, serializer)) {
+        public byte[] compute(Partition partition) throws Exception {
+            try (Result result = new Result(partition)) {
                 TopRecords<T> top = new TopRecords<>(count, order, record -> Records.capture(record, result.codec));
-                records.push(Partition.of(context, serializer), top);
+                records.push(partition.readAhead(), top);
                 top.toList().forEach(result::accept);
                 return result.bytes();
             }
@@ -117,30 +115,30 @@ final class Actions {
     }
 
     /** One record: the receipt for the records, which have gone to the driver's transfer with this id. */
-    record Send(Operator<?> records, long transfer) implements ResultFunction {
+    record Send(Operator<?> records, long transfer) implements LastStep.Computation {
         @Override
-        public byte[] compute(TaskContext context, Serializer serializer) throws Exception {
-            TransferClient.Upload upload = new TransferClient(context, transfer).upload();
-            var unused = Records.writeAll(records, Partition.of(context, serializer), upload);
-            return one(upload.finish(), context, serializer);
+        public byte[] compute(Partition partition) throws Exception {
+            TransferClient.Upload upload = new TransferClient(partition.context(), transfer).upload();
+            var unused = Records.writeAll(records, partition, upload);
+            return one(upload.finish(), partition.context(), partition.serializer());
         }
     }
 
     /** No record. */
     record ForeachPartition<T>(Operator<T> records, SerializableConsumer<Iterator<T>> function)
-            implements ResultFunction {
+            implements LastStep.Computation {
         @Override
-        public byte[] compute(TaskContext context, Serializer serializer) throws Exception {
-            function.accept(records.pull(Partition.of(context, serializer)));
+        public byte[] compute(Partition partition) throws Exception {
+            function.accept(records.pull(partition.readAhead()));
             return new byte[0];
         }
     }
 
     /** No record. */
-    record Foreach<T>(Operator<T> records, SerializableConsumer<? super T> function) implements ResultFunction {
+    record Foreach<T>(Operator<T> records, SerializableConsumer<? super T> function) implements LastStep.Computation {
         @Override
-        public byte[] compute(TaskContext context, Serializer serializer) throws Exception {
-            records.push(Partition.of(context, serializer), function::accept);
+        public byte[] compute(Partition partition) throws Exception {
+            records.push(partition, function::accept);
             return new byte[0];
         }
     }
@@ -160,6 +158,10 @@ final class Actions {
         private final long limit;
         private final ByteSink sink = new ByteSink();
         private long count;
+
+        Result(Partition partition) {
+            this(partition.context(), partition.serializer());
+        }
 
         Result(TaskContext context, Serializer serializer) {
             this.context = context;

@@ -3,6 +3,7 @@ package io.dispatchery.client;
 import io.dispatchery.api.job.Driver;
 import io.dispatchery.api.job.Lease;
 import io.dispatchery.api.job.Stage;
+import io.dispatchery.client.plan.CallSite;
 import io.dispatchery.client.plan.Fragment;
 import io.dispatchery.client.plan.Node;
 import io.dispatchery.client.plan.Planner;
@@ -29,7 +30,10 @@ final class Caches {
 
     static Writer plan(Node<?> node, Planner planner) {
         Snapshot.Parts parts = planner.forSnapshot();
-        return new Writer(StoredRecords.write(planner, planner.fragment(node), "cache"), planner.loader(), parts);
+        return new Writer(
+                StoredRecords.write(planner, planner.fragment(node), "cache", CallSite.label("cache")),
+                planner.loader(),
+                parts);
     }
 
     synchronized <T> void add(Node<T> node, Supplier<Writer> plan) {
@@ -39,7 +43,7 @@ final class Caches {
         Writer writer = plan.get();
         Stage stage = writer.stage();
         leases.put(node, driver.retain(stage, writer.loader()));
-        Fragment<T> reading = StoredRecords.read("cached", stage);
+        Fragment<T> reading = StoredRecords.read("cached", "the cache", stage);
         Snapshot.take(node, new Node.Stored<>(reading, writer.loader(), Set.of()), writer.parts(), driver);
     }
 

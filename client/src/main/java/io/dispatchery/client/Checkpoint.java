@@ -66,8 +66,7 @@ record Checkpoint<T>(Transfer transfer, Node.Stored<T> records) implements Node.
         @Override
         public Iterator<T> pull(Partition partition) {
             TransferClient driver = new TransferClient(partition.context(), transfer);
-            return Records.iterator(
-                    new ByteSource(driver.download(partition.index())), partition.codec(), partition.context());
+            return Records.iterator("the checkpoint", new ByteSource(driver.download(partition.index())), partition);
         }
     }
 }

@@ -14,6 +14,7 @@ import io.dispatchery.client.function.SerializableConsumer;
 import io.dispatchery.client.function.SerializableFunction;
 import io.dispatchery.client.function.SerializablePredicate;
 import io.dispatchery.client.function.SerializableSupplier;
+import io.dispatchery.client.plan.CallSite;
 import io.dispatchery.client.plan.Fragment;
 import io.dispatchery.client.plan.Node;
 import io.dispatchery.client.plan.Operator;
@@ -73,17 +74,19 @@ public sealed class Dataset<T> permits PairDataset {
 
     public <R> Dataset<R> map(SerializableFunction<? super T, ? extends R> function) {
         requireNonNull(function);
-        return derive(node.then("map", function, source -> new Operators.Mapped<T, R>(source, function)));
+        return derive(node.then("map", function, (source, step) -> new Operators.Mapped<T, R>(source, step, function)));
     }
 
     public <K, V> PairDataset<K, V> mapToPair(SerializableFunction<? super T, Pair<K, V>> function) {
         requireNonNull(function);
-        return pairs(node.then("mapToPair", function, source -> new Operators.Mapped<T, Pair<K, V>>(source, function)));
+        return pairs(node.then(
+                "mapToPair", function, (source, step) -> new Operators.Mapped<T, Pair<K, V>>(source, step, function)));
     }
 
     public <R> Dataset<R> flatMap(SerializableFunction<? super T, ? extends Iterable<R>> function) {
         requireNonNull(function);
-        return derive(node.then("flatMap", function, source -> new Operators.Flattened<T, R>(source, function)));
+        return derive(node.then(
+                "flatMap", function, (source, step) -> new Operators.Flattened<T, R>(source, step, function)));
     }
 
     public <K, V> PairDataset<K, V> flatMapToPair(
@@ -93,7 +96,8 @@ public sealed class Dataset<T> permits PairDataset {
 
     public Dataset<T> filter(SerializablePredicate<? super T> predicate) {
         requireNonNull(predicate);
-        return subset(node.then("filter", predicate, source -> new Operators.Filtered<T>(source, predicate)));
+        return subset(
+                node.then("filter", predicate, (source, step) -> new Operators.Filtered<T>(source, step, predicate)));
     }
 
     /** Keeps each record with this probability. The same seed chooses the same places in the same partitions. */
@@ -101,18 +105,20 @@ public sealed class Dataset<T> permits PairDataset {
         if (!(fraction >= 0 && fraction <= 1)) {
             throw new IllegalArgumentException("the fraction of a sample must be from 0 to 1, not " + fraction);
         }
-        return subset(node.then("sample", "sample", source -> new Operators.Sampled<>(source, fraction, seed)));
+        return subset(node.then("sample", "sample", (source, step) -> new Operators.Sampled<>(source, fraction, seed)));
     }
 
     /** Calls the function once for each partition. It may return an iterator that reads its argument as it goes. */
     public <R> Dataset<R> mapPartitions(SerializableFunction<Iterator<T>, Iterator<R>> function) {
         IndexedFunction<Iterator<T>, Iterator<R>> whole = new Operators.WithoutIndex<>(requireNonNull(function));
-        return derive(node.then("mapPartitions", function, source -> new Operators.Whole<T, R>(source, whole)));
+        return derive(
+                node.then("mapPartitions", function, (source, step) -> new Operators.Whole<T, R>(source, step, whole)));
     }
 
     public <R> Dataset<R> mapPartitionsWithIndex(IndexedFunction<Iterator<T>, Iterator<R>> function) {
         requireNonNull(function);
-        return derive(node.then("mapPartitions", function, source -> new Operators.Whole<T, R>(source, function)));
+        return derive(node.then(
+                "mapPartitions", function, (source, step) -> new Operators.Whole<T, R>(source, step, function)));
     }
 
     /** The partitions of this dataset, and then those of the other. Duplicates stay. Its jobs have the needs of both. */
@@ -160,7 +166,7 @@ public sealed class Dataset<T> permits PairDataset {
      */
     public Dataset<T> coalesce(int partitions) {
         return Node.checkPartitions(partitions, 1) >= partitions()
-                ? subset(node.then("coalesce", "coalesce", source -> source))
+                ? subset(node.then("coalesce", "coalesce", (source, step) -> source))
                 : derive(StoredRecords.coalesce(node, partitions));
     }
 
@@ -387,15 +393,21 @@ public sealed class Dataset<T> permits PairDataset {
         return Writing.start(this, requireNonNull(sink));
     }
 
-    JobSpec job(String action, Function<Operator<T>, ResultFunction> result) {
-        return job(action, action, result);
+    /** The job of an action that runs no function of the user's, and so is spared the search for its line. */
+    JobSpec job(String action, Function<Operator<T>, LastStep.Computation> result) {
+        return job(action, action, action, result);
     }
 
-    JobSpec job(String action, Object function, Function<Operator<T>, ResultFunction> result) {
+    JobSpec job(String action, Object function, Function<Operator<T>, LastStep.Computation> result) {
+        return job(action, CallSite.label(action), function, result);
+    }
+
+    private JobSpec job(
+            String action, String label, Object function, Function<Operator<T>, LastStep.Computation> result) {
         return session.plan(options, planner -> {
             Fragment<T> fragment = planner.fragment(node).calling(function);
-            Stage bare =
-                    ResultTask.stage(result.apply(fragment.operator()), fragment.partitions(), planner.serializer());
+            ResultFunction last = new LastStep.OfAction(label, result.apply(fragment.operator()));
+            Stage bare = ResultTask.stage(last, fragment.partitions(), planner.serializer());
             return options.spec(planner.stage(fragment, action, bare), planner.loader());
         });
     }

@@ -34,6 +34,6 @@ record Elements<T>() implements Operator<T> {
 
     @Override
     public Iterator<T> pull(Partition partition) {
-        return Records.iterator(partition.argument(), partition.codec(), partition.context());
+        return Records.iterator("parallelize", partition.argument(), partition);
     }
 }

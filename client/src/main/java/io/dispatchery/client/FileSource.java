@@ -107,6 +107,11 @@ public final class FileSource<T> implements Source<T> {
                 }
 
                 @Override
+                public @Nullable String describePosition() throws Exception {
+                    return reader.describePosition();
+                }
+
+                @Override
                 public void close() throws Exception {
                     reader.close();
                 }

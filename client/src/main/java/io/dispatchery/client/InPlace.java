@@ -53,8 +53,9 @@ record InPlace<K>(
     }
 
     /** A fragment that gives what the shuffle would make of these records. */
-    <V, R> Fragment<Pair<K, R>> instead(String step, Fragment<Pair<K, V>> records, HashShuffle<K, V, R> shuffle) {
-        Operator<Pair<K, R>> operator = new Step<>(this, records.operator(), shuffle);
+    <V, R> Fragment<Pair<K, R>> instead(
+            String step, String label, Fragment<Pair<K, V>> records, HashShuffle<K, V, R> shuffle) {
+        Operator<Pair<K, R>> operator = new Step<>(label, this, records.operator(), shuffle);
         return Fragment.source(step, operator, partitions, records.inputs()).holding(records);
     }
 
@@ -71,12 +72,13 @@ record InPlace<K>(
         }
     }
 
-    private record Step<K, V, R>(InPlace<K> place, Operator<Pair<K, V>> source, HashShuffle<K, V, R> shuffle)
+    private record Step<K, V, R>(
+            String step, InPlace<K> place, Operator<Pair<K, V>> source, HashShuffle<K, V, R> shuffle)
             implements ShuffleSteps.Reading<K, R> {
         @Override
         public PairReader<K, R> open(Partition partition) throws Exception {
             HashPartition<K> hashed = place.open(partition);
-            PairReader<K, R> results = shuffle.inPlace(hashed, reader(source, partition));
+            PairReader<K, R> results = shuffle.inPlace(hashed, reader(source, partition.readAhead()));
             place.report(hashed);
             return results;
         }

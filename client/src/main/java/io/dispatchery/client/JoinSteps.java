@@ -32,12 +32,14 @@ final class JoinSteps {
         HashPartition.Input<V> consume(Partition partition, HashPartition<K> hashed) throws Exception {
             return inPlace == null
                     ? hashed.shuffled(partition.input(firstInput).read(partition.index()))
-                    : hashed.local(InPlace.reader(inPlace, partition.fromInput(firstInput)));
+                    : hashed.local(InPlace.reader(
+                            inPlace, partition.fromInput(firstInput).apart()));
         }
     }
 
     /** @param place null if both sides come from shuffles */
     record Join<K, V, W, R>(
+            String step,
             Side<K, V> left,
             Side<K, W> right,
             @Nullable KeyStrategy<? super K> strategy,

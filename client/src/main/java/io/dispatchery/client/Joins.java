@@ -1,6 +1,7 @@
 package io.dispatchery.client;
 
 import io.dispatchery.api.job.Stage;
+import io.dispatchery.client.plan.CallSite;
 import io.dispatchery.client.plan.Fragment;
 import io.dispatchery.client.plan.HashPartitioning;
 import io.dispatchery.client.plan.Node;
@@ -41,8 +42,9 @@ final class Joins {
             @Nullable KeyStrategy<? super K> strategy,
             int partitions,
             JoinSteps.Rows<K, V, W, R> rows) {
+        String label = CallSite.label(step);
         return Shuffles.node(partitions, List.of(left, right), planner -> {
-                    Plan<K> plan = new Plan<>(session, planner, step, strategy, partitions);
+                    Plan<K> plan = new Plan<>(session, planner, step, label, strategy, partitions);
                     return plan.join(plan.side(left), plan.side(right), rows);
                 })
                 .partitionedBy(new HashPartitioning(partitions, strategy));
@@ -51,8 +53,9 @@ final class Joins {
     /** The left records that are not the same as any on the right. */
     static <T> Node<T> subtract(
             Session session, Node<T> left, Node<T> right, @Nullable KeyStrategy<T> strategy, int partitions) {
+        String label = CallSite.label("subtract");
         return Shuffles.node(partitions, List.of(left, right), planner -> {
-            Plan<T> plan = new Plan<>(session, planner, "subtract", strategy, partitions);
+            Plan<T> plan = new Plan<>(session, planner, "subtract", label, strategy, partitions);
             return Shuffles.keys(plan.join(
                     plan.shuffled(Shuffles.asKeys(planner.fragment(left), 0)),
                     plan.shuffled(Shuffles.asKeys(planner.fragment(right), 0)),
@@ -65,15 +68,23 @@ final class Joins {
         private final Session session;
         private final Planner planner;
         private final String step;
+        private final String label;
         private final @Nullable KeyStrategy<? super K> strategy;
         private final int partitions;
         private final List<Stage.Input> inputs = new ArrayList<>();
         private final List<Fragment<?>> held = new ArrayList<>();
 
-        Plan(Session session, Planner planner, String step, @Nullable KeyStrategy<? super K> strategy, int partitions) {
+        Plan(
+                Session session,
+                Planner planner,
+                String step,
+                String label,
+                @Nullable KeyStrategy<? super K> strategy,
+                int partitions) {
             this.session = session;
             this.planner = planner;
             this.step = step;
+            this.label = label;
             this.strategy = strategy;
             this.partitions = partitions;
         }
@@ -88,7 +99,7 @@ final class Joins {
         }
 
         <V> JoinSteps.Side<K, V> shuffled(Fragment<Pair<K, V>> records) {
-            Stage map = Shuffles.mapStage(planner, records, step, Shuffle.byHash(partitions, strategy));
+            Stage map = Shuffles.mapStage(planner, records, step, label, Shuffle.byHash(partitions, strategy));
             return add(null, List.of(Stage.Input.allToAll(map)));
         }
 
@@ -96,7 +107,10 @@ final class Joins {
                 JoinSteps.Side<K, V> left, JoinSteps.Side<K, W> right, JoinSteps.Rows<K, V, W, R> rows) {
             InPlace<K> place = held.isEmpty() ? null : InPlace.plan(session, planner, strategy, partitions);
             Fragment<Pair<K, R>> joined = Fragment.source(
-                    step, new JoinSteps.Join<>(left, right, strategy, place, rows), partitions, List.copyOf(inputs));
+                    step,
+                    new JoinSteps.Join<>(label, left, right, strategy, place, rows),
+                    partitions,
+                    List.copyOf(inputs));
             for (Fragment<?> side : held) {
                 joined = joined.holding(side);
             }

@@ -145,14 +145,15 @@ public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
 
     public <R> PairDataset<K, R> mapValues(SerializableFunction<? super V, ? extends R> function) {
         PairFunctions.OnValue<K, V, R> onValue = new PairFunctions.OnValue<>(requireNonNull(function));
-        return withSameKeys(node.then("mapValues", function, source -> new Operators.Mapped<>(source, onValue)));
+        return withSameKeys(
+                node.then("mapValues", function, (source, step) -> new Operators.Mapped<>(source, step, onValue)));
     }
 
     /** A pair for each result of the function, with the very key object of the value that it was given. */
     public <R> PairDataset<K, R> flatMapValues(SerializableFunction<? super V, ? extends Iterable<R>> function) {
         PairFunctions.OnValues<K, V, R> onValues = new PairFunctions.OnValues<>(requireNonNull(function));
-        return withSameKeys(
-                node.then("flatMapValues", function, source -> new Operators.Flattened<>(source, onValues)));
+        return withSameKeys(node.then(
+                "flatMapValues", function, (source, step) -> new Operators.Flattened<>(source, step, onValues)));
     }
 
     public PairDataset<K, V> reduceByKey(SerializableBiFunction<V, V, V> function) {

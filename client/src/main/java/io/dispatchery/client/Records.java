@@ -8,6 +8,7 @@ import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.plan.Cursor;
 import io.dispatchery.client.plan.Operator;
 import io.dispatchery.client.plan.Partition;
+import io.dispatchery.client.plan.Position;
 import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -103,20 +104,28 @@ final class Records {
         return isScalar(record) ? record : (T) codec.copy(record);
     }
 
-    /** The records of a source, as the input of an attempt. */
-    static <T> Iterator<T> iterator(ByteSource source, Serializer.Codec codec, TaskContext context) {
+    /** The records in these bytes, as the input of an attempt, which failures call by this name. */
+    static <T> Iterator<T> iterator(String name, ByteSource source, Partition partition) {
+        TaskContext context = partition.context();
+        Serializer.Codec codec = partition.codec();
+        Position position = partition.startSource(name);
         return new Cursor<T>() {
-            private long count;
 
             @Override
             protected boolean advance() {
                 context.checkKilled();
-                if (!source.hasMore()) {
-                    context.metrics().add(Metric.RECORDS_IN, count);
-                    return false;
+                try {
+                    if (!source.hasMore()) {
+                        context.metrics().add(Metric.RECORDS_IN, position.count());
+                        position.end();
+                        return false;
+                    }
+                    position.advance();
+                    return found(Records.<T>read(codec, source));
+                } catch (Throwable e) {
+                    partition.sourceThrew(e);
+                    throw e;
                 }
-                count++;
-                return found(Records.<T>read(codec, source));
             }
         };
     }

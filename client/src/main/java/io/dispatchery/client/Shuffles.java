@@ -2,6 +2,7 @@ package io.dispatchery.client;
 
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.client.function.SerializableFunction;
+import io.dispatchery.client.plan.CallSite;
 import io.dispatchery.client.plan.Fragment;
 import io.dispatchery.client.plan.HashPartitioning;
 import io.dispatchery.client.plan.Node;
@@ -25,9 +26,12 @@ final class Shuffles {
     static <K, V, R> Node<Pair<K, R>> of(
             Session session, String step, Node<Pair<K, V>> parent, Shuffle<K, V, R> shuffle) {
         int partitions = shuffle.partitions();
+        String label = CallSite.label(step);
         if (!(shuffle instanceof HashShuffle<K, V, R> byHash)) {
             return node(
-                    partitions, List.of(parent), planner -> shuffled(planner, planner.fragment(parent), step, shuffle));
+                    partitions,
+                    List.of(parent),
+                    planner -> shuffled(planner, planner.fragment(parent), step, label, shuffle));
         }
         HashPartitioning wanted = new HashPartitioning(partitions, byHash.strategy());
         return node(
@@ -35,8 +39,8 @@ final class Shuffles {
                         List.of(parent),
                         planner -> planner.canReadInPlace(parent, wanted)
                                 ? InPlace.<K>plan(session, planner, byHash.strategy(), partitions)
-                                        .instead(step, planner.fragment(parent), byHash)
-                                : shuffled(planner, planner.fragment(parent), step, shuffle))
+                                        .instead(step, label, planner.fragment(parent), byHash)
+                                : shuffled(planner, planner.fragment(parent), step, label, shuffle))
                 .partitionedBy(wanted);
     }
 
@@ -53,10 +57,15 @@ final class Shuffles {
     static <T> Node<T> intersection(Node<T> left, Node<T> right, @Nullable KeyStrategy<T> strategy, int partitions) {
         Node<Pair<T, Integer>> both = Union.of(asKeys(left, 1), asKeys(right, 2), StoredRecords::store);
         Aggregation<Integer, Integer> sides = new PairFunctions.Reduce<>((first, second) -> first | second);
+        String label = CallSite.label("intersection");
         return node(partitions, List.of(both), planner -> {
             Fragment<Pair<T, Integer>> all = shuffled(
-                    planner, planner.fragment(both), "intersection", Shuffle.aggregating(partitions, strategy, sides));
-            return keys(all.then("filter", new Operators.Filtered<>(all.operator(), pair -> pair.value() == 3)));
+                    planner,
+                    planner.fragment(both),
+                    "intersection",
+                    label,
+                    Shuffle.aggregating(partitions, strategy, sides));
+            return keys(all.then("filter", new Operators.Filtered<>(all.operator(), label, pair -> pair.value() == 3)));
         });
     }
 
@@ -67,43 +76,55 @@ final class Shuffles {
 
     private static <T> Node<Pair<T, Integer>> asKeys(Node<T> parent, int value) {
         SerializableFunction<T, Pair<T, Integer>> pairing = key -> new Pair<>(key, value);
-        return parent.then("as keys", pairing, source -> new Operators.Mapped<>(source, pairing));
+        return parent.then("as keys", pairing, (source, label) -> new Operators.Mapped<>(source, label, pairing));
     }
 
     static <K, V> Fragment<K> keys(Fragment<Pair<K, V>> pairs) {
         return mapped(pairs, "keys", Pair::key);
     }
 
+    /** A step of our own, whose function throws nothing. */
     static <T, R> Fragment<R> mapped(Fragment<T> records, String step, SerializableFunction<T, R> function) {
-        return records.then(step, new Operators.Mapped<T, R>(records.operator(), function));
+        return mapped(records, step, step, function);
+    }
+
+    static <T, R> Fragment<R> mapped(
+            Fragment<T> records, String step, String label, SerializableFunction<T, R> function) {
+        return records.then(step, new Operators.Mapped<T, R>(records.operator(), label, function));
     }
 
     /** Shuffles whole records, as the keys of a value that nobody reads. */
     private static <T> Node<T> whole(String step, Node<T> parent, Shuffle<T, Integer, Integer> shuffle) {
+        String label = CallSite.label(step);
         return node(shuffle.partitions(), List.of(parent), planner -> {
             Fragment<Pair<T, Integer>> pairs =
                     asKeys(planner.fragment(parent), 0).calling(shuffle);
-            return keys(shuffled(planner, pairs, step, shuffle)).calling(shuffle);
+            return keys(shuffled(planner, pairs, step, label, shuffle)).calling(shuffle);
         });
     }
 
     private static <K, V, R> Fragment<Pair<K, R>> shuffled(
-            Planner planner, Fragment<Pair<K, V>> records, String step, Shuffle<K, V, R> shuffle) {
-        return read(step, shuffle, mapStage(planner, records, step, shuffle));
+            Planner planner, Fragment<Pair<K, V>> records, String step, String label, Shuffle<K, V, R> shuffle) {
+        return read(step, label, shuffle, mapStage(planner, records, step, label, shuffle));
     }
 
-    static <K, V> Stage mapStage(Planner planner, Fragment<Pair<K, V>> records, String step, Shuffle<K, V, ?> shuffle) {
-        return stage(planner, records, step, new ShuffleSteps.Write<>(records.operator(), shuffle));
+    static <K, V> Stage mapStage(
+            Planner planner, Fragment<Pair<K, V>> records, String step, String label, Shuffle<K, V, ?> shuffle) {
+        return stage(planner, records, step, label, new ShuffleSteps.Write<>(records.operator(), label, shuffle));
     }
 
-    static Stage stage(Planner planner, Fragment<?> fragment, String step, ShuffleMapTask.Body body) {
-        byte[] payload = ShuffleMapTask.payload(body, planner.serializer());
+    /** The step is part of the stage's name and code id. Its label, which has the user's line, is only for failures. */
+    static Stage stage(Planner planner, Fragment<?> fragment, String step, String label, LastStep.Output output) {
+        byte[] payload = ShuffleMapTask.payload(new LastStep.OfOutput(label, output), planner.serializer());
         return planner.stage(fragment, step, Stage.of(ShuffleMapTask.KIND, payload, fragment.partitions()));
     }
 
-    static <K, R> Fragment<Pair<K, R>> read(String step, Shuffle<K, ?, R> shuffle, Stage map) {
+    static <K, R> Fragment<Pair<K, R>> read(String step, String label, Shuffle<K, ?, R> shuffle, Stage map) {
         return Fragment.source(
-                step, new ShuffleSteps.Read<>(shuffle), shuffle.partitions(), List.of(Stage.Input.allToAll(map)));
+                step,
+                new ShuffleSteps.Read<>(label, shuffle),
+                shuffle.partitions(),
+                List.of(Stage.Input.allToAll(map)));
     }
 
     static <T> Node<T> node(int partitions, List<Node<?>> parents, Function<Planner, Fragment<T>> plan) {

@@ -4,6 +4,7 @@ import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.serializer.ForeignClassException;
 import io.dispatchery.client.function.SerializableFunction;
+import io.dispatchery.client.plan.CallSite;
 import io.dispatchery.client.plan.Fragment;
 import io.dispatchery.client.plan.Node;
 import io.dispatchery.client.plan.Planner;
@@ -17,10 +18,11 @@ final class Sorts {
     private Sorts() {}
 
     static <K, V> Node<Pair<K, V>> byKey(Node<Pair<K, V>> parent, Comparator<? super K> order, int partitions) {
+        String label = CallSite.label("sortByKey");
         return Shuffles.node(
                 partitions,
                 List.of(parent),
-                planner -> sort(planner, "sortByKey", planner.fragment(parent), order, partitions));
+                planner -> sort(planner, "sortByKey", label, planner.fragment(parent), order, partitions));
     }
 
     static <T, K> Node<T> by(
@@ -28,18 +30,20 @@ final class Sorts {
             SerializableFunction<? super T, ? extends K> key,
             Comparator<? super K> order,
             int partitions) {
+        String label = CallSite.label("sortBy");
         return Shuffles.node(partitions, List.of(parent), planner -> {
             Fragment<Pair<K, T>> keyed = Shuffles.<T, Pair<K, T>>mapped(
-                            planner.fragment(parent), "keyBy", record -> new Pair<>(key.apply(record), record))
+                            planner.fragment(parent), "keyBy", label, record -> new Pair<>(key.apply(record), record))
                     .calling(key);
-            return Shuffles.mapped(sort(planner, "sortBy", keyed, order, partitions), "values", Pair::value);
+            return Shuffles.mapped(sort(planner, "sortBy", label, keyed, order, partitions), "values", Pair::value);
         });
     }
 
     static <T> Node<T> whole(Node<T> parent, Comparator<? super T> order, int partitions) {
+        String label = CallSite.label("sorted");
         return Shuffles.node(partitions, List.of(parent), planner -> {
             Fragment<Pair<T, Integer>> keyed = Shuffles.asKeys(planner.fragment(parent), 0);
-            return Shuffles.keys(sort(planner, "sorted", keyed, order, partitions));
+            return Shuffles.keys(sort(planner, "sorted", label, keyed, order, partitions));
         });
     }
 
@@ -63,23 +67,29 @@ final class Sorts {
     }
 
     private static <K, V> Fragment<Pair<K, V>> sort(
-            Planner planner, String step, Fragment<Pair<K, V>> records, Comparator<? super K> order, int partitions) {
+            Planner planner,
+            String step,
+            String label,
+            Fragment<Pair<K, V>> records,
+            Comparator<? super K> order,
+            int partitions) {
         Sorting<K, V> sorting =
                 new Sorting<>(partitions, order, records.inputs().size());
-        Stage map = Shuffles.mapStage(planner, records, step, sorting);
+        Stage map = Shuffles.mapStage(planner, records, step, label, sorting);
         if (partitions > 1) {
             List<Stage.Input> inputs = new ArrayList<>(records.inputs());
-            inputs.add(Stage.Input.allToAll(boundsStage(planner, records, sorting)));
+            inputs.add(Stage.Input.allToAll(boundsStage(planner, label, records, sorting)));
             map = map.withInputs(inputs);
         }
-        return Shuffles.read(step, sorting, map);
+        return Shuffles.read(step, label, sorting, map);
     }
 
-    private static <K, V> Stage boundsStage(Planner planner, Fragment<Pair<K, V>> records, Sorting<K, V> sorting) {
-        Stage samples =
-                Shuffles.stage(planner, records, "sample", new ShuffleSteps.Sample<>(records.operator(), sorting));
+    private static <K, V> Stage boundsStage(
+            Planner planner, String label, Fragment<Pair<K, V>> records, Sorting<K, V> sorting) {
+        Stage samples = Shuffles.stage(
+                planner, records, "sample", label, new ShuffleSteps.Sample<>(records.operator(), sorting));
         Fragment<?> ofSamples =
                 Fragment.source("samples", records.operator(), 1, List.of(Stage.Input.allToAll(samples)));
-        return Shuffles.stage(planner, ofSamples, "bounds", new ShuffleSteps.ChooseBounds(sorting));
+        return Shuffles.stage(planner, ofSamples, "bounds", label, new ShuffleSteps.ChooseBounds(sorting));
     }
 }

@@ -10,6 +10,7 @@ import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.function.SerializableCallable;
 import io.dispatchery.client.io.RecordReader;
 import io.dispatchery.client.plan.Blob;
+import io.dispatchery.client.plan.CallSite;
 import io.dispatchery.client.plan.Fragment;
 import io.dispatchery.client.plan.Node;
 import io.dispatchery.client.plan.Planner;
@@ -24,10 +25,12 @@ final class SourcePlan<T> implements Node.Recipe<T> {
     static final int AUTOMATIC = 0;
 
     private final String name;
+    private final String label;
     private final List<List<Source.Split<T>>> partitions;
 
     private SourcePlan(String name, List<List<Source.Split<T>>> partitions) {
         this.name = name;
+        this.label = CallSite.label(name);
         this.partitions = partitions;
     }
 
@@ -82,7 +85,7 @@ final class SourcePlan<T> implements Node.Recipe<T> {
             argument.writeBytes(planner.serializer().serialize(splits));
             arguments.add(new Blob(argument.toByteArray(), hostsOfLargest(splits)));
         }
-        return Fragment.ofBlobs(name, new ReadSplits<T>(), arguments);
+        return Fragment.ofBlobs(name, new ReadSplits<T>(label), arguments);
     }
 
     private List<String> hostsOfLargest(List<Source.Split<T>> splits) {

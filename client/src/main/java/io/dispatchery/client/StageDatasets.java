@@ -2,16 +2,17 @@ package io.dispatchery.client;
 
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.job.Stage;
-import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.api.task.RecordWriter;
 import io.dispatchery.api.task.TaskContext;
+import io.dispatchery.client.plan.CallSite;
+import io.dispatchery.client.plan.Cursor;
 import io.dispatchery.client.plan.Fragment;
 import io.dispatchery.client.plan.Node;
 import io.dispatchery.client.plan.Operator;
 import io.dispatchery.client.plan.Partition;
+import io.dispatchery.client.plan.Position;
 import io.dispatchery.client.plan.Snapshot;
 import io.dispatchery.core.jar.ClassLoaders;
-import io.dispatchery.task.shuffle.ShuffleMapTask;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -39,7 +40,8 @@ final class StageDatasets {
         return dataset.session.plan(dataset.options, planner -> {
             Snapshot.Parts parts = planner.forSnapshot();
             Fragment<?> fragment = planner.fragment(dataset.node);
-            Stage stage = Shuffles.stage(planner, fragment, "toStage", new Write(fragment.operator()));
+            Stage stage = Shuffles.stage(
+                    planner, fragment, "toStage", CallSite.label("toStage"), new Write(fragment.operator()));
             synchronized (this) {
                 origins.put(stage, new Origin(dataset.options, planner.loader(), parts));
             }
@@ -51,7 +53,7 @@ final class StageDatasets {
     <T> Dataset<T> read(Stage stage, Class<? super T> type, Session session) {
         List<Origin> fed = originsOf(stage);
         List<Stage.Input> input = List.of(Stage.Input.oneToOne(stage, 0));
-        Fragment<T> reading = Fragment.source(stage.name(), new Read<T>(type), stage.partitions(), input);
+        Fragment<T> reading = Fragment.source(stage.name(), new Read<T>(stage.name(), type), stage.partitions(), input);
         Node.Stored<T> records =
                 new Node.Stored<>(reading, loaderOf(stage, fed, session.driver().jobClassLoader()), Set.of());
         List<Snapshot.Parts> parts = fed.stream().map(Origin::parts).toList();
@@ -90,21 +92,39 @@ final class StageDatasets {
                         + fed + ". All classes of a job must be visible from one loader"));
     }
 
-    private record Write(Operator<?> records) implements ShuffleMapTask.Body {
+    private record Write(Operator<?> records) implements LastStep.Output {
         @Override
-        public void write(TaskContext context, Serializer serializer) throws Exception {
+        public void write(Partition partition) throws Exception {
+            TaskContext context = partition.context();
             RecordWriter writer = context.writeRecords();
-            records.push(Partition.of(context, serializer), writer::write);
+            records.push(partition, writer::write);
         }
     }
 
-    private record Read<T>(Class<? super T> type) implements Operator<T> {
+    private record Read<T>(String name, Class<? super T> type) implements Operator<T> {
         @Override
         public Iterator<T> pull(Partition partition) {
-            return partition
+            Iterator<T> records = partition
                     .context()
                     .<T>readRecords(partition.firstInput(), type)
                     .iterator();
+            Position position = partition.startSource(name);
+            return new Cursor<>() {
+                @Override
+                protected boolean advance() {
+                    try {
+                        if (!records.hasNext()) {
+                            position.end();
+                            return false;
+                        }
+                        position.advance();
+                        return found(records.next());
+                    } catch (Throwable e) {
+                        partition.sourceThrew(e);
+                        throw e;
+                    }
+                }
+            };
         }
     }
 }

@@ -4,11 +4,9 @@ import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.metrics.Metric;
-import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.plan.Operator;
 import io.dispatchery.client.plan.Partition;
-import io.dispatchery.task.result.ResultFunction;
 
 /** Takes a sink through one write: it begins, the attempts write, and the winners are committed or all is aborted. */
 final class Writing {
@@ -103,14 +101,16 @@ final class Writing {
 
     /** One record: the attempt's receipt. */
     private record WritePartition<T>(Operator<T> records, Sink.Writers<? super T, ?> writers)
-            implements ResultFunction {
+            implements LastStep.Computation {
         @Override
-        public byte[] compute(TaskContext context, Serializer serializer) throws Exception {
+        public byte[] compute(Partition partition) throws Exception {
+            TaskContext context = partition.context();
             Sink.Writer<? super T, ?> writer = writers.open(context);
             long[] count = {0};
             Object receipt;
             try {
-                records.push(Partition.of(context, serializer), record -> {
+                // A sink may hold records back, and refuse one while it is given a later one.
+                records.push(partition.readAhead(), record -> {
                     writer.write(record);
                     count[0]++;
                 });
@@ -124,7 +124,7 @@ final class Writing {
                 throw e;
             }
             context.metrics().add(Metric.RECORDS_OUT, count[0]);
-            return Actions.one(receipt, context, serializer);
+            return Actions.one(receipt, context, partition.serializer());
         }
     }
 }

@@ -130,6 +130,12 @@ public interface TaskContext {
     /** This attempt's executor, to reach its endpoints. */
     RpcPeer executor();
 
+    /**
+     * Says where the task was, just before it throws, as in {@code in the solver, on row 17}. If the attempt fails, the
+     * last place given ends its reason. That goes to logs, so it should hold no record's content.
+     */
+    default void failedAt(String place) {}
+
     boolean isKilled();
 
     /** Throws {@link CancellationException} if the attempt was killed. Cheap enough for each record. */

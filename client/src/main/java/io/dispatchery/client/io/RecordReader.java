@@ -9,6 +9,14 @@ public interface RecordReader<T> extends AutoCloseable {
     @Nullable
     T read() throws Exception;
 
+    /**
+     * Where the record that was read last came from, such as {@code line 7 of /data/sales.csv}, or null if that is not
+     * known. It is asked only when an attempt fails, so it may be slow. It goes to logs, so it should hold no content.
+     */
+    default @Nullable String describePosition() throws Exception {
+        return null;
+    }
+
     @Override
     default void close() throws Exception {}
 }

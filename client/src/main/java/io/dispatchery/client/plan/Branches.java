@@ -17,12 +17,8 @@ import java.util.List;
 record Branches<T>(List<Branch<T>> branches, boolean wide) implements Operator<T> {
     record Branch<T>(Operator<T> operator, int firstPartition, int firstInput) implements Serializable {
         Partition own(Partition ofUnion) {
-            return new Partition(
-                    ofUnion.context(),
-                    ofUnion.serializer(),
-                    ofUnion.index() - firstPartition,
-                    ofUnion.firstInput() + firstInput,
-                    ofUnion.firstArgumentByte());
+            return ofUnion.ofBranch(
+                    ofUnion.index() - firstPartition, ofUnion.firstInput() + firstInput, ofUnion.firstArgumentByte());
         }
     }
 
@@ -51,12 +47,7 @@ record Branches<T>(List<Branch<T>> branches, boolean wide) implements Operator<T
         Branches<T> holder = encoded.length == 0
                 ? this
                 : (Branches<T>) requireNonNull(partition.serializer().deserialize(encoded));
-        return holder.search(new Partition(
-                partition.context(),
-                partition.serializer(),
-                partition.index(),
-                partition.firstInput(),
-                argument.position()));
+        return holder.search(partition.ofBranch(partition.index(), partition.firstInput(), argument.position()));
     }
 
     private Found<T> search(Partition partition) {

@@ -5,7 +5,7 @@ import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A dataset as the driver knows it: how to make it from other datasets. It never travels. */
@@ -94,9 +94,9 @@ public final class Node<T> {
         return known == null ? this : new Node<>(partitions, recipe, size, needs, known);
     }
 
-    /** A node that runs in this one's stage, by wrapping its operator in one that calls the function. */
-    public <R> Node<R> then(String step, Object function, Function<Operator<T>, Operator<R>> wrap) {
-        return then(new Step<>(this, step, function, wrap));
+    /** A node that runs in this one's stage, by wrapping its operator in one that calls the function. The wrapping is given the step's {@linkplain CallSite#label label}. */
+    public <R> Node<R> then(String step, Object function, BiFunction<Operator<T>, String, Operator<R>> wrap) {
+        return then(new Step<>(this, step, CallSite.label(step), function, wrap));
     }
 
     /** A node with this one's partitions and about its size. */
@@ -105,7 +105,12 @@ public final class Node<T> {
     }
 
     /** A step that runs in its parent's stage. */
-    record Step<T, R>(Node<T> parent, String name, Object function, Function<Operator<T>, Operator<R>> wrap)
+    record Step<T, R>(
+            Node<T> parent,
+            String name,
+            String label,
+            Object function,
+            BiFunction<Operator<T>, String, Operator<R>> wrap)
             implements Recipe<R> {
         @Override
         public List<Node<?>> parents() {
@@ -115,7 +120,7 @@ public final class Node<T> {
         @Override
         public Fragment<R> plan(Planner planner) {
             Fragment<T> before = planner.fragment(parent);
-            return before.then(name, wrap.apply(before.operator())).calling(function);
+            return before.then(name, wrap.apply(before.operator(), label)).calling(function);
         }
     }
 

@@ -10,7 +10,7 @@ import java.util.Iterator;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 
-/** The operators that need no other partition. */
+/** The operators that need no other partition. A {@code step} is the {@linkplain CallSite#label label} for failures. */
 public final class Operators {
     private Operators() {}
 
@@ -27,13 +27,19 @@ public final class Operators {
             long start = startOfPart(count, partitions, partition.index());
             long end = startOfPart(count, partitions, partition.index() + 1);
             context.metrics().add(Metric.RECORDS_IN, end - start);
+            Position position = partition.startSource("range");
             return new Cursor<>() {
                 private long next = start;
 
                 @Override
                 protected boolean advance() {
                     context.checkKilled();
-                    return next < end && found(next++);
+                    if (next == end) {
+                        position.end();
+                        return false;
+                    }
+                    position.advance();
+                    return found(next++);
                 }
             };
         }
@@ -44,15 +50,18 @@ public final class Operators {
             long start = startOfPart(count, partitions, partition.index());
             long end = startOfPart(count, partitions, partition.index() + 1);
             context.metrics().add(Metric.RECORDS_IN, end - start);
+            Position position = partition.startSource("range");
             for (long number = start; number < end; number++) {
                 context.checkKilled();
+                position.advance();
                 sink.accept(number);
             }
+            position.end();
         }
     }
 
     /** One record for each record. */
-    public record Mapped<T, R>(Operator<T> source, SerializableFunction<? super T, ? extends R> function)
+    public record Mapped<T, R>(Operator<T> source, String step, SerializableFunction<? super T, ? extends R> function)
             implements Operator<R> {
         @Override
         public Iterator<R> pull(Partition partition) throws Exception {
@@ -66,7 +75,7 @@ public final class Operators {
                 @Override
                 public R next() {
                     try {
-                        return function.apply(records.next());
+                        return apply(records.next(), partition);
                     } catch (Exception e) {
                         throw Cursor.<RuntimeException>unchanged(e);
                     }
@@ -76,17 +85,27 @@ public final class Operators {
 
         @Override
         public void push(Partition partition, Receiver<? super R> sink) throws Exception {
-            source.push(partition, new Applying<>(function, sink));
+            source.push(partition, new Applying<>(this, partition, sink));
         }
 
         @Override
         public void sample(Partition partition, BooleanSupplier wanted, Receiver<? super R> sink) throws Exception {
-            source.sample(partition, wanted, new Applying<>(function, sink));
+            source.sample(partition, wanted, new Applying<>(this, partition, sink));
+        }
+
+        private R apply(T record, Partition partition) throws Exception {
+            try {
+                return function.apply(record);
+            } catch (Throwable e) {
+                partition.threw(step, e);
+                throw e;
+            }
         }
     }
 
     /** The records that pass a test. */
-    public record Filtered<T>(Operator<T> source, SerializablePredicate<? super T> predicate) implements Operator<T> {
+    public record Filtered<T>(Operator<T> source, String step, SerializablePredicate<? super T> predicate)
+            implements Operator<T> {
         @Override
         public Iterator<T> pull(Partition partition) throws Exception {
             Iterator<T> records = source.pull(partition);
@@ -95,7 +114,7 @@ public final class Operators {
                 protected boolean advance() throws Exception {
                     while (records.hasNext()) {
                         T record = records.next();
-                        if (predicate.test(record)) {
+                        if (test(record, partition)) {
                             return found(record);
                         }
                     }
@@ -107,10 +126,19 @@ public final class Operators {
         @Override
         public void push(Partition partition, Receiver<? super T> sink) throws Exception {
             source.push(partition, record -> {
-                if (predicate.test(record)) {
+                if (test(record, partition)) {
                     sink.accept(record);
                 }
             });
+        }
+
+        private boolean test(T record, Partition partition) throws Exception {
+            try {
+                return predicate.test(record);
+            } catch (Throwable e) {
+                partition.threw(step, e);
+                throw e;
+            }
         }
     }
 
@@ -130,12 +158,13 @@ public final class Operators {
             // The seed is mixed before the index is added, so that neighbouring seeds share no partition's choices.
             SplittableRandom random =
                     new SplittableRandom(new SplittableRandom(seed).nextLong() + partition.index()).split();
-            return new Filtered<>(source, record -> random.nextDouble() < fraction);
+            return new Filtered<>(source, "sample", record -> random.nextDouble() < fraction);
         }
     }
 
     /** Any number of records for each record. */
-    public record Flattened<T, R>(Operator<T> source, SerializableFunction<? super T, ? extends Iterable<R>> function)
+    public record Flattened<T, R>(
+            Operator<T> source, String step, SerializableFunction<? super T, ? extends Iterable<R>> function)
             implements Operator<R> {
         @Override
         public Iterator<R> pull(Partition partition) throws Exception {
@@ -146,13 +175,13 @@ public final class Operators {
                 @Override
                 protected boolean advance() throws Exception {
                     partition.context().checkKilled();
-                    while (!results.hasNext()) {
+                    while (!hasNextOf(results, step, partition)) {
                         if (!records.hasNext()) {
                             return false;
                         }
-                        results = function.apply(records.next()).iterator();
+                        results = apply(records.next(), partition);
                     }
-                    return found(results.next());
+                    return found(nextOf(results, step, partition));
                 }
             };
         }
@@ -161,28 +190,58 @@ public final class Operators {
         public void push(Partition partition, Receiver<? super R> sink) throws Exception {
             TaskContext context = partition.context();
             source.push(partition, record -> {
-                for (R result : function.apply(record)) {
+                for (Iterator<R> results = apply(record, partition); hasNextOf(results, step, partition); ) {
                     context.checkKilled();
-                    sink.accept(result);
+                    sink.accept(nextOf(results, step, partition));
                 }
             });
+        }
+
+        private Iterator<R> apply(T record, Partition partition) throws Exception {
+            try {
+                return function.apply(record).iterator();
+            } catch (Throwable e) {
+                partition.threw(step, e);
+                throw e;
+            }
         }
     }
 
     /** The records that a function makes of a whole partition. */
-    public record Whole<T, R>(Operator<T> source, IndexedFunction<Iterator<T>, Iterator<R>> function)
+    public record Whole<T, R>(Operator<T> source, String step, IndexedFunction<Iterator<T>, Iterator<R>> function)
             implements Operator<R> {
         @Override
         public Iterator<R> pull(Partition partition) throws Exception {
-            return function.apply(partition.index(), source.pull(partition));
+            Iterator<R> results = apply(partition);
+            return new Iterator<>() {
+                @Override
+                public boolean hasNext() {
+                    return hasNextOf(results, step, partition);
+                }
+
+                @Override
+                public R next() {
+                    return nextOf(results, step, partition);
+                }
+            };
         }
 
         @Override
         public void push(Partition partition, Receiver<? super R> sink) throws Exception {
             TaskContext context = partition.context();
-            for (Iterator<R> results = pull(partition); results.hasNext(); ) {
+            for (Iterator<R> results = apply(partition); hasNextOf(results, step, partition); ) {
                 context.checkKilled();
-                sink.accept(results.next());
+                sink.accept(nextOf(results, step, partition));
+            }
+        }
+
+        private Iterator<R> apply(Partition partition) throws Exception {
+            Iterator<T> records = source.pull(partition.readAhead());
+            try {
+                return function.apply(partition.index(), records);
+            } catch (Throwable e) {
+                partition.threwOrPassed(step, e);
+                throw e;
             }
         }
     }
@@ -195,12 +254,31 @@ public final class Operators {
         }
     }
 
+    /** An iterator that a step's function has returned is the user's code too. */
+    private static boolean hasNextOf(Iterator<?> results, String step, Partition partition) {
+        try {
+            return results.hasNext();
+        } catch (Throwable e) {
+            partition.threwOrPassed(step, e);
+            throw e;
+        }
+    }
+
+    private static <R> R nextOf(Iterator<R> results, String step, Partition partition) {
+        try {
+            return results.next();
+        } catch (Throwable e) {
+            partition.threwOrPassed(step, e);
+            throw e;
+        }
+    }
+
     /** No lambda, since one that captures is slow to make until the optimizing compiler has come to it. */
-    private record Applying<T, R>(SerializableFunction<? super T, ? extends R> function, Receiver<? super R> sink)
+    private record Applying<T, R>(Mapped<T, R> step, Partition partition, Receiver<? super R> sink)
             implements Receiver<T> {
         @Override
         public void accept(T record) throws Exception {
-            sink.accept(function.apply(record));
+            sink.accept(step.apply(record, partition));
         }
     }
 }

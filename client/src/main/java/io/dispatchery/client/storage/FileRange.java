@@ -2,6 +2,7 @@ package io.dispatchery.client.storage;
 
 import io.dispatchery.api.metrics.Metric;
 import io.dispatchery.api.task.TaskContext;
+import io.dispatchery.client.io.FilePositions;
 import io.dispatchery.client.io.FileSplit;
 import io.dispatchery.client.io.ReadFormat;
 import io.dispatchery.client.io.RecordReader;
@@ -100,6 +101,7 @@ public record FileRange<T>(
         private final OpenFile open;
         private final RecordReader<T> records;
         private final TaskContext context;
+        private long reads;
 
         Checked(OpenFile open, RecordReader<T> records, TaskContext context) {
             this.open = open;
@@ -110,10 +112,19 @@ public record FileRange<T>(
         @Override
         public @Nullable T read() {
             try {
+                reads++;
                 return records.read();
             } catch (Exception e) {
                 throw open.explain(e);
             }
+        }
+
+        @Override
+        public String describePosition() throws Exception {
+            String position = records.describePosition();
+            // Lines that were counted in another version of the file would give a wrong number.
+            open.verify();
+            return position != null ? position : FilePositions.from(start, "record", reads, fileName());
         }
 
         @Override

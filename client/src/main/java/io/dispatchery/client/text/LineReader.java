@@ -66,6 +66,11 @@ public final class LineReader implements RecordReader<String> {
         return range.firstLineNumber() + lines - 1;
     }
 
+    @Override
+    public String describePosition() throws IOException {
+        return range.describeLine(lines);
+    }
+
     /** The next line without its ending, or null after the last. */
     @Override
     public @Nullable String read() throws IOException {

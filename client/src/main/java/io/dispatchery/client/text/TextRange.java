@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dispatchery.api.task.PermanentFailureException;
+import io.dispatchery.client.io.FilePositions;
 import io.dispatchery.client.io.FileSplit;
 import io.dispatchery.client.io.InputFile;
 import java.io.IOException;
@@ -135,6 +136,11 @@ public final class TextRange extends InputStream {
     /** The number in the file, from 1, of the range's first line. It may read all that comes before, so it is for errors. */
     public long firstLineNumber() throws IOException {
         return file == null ? 1 : file.lineAt(start);
+    }
+
+    /** The {@linkplain FilePositions#line position} of the range's line with this number, from 1. */
+    public String describeLine(long number) throws IOException {
+        return file == null ? FilePositions.of("line", number, name) : FilePositions.line(file, start, number);
     }
 
     /** Passes the line that belongs to an earlier split. */

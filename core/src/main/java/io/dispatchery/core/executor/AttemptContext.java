@@ -43,6 +43,7 @@ final class AttemptContext extends AttemptLife implements ReadObserver {
     private final AttemptMetrics metrics;
     private final Map<Integer, ValueBlocks.Value> valueBlocks;
     private volatile @Nullable LostInput lostInput;
+    private volatile @Nullable String failurePlace;
     private volatile @Nullable Map<Long, Accumulation<?>> accumulations;
     private @Nullable BlockOutput output;
     private @Nullable AttemptMemory memory;
@@ -152,6 +153,16 @@ final class AttemptContext extends AttemptLife implements ReadObserver {
     @Nullable
     LostInput lostInput() {
         return lostInput;
+    }
+
+    @Override
+    public void failedAt(String place) {
+        failurePlace = place;
+    }
+
+    @Nullable
+    String failurePlace() {
+        return failurePlace;
     }
 
     @Override

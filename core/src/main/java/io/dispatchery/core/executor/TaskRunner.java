@@ -229,7 +229,7 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
         if (lost != null) {
             return new Ending.InputLost(lost);
         }
-        return Failures.describe(requireNonNull(failure), stage.code);
+        return Failures.describe(requireNonNull(failure), context.failurePlace(), stage.code);
     }
 
     @Override

@@ -28,6 +28,7 @@ final class Combiner<K, V, R> implements PairWriter<K, V> {
     private long folded;
     private long trialSize = FIRST_TRIAL;
     private long toBypass;
+    private boolean flushing;
 
     Combiner(Workspace workspace, Keys<K> keys, Aggregation<V, R> aggregation, int partitions) {
         this.workspace = workspace;
@@ -49,6 +50,11 @@ final class Combiner<K, V, R> implements PairWriter<K, V> {
         } else {
             fold(hash, key, workspace.capture(value));
         }
+    }
+
+    @Override
+    public boolean failedOnLastRecord() {
+        return !flushing;
     }
 
     @Override
@@ -95,11 +101,13 @@ final class Combiner<K, V, R> implements PairWriter<K, V> {
     }
 
     private void flush() throws IOException {
+        flushing = true;
         for (int slot : table.slots()) {
             segments.write(Keys.partitionOf(table.hash(slot), partitions), table.key(slot), table.result(slot));
         }
         table = new ResultTable<>(ResultTable.Side.MAP, keys, footprint);
         folded = 0;
         memory.release();
+        flushing = false;
     }
 }

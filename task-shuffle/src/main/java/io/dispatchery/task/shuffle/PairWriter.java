@@ -7,4 +7,12 @@ public interface PairWriter<K, V> {
 
     /** Completes the attempt's output. */
     void finish() throws Exception;
+
+    /**
+     * Asked once {@link #write} has thrown: whether it was at work on the record that it was given, and not on one that
+     * it had held back. The failure then names that record, and otherwise says "at or before" it.
+     */
+    default boolean failedOnLastRecord() {
+        return false;
+    }
 }

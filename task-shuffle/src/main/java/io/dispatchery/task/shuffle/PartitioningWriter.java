@@ -25,6 +25,11 @@ abstract class PartitioningWriter<K, V> implements PairWriter<K, V> {
     }
 
     @Override
+    public final boolean failedOnLastRecord() {
+        return true;
+    }
+
+    @Override
     public final void finish() throws IOException {
         segments.writeHashings(hashings());
         segments.finish();

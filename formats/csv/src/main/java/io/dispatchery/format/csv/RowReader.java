@@ -3,6 +3,7 @@ package io.dispatchery.format.csv;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import io.dispatchery.api.task.PermanentFailureException;
+import io.dispatchery.client.io.FilePositions;
 import io.dispatchery.client.io.FileSplit;
 import io.dispatchery.client.io.RecordReader;
 import io.dispatchery.client.text.BadByteException;
@@ -33,6 +34,9 @@ final class RowReader<T> implements RecordReader<T> {
     /** Whether the parser already stands on the next row. */
     private boolean ahead;
 
+    /** The line on which the last record starts, counted from 1 at the start of the range. */
+    private long line;
+
     RowReader(Class<T> type, FileSplit split, Layout layout, ReadOptions options, Quoting quoting) throws IOException {
         this.type = type;
         this.split = split;
@@ -61,6 +65,7 @@ final class RowReader<T> implements RecordReader<T> {
                 return null;
             }
             ahead = false;
+            line = row.line();
             return row.isTotal() ? readTotal() : type.cast(row.record());
         } catch (BadValueException e) {
             throw located(e, row.line());
@@ -79,6 +84,11 @@ final class RowReader<T> implements RecordReader<T> {
         }
     }
 
+    @Override
+    public String describePosition() throws IOException {
+        return FilePositions.line(split.file(), split.start() == 0 ? 0 : range.start(), line);
+    }
+
     /** Moves to the next row that is not skipped. */
     private boolean advance(Iterator<Cells> parsed) {
         while (parsed.hasNext()) {
@@ -92,7 +102,7 @@ final class RowReader<T> implements RecordReader<T> {
 
     /** A row that is labelled as a total is data, unless it is the last of its file. */
     private @Nullable T readTotal() throws IOException {
-        long line = row.line();
+
         Object record = null;
         BadValueException fault = null;
         try {

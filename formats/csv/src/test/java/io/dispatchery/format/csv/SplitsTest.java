@@ -1,8 +1,10 @@
 package io.dispatchery.format.csv;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dispatchery.api.DispatcheryException;
+import io.dispatchery.client.Dataset;
 import io.dispatchery.client.Dispatchery;
 import io.dispatchery.client.Source;
 import java.io.IOException;
@@ -89,6 +91,22 @@ class SplitsTest {
                 assertThat(cluster.read(source, partitions).collect())
                         .as("seed %d in %d partitions", seed, partitions)
                         .isEqualTo(rows);
+            }
+        }
+    }
+
+    @Test
+    void functionThatThrowsIsGivenTheLineOnWhichItsRowStarts() throws IOException {
+        for (String ending : BREAKS) {
+            String text = "\uFEFFa,b\n2,x\n3,\"x\n\nx\"\n\n7,x\nTotal,8\n9,\"\n\"\n11,x".replace("\n", ending);
+            Path file = Files.writeString(directory.resolve("lines.csv"), text);
+            for (int partitions : new int[] {1, 3, text.length()}) {
+                Dataset<Row> rows = cluster.read(Csv.source(file, Row.class), partitions);
+                for (String line : List.of("2", "3", "7", "8", "9", "11")) {
+                    assertThatThrownBy(() -> rows.foreach(
+                                    row -> assertThat(List.of(row.a(), row.b())).doesNotContain(line)))
+                            .hasMessageEndingWith(", on line " + line + " of " + file);
+                }
             }
         }
     }

@@ -67,6 +67,11 @@ final class LineParser<T> implements RecordReader<T> {
         }
     }
 
+    @Override
+    public String describePosition() throws IOException {
+        return range.describeLine(Integer.toUnsignedLong(line));
+    }
+
     private int currentLine() {
         return parser.currentLocation().getLineNr();
     }

@@ -60,6 +60,18 @@ class JsonLinesTest {
     }
 
     @Test
+    void functionThatThrowsIsGivenTheLineOfItsObject() throws IOException {
+        Source<Order> source =
+                source(GOOD + GOOD.replace("\n", "\r\n") + "\n" + GOOD.replace('1', '4') + GOOD, Order.class);
+        for (int partitions : new int[] {1, 3, 50}) {
+            assertThatThrownBy(() -> cluster.read(source, partitions)
+                            .map(order -> 1 / (order.userId() - 4))
+                            .count())
+                    .hasMessageContaining(", on line 4 of " + directory);
+        }
+    }
+
+    @Test
     void keysMayComeInAnyOrderCaseAndSpacingAmongOthers() throws IOException {
         String text = """
                 \uFEFF{"day":"2024-01-31","other":{"userId":[9]},"items":[{"count":2.0,"name":7},null],"user_id":1}\r

@@ -2,6 +2,7 @@ package io.dispatchery.format.parquet;
 
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.task.PermanentFailureException;
+import io.dispatchery.client.io.FilePositions;
 import io.dispatchery.client.io.FileSplit;
 import io.dispatchery.client.io.RecordReader;
 import io.dispatchery.format.record.BadValueException;
@@ -51,6 +52,11 @@ final class RowGroups<T> implements RecordReader<T> {
         } catch (IOException | RuntimeException e) {
             throw explained(e, split.file().name() + ", row " + row);
         }
+    }
+
+    @Override
+    public String describePosition() {
+        return FilePositions.of("row", row, split.file().name());
     }
 
     private boolean nextGroup() throws IOException {

@@ -97,6 +97,17 @@ class ParquetTest {
 
     record Point(int x, String label) {}
 
+    @Test
+    void functionThatThrowsIsGivenTheNumberOfItsRow() throws SQLException, IOException {
+        Path file = written("SELECT i::INT AS x, 'a' || i AS label FROM range(1, 9000) t(i)", "ROW_GROUP_SIZE 2048");
+        for (int partitions : new int[] {1, 4}) {
+            assertThatThrownBy(() -> cluster.read(Parquet.source(file, Point.class), partitions)
+                            .map(point -> 1 / (point.x() - 7001))
+                            .count())
+                    .hasMessageEndingWith(", on row 7,001 of " + file);
+        }
+    }
+
     record Row(
             long id,
             String name,
