@@ -239,9 +239,9 @@ class FailurePlaceTest extends OnLocalCluster {
                 .isEqualTo("in aggregateByKey at HERE, in partition 0");
         assertThat(place(placed.reduceByKey((a, b) -> refuse(7, b), 1)::count))
                 .isEqualTo("in reduceByKey at HERE, at or before record 8 of partition 0 of partitionBy at HERE");
-        assertThat(place(pairs.groupByKeySorted((a, b) -> (int) refuse(0, 0), 1)::count))
+        assertThat(place(pairs.groupByKeySorted((a, b) -> Long.compare(refuse(a, a), b), 1)::count))
                 .isEqualTo("in groupByKeySorted at HERE, in partition 0");
-        assertThat(place(pairs.values().sorted((a, b) -> (int) refuse(0, 0), 2)::count))
+        assertThat(place(pairs.values().sorted((a, b) -> Long.compare(refuse(a, a), b), 2)::count))
                 .isEqualTo("in sorted at HERE, in partition 0");
         assertThat(place(pairs.values().sortBy(n -> refuse(7, n), 2)::count))
                 .isEqualTo("in sortBy at HERE, on record 3 of partition 1 of range");
@@ -267,7 +267,12 @@ class FailurePlaceTest extends OnLocalCluster {
         PairDataset<Long, List<Object>> heldBack = cluster.range(20_000, 1)
                 .mapToPair(n -> new Pair<>(n, n))
                 .aggregateByKey(
-                        ArrayList::new, (all, n) -> { all.add(n == 3 ? Thread.currentThread() : n); return all; }, (a, b) -> a);
+                        ArrayList::new,
+                        (all, n) -> {
+                            all.add(n == 3 ? Thread.currentThread() : n);
+                            return all;
+                        },
+                        (a, b) -> a);
 
         assertThat(place(pairs.groupByKey()::count))
                 .isEqualTo("in groupByKey at HERE, on record 4 of partition 0 of range");

@@ -29,7 +29,7 @@ public final class CallSite {
             // The lines are those of the class that JShell wraps around a snippet, which the user never sees.
             return step + (method.contains("$") ? " in JShell" : " in JShell's method " + method);
         }
-        return frame.getFileName() == null || frame.getLineNumber() < 0
+        return (frame.getFileName() == null || frame.getLineNumber() < 0)
                 ? step + " in " + frame.getClassName() + "." + method
                 : step + " at " + frame.getFileName() + ":" + frame.getLineNumber();
     }
@@ -38,7 +38,7 @@ public final class CallSite {
     @SuppressWarnings("ReferenceEquality") // The classes of one jar share one domain.
     private static boolean isOfUser(Class<?> type) {
         String name = type.getPackageName();
-        return name.equals(PLAN) || name.equals(CLIENT)
+        return (name.equals(PLAN) || name.equals(CLIENT))
                 ? type.getProtectionDomain() != CallSite.class.getProtectionDomain()
                 : !name.startsWith("java.");
     }

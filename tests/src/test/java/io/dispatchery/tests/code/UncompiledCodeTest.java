@@ -28,6 +28,11 @@ class UncompiledCodeTest {
                         try (Dispatchery cluster = Dispatchery.builder().backend("process").cores(1).start()) {
                             System.out.println(cluster.parallelize(java.util.List.of(new Point(1))).collect());
                             System.out.println(cluster.range(2, 1).map(Point::new).distinct().count());
+                            try {
+                                cluster.range(2, 1).map(n -> 1 / n).count();
+                            } catch (RuntimeException e) {
+                                System.out.println(e.getMessage().replaceFirst(".*; ", ""));
+                            }
                         }
                         try (Dispatchery cluster = Dispatchery.builder().backend("process").cores(1)
                                 .jars(java.nio.file.Path.of(jars[0])).start()) {
@@ -44,7 +49,8 @@ class UncompiledCodeTest {
                         Processes.CLASS_PATH,
                         source.toString(),
                         library.toString()))
-                .containsExactly("[Point[x=1]]", "2", "Library");
+                .containsExactly(
+                        "[Point[x=1]]", "2", "in map at App.java:9, on record 1 of partition 0 of range", "Library");
     }
 
     @Test
@@ -62,6 +68,9 @@ class UncompiledCodeTest {
                 long factor = cluster.range(10, 1).filter(n -> n >= 0).count();
                 try { numbers.map(n -> n * factor).collect(); } catch (RuntimeException e) { System.out.println(e.getMessage()); }
                 { var copy = factor; System.out.println(points.map(point -> point.x() * copy).collect()); }
+                long inverses() { return numbers.map(n -> 1 / (n - 100)).count(); }
+                try { inverses(); } catch (RuntimeException e) { System.out.println(e.getMessage()); }
+                try { numbers.foreach(n -> java.util.List.of().get(0)); } catch (RuntimeException e) { System.out.println(e.getMessage()); }
                 cluster.close();
                 /exit
                 """);
@@ -86,7 +95,10 @@ class UncompiledCodeTest {
                             edited -> assertThat(edited).isEqualTo("[100, 101]"),
                             cached -> assertThat(cached).isEqualTo("[Point[x=100], Point[x=101]]"),
                             refusal -> assertThat(refusal).contains("JShell variable factor", "var copy = factor"),
-                            copied -> assertThat(copied).isEqualTo("[1000, 1010]"));
+                            copied -> assertThat(copied).isEqualTo("[1000, 1010]"),
+                            inMethod ->
+                                    assertThat(inMethod).contains("; in map in JShell's method inverses, on record 1"),
+                            atPrompt -> assertThat(atPrompt).contains("; in foreach in JShell, on record 1"));
         }
     }
 }
