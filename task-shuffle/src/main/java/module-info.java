@@ -4,6 +4,8 @@ module io.dispatchery.task.shuffle {
     requires static com.google.auto.service;
 
     exports io.dispatchery.task.shuffle;
+    exports io.dispatchery.task.shuffle.bytecode to
+            io.dispatchery.client;
 
     provides io.dispatchery.api.task.Task.Provider with
             io.dispatchery.task.shuffle.ShuffleMapTask.Provider;

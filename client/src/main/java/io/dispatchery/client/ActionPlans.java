@@ -6,6 +6,7 @@ import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.client.function.SerializableBiFunction;
 import io.dispatchery.client.function.SerializableConsumer;
 import io.dispatchery.client.function.SerializableSupplier;
+import io.dispatchery.client.plan.CallSite;
 import io.dispatchery.task.shuffle.FirstKeys;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -14,29 +15,33 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BinaryOperator;
 
-/** Plans each action: its step on the executors, from {@link Actions}, and what the driver does with the results. */
+/** Plans each action: its step on the executors, from {@link Actions}, and what the driver does with the results. An action that runs no function of the user's is spared the search for its line. */
 final class ActionPlans {
     private ActionPlans() {}
 
     static <T> Action<T, List<T>> collect(Dataset<T> data) {
-        return new Action<>(data.session, data.job("collect", Actions.Collect::new), Results::toList);
+        return new Action<>(
+                data.session, data.job("collect", records -> new Actions.Collect("collect", records)), Results::toList);
     }
 
     static <T> FirstRecords<T> take(Dataset<T> data, int count) {
         requireCount(count);
-        return new FirstRecords<>(data.session, data.job("take", records -> new Actions.Take(records, count)), count);
+        return new FirstRecords<>(
+                data.session, data.job("take", records -> new Actions.Take("take", records, count)), count);
     }
 
     static Action<Long, Long> count(Dataset<?> data) {
-        return new Action<>(data.session, data.job("count", Actions.Count::new), results -> {
-            long[] total = {0};
-            results.forEach(count -> total[0] += count);
-            return total[0];
-        });
+        return new Action<>(
+                data.session, data.job("count", records -> new Actions.Count("count", records)), results -> {
+                    long[] total = {0};
+                    results.forEach(count -> total[0] += count);
+                    return total[0];
+                });
     }
 
     static <T> Action<T, T> reduce(Dataset<T> data, SerializableBiFunction<T, T, T> function) {
-        JobSpec job = data.job("reduce", requireNonNull(function), records -> new Actions.Reduce<>(records, function));
+        String step = CallSite.label("reduce", requireNonNull(function));
+        JobSpec job = data.job("reduce", function, records -> new Actions.Reduce<>(step, records, function));
         return new Action<>(
                 data.session, job, results -> combine(results, function).value());
     }
@@ -48,8 +53,9 @@ final class ActionPlans {
             SerializableBiFunction<R, R, R> merge) {
         requireNonNull(zero);
         requireNonNull(merge);
-        JobSpec job =
-                data.job("aggregate", requireNonNull(add), records -> new Actions.Aggregate<>(records, zero, add));
+        String step = CallSite.label("aggregate");
+        JobSpec job = data.job(
+                "aggregate", requireNonNull(add), records -> new Actions.Aggregate<>(step, records, zero, add));
         return new Action<>(data.session, job, results -> {
             Reduction<R> all = combine(results, merge);
             return all.isEmpty() ? zero.get() : all.value();
@@ -59,7 +65,8 @@ final class ActionPlans {
     static <T> Action<T, List<T>> top(Dataset<T> data, int count, Comparator<? super T> order) {
         requireCount(count);
         data.serializable(order);
-        JobSpec job = data.job("top", order, records -> new Actions.Top<>(records, count, order));
+        String step = CallSite.label("top");
+        JobSpec job = data.job("top", order, records -> new Actions.Top<>(step, records, count, order));
         return new Action<>(data.session, job, results -> {
             TopRecords<T> top = new TopRecords<>(count, order, record -> record);
             results.forEach(top);
@@ -68,16 +75,19 @@ final class ActionPlans {
     }
 
     static <T> Action<Void, Void> foreach(Dataset<T> data, SerializableConsumer<? super T> function) {
+        String step = CallSite.label("foreach", requireNonNull(function));
         return withNoAnswer(
-                data,
-                data.job("foreach", requireNonNull(function), records -> new Actions.Foreach<T>(records, function)));
+                data, data.job("foreach", function, records -> new Actions.Foreach<T>(step, records, function)));
     }
 
     static <T> Action<Void, Void> foreachPartition(Dataset<T> data, SerializableConsumer<Iterator<T>> function) {
-        requireNonNull(function);
+        String step = CallSite.label("foreachPartition", requireNonNull(function));
         return withNoAnswer(
                 data,
-                data.job("foreachPartition", function, records -> new Actions.ForeachPartition<>(records, function)));
+                data.job(
+                        "foreachPartition",
+                        function,
+                        records -> new Actions.ForeachPartition<>(step, records, function)));
     }
 
     static <K, V> Action<Pair<K, V>, Map<K, V>> collectAsMap(PairDataset<K, V> data) {
@@ -92,7 +102,7 @@ final class ActionPlans {
     /** @param merge gives the value for a key that comes again, from the earlier value and the later one */
     private static <K, V> Action<Pair<K, V>, Map<K, V>> toMap(
             PairDataset<K, V> data, String name, BinaryOperator<V> merge) {
-        JobSpec job = data.job(name, Actions.Collect::new);
+        JobSpec job = data.job(name, records -> new Actions.Collect(name, records));
         return new Action<>(data.session, job, results -> {
             FirstKeys<K> keys = new FirstKeys<>(data.strategy, data.session.serializer(job));
             Map<K, V> map = new LinkedHashMap<>();

@@ -30,7 +30,7 @@ final class Actions {
     }
 
     /** Every record. */
-    record Collect(Operator<?> records) implements LastStep.Computation {
+    record Collect(String step, Operator<?> records) implements LastStep.Computation {
         @Override
         public byte[] compute(Partition partition) throws Exception {
             try (Result result = new Result(partition)) {
@@ -41,7 +41,7 @@ final class Actions {
     }
 
     /** The first records. The others are never made. */
-    record Take(Operator<?> records, int count) implements LastStep.Computation {
+    record Take(String step, Operator<?> records, int count) implements LastStep.Computation {
         @Override
         public byte[] compute(Partition partition) throws Exception {
             try (Result result = new Result(partition)) {
@@ -55,7 +55,7 @@ final class Actions {
     }
 
     /** One record: how many there are. */
-    record Count(Operator<?> records) implements LastStep.Computation {
+    record Count(String step, Operator<?> records) implements LastStep.Computation {
         @Override
         public byte[] compute(Partition partition) throws Exception {
             long[] count = {0};
@@ -65,7 +65,8 @@ final class Actions {
     }
 
     /** One record, or none for an empty partition. */
-    record Reduce<T>(Operator<T> records, SerializableBiFunction<T, T, T> function) implements LastStep.Computation {
+    record Reduce<T>(String step, Operator<T> records, SerializableBiFunction<T, T, T> function)
+            implements LastStep.Computation {
         @Override
         public byte[] compute(Partition partition) throws Exception {
             try (Result result = new Result(partition)) {
@@ -81,7 +82,7 @@ final class Actions {
 
     /** One record: the result of the partition. */
     record Aggregate<T, R>(
-            Operator<T> records, SerializableSupplier<R> zero, SerializableBiFunction<R, ? super T, R> add)
+            String step, Operator<T> records, SerializableSupplier<R> zero, SerializableBiFunction<R, ? super T, R> add)
             implements LastStep.Computation {
         @Override
         public byte[] compute(Partition partition) throws Exception {
@@ -102,7 +103,8 @@ final class Actions {
     }
 
     /** The highest records, highest first. */
-    record Top<T>(Operator<T> records, int count, Comparator<? super T> order) implements LastStep.Computation {
+    record Top<T>(String step, Operator<T> records, int count, Comparator<? super T> order)
+            implements LastStep.Computation {
         @Override
         public byte[] compute(Partition partition) throws Exception {
             try (Result result = new Result(partition)) {
@@ -115,7 +117,7 @@ final class Actions {
     }
 
     /** One record: the receipt for the records, which have gone to the driver's transfer with this id. */
-    record Send(Operator<?> records, long transfer) implements LastStep.Computation {
+    record Send(String step, Operator<?> records, long transfer) implements LastStep.Computation {
         @Override
         public byte[] compute(Partition partition) throws Exception {
             TransferClient.Upload upload = new TransferClient(partition.context(), transfer).upload();
@@ -125,7 +127,7 @@ final class Actions {
     }
 
     /** No record. */
-    record ForeachPartition<T>(Operator<T> records, SerializableConsumer<Iterator<T>> function)
+    record ForeachPartition<T>(String step, Operator<T> records, SerializableConsumer<Iterator<T>> function)
             implements LastStep.Computation {
         @Override
         public byte[] compute(Partition partition) throws Exception {
@@ -135,7 +137,8 @@ final class Actions {
     }
 
     /** No record. */
-    record Foreach<T>(Operator<T> records, SerializableConsumer<? super T> function) implements LastStep.Computation {
+    record Foreach<T>(String step, Operator<T> records, SerializableConsumer<? super T> function)
+            implements LastStep.Computation {
         @Override
         public byte[] compute(Partition partition) throws Exception {
             records.push(partition, function::accept);

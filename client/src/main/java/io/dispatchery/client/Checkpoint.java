@@ -26,7 +26,7 @@ record Checkpoint<T>(Transfer transfer, Node.Stored<T> records) implements Node.
         Session session = dataset.session;
         Transfer transfer = session.transfers().open();
         try {
-            JobSpec job = dataset.job("checkpoint", records -> new Actions.Send(records, transfer.id()));
+            JobSpec job = dataset.job("checkpoint", records -> new Actions.Send("checkpoint", records, transfer.id()));
             transfer.accept(session.run(job, Results<Receipt>::toList));
             Fragment<T> reading =
                     Fragment.source("checkpoint", new Read<T>(transfer.id()), dataset.partitions(), List.of());

@@ -14,13 +14,11 @@ import io.dispatchery.client.function.SerializableConsumer;
 import io.dispatchery.client.function.SerializableFunction;
 import io.dispatchery.client.function.SerializablePredicate;
 import io.dispatchery.client.function.SerializableSupplier;
-import io.dispatchery.client.plan.CallSite;
 import io.dispatchery.client.plan.Fragment;
 import io.dispatchery.client.plan.Node;
 import io.dispatchery.client.plan.Operator;
 import io.dispatchery.client.plan.Operators;
 import io.dispatchery.client.plan.Union;
-import io.dispatchery.task.result.ResultFunction;
 import io.dispatchery.task.result.ResultTask;
 import io.dispatchery.task.shuffle.KeyStrategy;
 import java.nio.file.Path;
@@ -393,21 +391,16 @@ public sealed class Dataset<T> permits PairDataset {
         return Writing.start(this, requireNonNull(sink));
     }
 
-    /** The job of an action that runs no function of the user's, and so is spared the search for its line. */
     JobSpec job(String action, Function<Operator<T>, LastStep.Computation> result) {
-        return job(action, action, action, result);
+        return job(action, action, result);
     }
 
     JobSpec job(String action, Object function, Function<Operator<T>, LastStep.Computation> result) {
-        return job(action, CallSite.label(action), function, result);
-    }
 
-    private JobSpec job(
-            String action, String label, Object function, Function<Operator<T>, LastStep.Computation> result) {
         return session.plan(options, planner -> {
             Fragment<T> fragment = planner.fragment(node).calling(function);
-            ResultFunction last = new LastStep.OfAction(label, result.apply(fragment.operator()));
-            Stage bare = ResultTask.stage(last, fragment.partitions(), planner.serializer());
+            Stage bare =
+                    ResultTask.stage(result.apply(fragment.operator()), fragment.partitions(), planner.serializer());
             return options.spec(planner.stage(fragment, action, bare), planner.loader());
         });
     }

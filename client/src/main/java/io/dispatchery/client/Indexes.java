@@ -35,13 +35,13 @@ record Indexes<T>(Node<T> parent, String label) implements Node.Recipe<Pair<T, L
         Fragment<T> records = planner.fragment(parent);
         Stage stored = StoredRecords.writeUnlessStored(planner, records, STEP, label);
         Fragment<?> counts = Fragment.source("counts", records.operator(), 1, List.of(Stage.Input.allToAll(stored)));
-        Stage offsets = Shuffles.stage(planner, counts, "offsets", label, new WriteOffsets());
+        Stage offsets = Shuffles.stage(planner, counts, "offsets", new WriteOffsets(label));
         List<Stage.Input> inputs = List.of(Stage.Input.oneToOne(stored, 0), Stage.Input.allToAll(offsets));
         return Fragment.source(STEP, new Numbered<T>(label), stored.partitions(), inputs);
     }
 
     /** Writes the first index of each partition that has records, as the segment with that partition's number. */
-    private record WriteOffsets() implements LastStep.Output {
+    private record WriteOffsets(String step) implements LastStep.Output {
         @Override
         public void write(Partition partition) throws Exception {
             TaskContext context = partition.context();

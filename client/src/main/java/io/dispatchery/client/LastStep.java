@@ -5,43 +5,39 @@ import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.plan.Partition;
 import io.dispatchery.task.result.ResultFunction;
 import io.dispatchery.task.shuffle.ShuffleMapTask;
-import java.io.Serializable;
 
-/** Runs the stage of a dataset from its last step, and says in which step and at which record it failed. */
-final class LastStep {
-    private LastStep() {}
+/** The step that runs a dataset's stage. If the attempt fails, it says in which step and at which record. */
+interface LastStep {
+    /** What failures call the step. */
+    String step();
 
     /** What an action makes of a partition. */
-    interface Computation extends Serializable {
+    interface Computation extends LastStep, ResultFunction {
         byte[] compute(Partition partition) throws Exception;
-    }
 
-    /** What writes a partition for later stages. */
-    interface Output extends Serializable {
-        void write(Partition partition) throws Exception;
-    }
-
-    record OfAction(String step, Computation computation) implements ResultFunction {
         @Override
-        public byte[] compute(TaskContext context, Serializer serializer) throws Exception {
+        default byte[] compute(TaskContext context, Serializer serializer) throws Exception {
             Partition partition = Partition.of(context, serializer);
             try {
-                return computation.compute(partition);
+                return compute(partition);
             } catch (Throwable e) {
-                partition.report(step, e);
+                partition.report(step(), e);
                 throw e;
             }
         }
     }
 
-    record OfOutput(String step, Output output) implements ShuffleMapTask.Body {
+    /** What writes a partition for later stages. */
+    interface Output extends LastStep, ShuffleMapTask.Body {
+        void write(Partition partition) throws Exception;
+
         @Override
-        public void write(TaskContext context, Serializer serializer) throws Exception {
+        default void write(TaskContext context, Serializer serializer) throws Exception {
             Partition partition = Partition.of(context, serializer);
             try {
-                output.write(partition);
+                write(partition);
             } catch (Throwable e) {
-                partition.report(step, e);
+                partition.report(step(), e);
                 throw e;
             }
         }

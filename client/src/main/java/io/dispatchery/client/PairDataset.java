@@ -8,6 +8,7 @@ import io.dispatchery.client.function.SerializableComparator;
 import io.dispatchery.client.function.SerializableFunction;
 import io.dispatchery.client.function.SerializablePredicate;
 import io.dispatchery.client.function.SerializableSupplier;
+import io.dispatchery.client.plan.CallSite;
 import io.dispatchery.client.plan.Node;
 import io.dispatchery.client.plan.Operators;
 import io.dispatchery.task.shuffle.Aggregation;
@@ -163,7 +164,10 @@ public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
     /** One value for each key. The function must be associative. It gets values in the dataset's order. */
     public PairDataset<K, V> reduceByKey(SerializableBiFunction<V, V, V> function, int partitions) {
         Aggregation<V, V> reduce = new PairFunctions.Reduce<>(requireNonNull(function));
-        return shuffled("reduceByKey", Shuffle.aggregating(partitions, strategy, reduce));
+        return shuffled(
+                "reduceByKey",
+                CallSite.label("reduceByKey", function),
+                Shuffle.aggregating(partitions, strategy, reduce));
     }
 
     public <R> PairDataset<K, R> aggregateByKey(
@@ -373,7 +377,11 @@ public final class PairDataset<K, V> extends Dataset<Pair<K, V>> {
     }
 
     private <R> PairDataset<K, R> shuffled(String step, Shuffle<K, V, R> shuffle) {
-        return keyed(Shuffles.of(session, step, node, shuffle));
+        return shuffled(step, CallSite.label(step), shuffle);
+    }
+
+    private <R> PairDataset<K, R> shuffled(String step, String label, Shuffle<K, V, R> shuffle) {
+        return keyed(Shuffles.of(session, step, label, node, shuffle));
     }
 
     private <R> PairDataset<K, R> keyed(Node<Pair<K, R>> next) {

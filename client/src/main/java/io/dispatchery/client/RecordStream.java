@@ -53,7 +53,7 @@ final class RecordStream<T> extends Cursor<T> {
 
     static <T> Stream<T> of(Dataset<T> dataset) {
         Transfer transfer = dataset.session.transfers().open();
-        JobSpec job = dataset.job("stream", records -> new Actions.Send(records, transfer.id()));
+        JobSpec job = dataset.job("stream", records -> new Actions.Send("stream", records, transfer.id()));
         RecordStream<T> records = new RecordStream<>(dataset.session, job, transfer);
         return StreamSupport.stream(new ExclusiveSpliterator<>(records), false).onClose(records::close);
     }

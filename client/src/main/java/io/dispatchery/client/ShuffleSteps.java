@@ -25,7 +25,7 @@ final class ShuffleSteps {
         return pair.key();
     }
 
-    record Write<K, V>(Operator<Pair<K, V>> source, String step, Shuffle<K, V, ?> shuffle) implements LastStep.Output {
+    record Write<K, V>(String step, Operator<Pair<K, V>> source, Shuffle<K, V, ?> shuffle) implements LastStep.Output {
         @Override
         public void write(Partition partition) throws Exception {
             PairWriter<K, V> writer = shuffle.writer(partition.context(), partition.serializer());
@@ -43,7 +43,7 @@ final class ShuffleSteps {
     }
 
     /** Runs the user's functions an extra time, so what they add to accumulators is dropped. */
-    record Sample<K, V>(Operator<Pair<K, V>> source, Sorting<K, V> sorting) implements LastStep.Output {
+    record Sample<K, V>(String step, Operator<Pair<K, V>> source, Sorting<K, V> sorting) implements LastStep.Output {
         @Override
         public void write(Partition partition) throws Exception {
             TaskContext context = partition.context();
@@ -55,7 +55,7 @@ final class ShuffleSteps {
         }
     }
 
-    record ChooseBounds(Sorting<?, ?> sorting) implements LastStep.Output {
+    record ChooseBounds(String step, Sorting<?, ?> sorting) implements LastStep.Output {
         @Override
         public void write(Partition partition) throws Exception {
             TaskContext context = partition.context();

@@ -24,9 +24,8 @@ final class Shuffles {
 
     /** A shuffle by hash is left out if the parent's records lie where it would put them. */
     static <K, V, R> Node<Pair<K, R>> of(
-            Session session, String step, Node<Pair<K, V>> parent, Shuffle<K, V, R> shuffle) {
+            Session session, String step, String label, Node<Pair<K, V>> parent, Shuffle<K, V, R> shuffle) {
         int partitions = shuffle.partitions();
-        String label = CallSite.label(step);
         if (!(shuffle instanceof HashShuffle<K, V, R> byHash)) {
             return node(
                     partitions,
@@ -110,12 +109,11 @@ final class Shuffles {
 
     static <K, V> Stage mapStage(
             Planner planner, Fragment<Pair<K, V>> records, String step, String label, Shuffle<K, V, ?> shuffle) {
-        return stage(planner, records, step, label, new ShuffleSteps.Write<>(records.operator(), label, shuffle));
+        return stage(planner, records, step, new ShuffleSteps.Write<>(label, records.operator(), shuffle));
     }
 
-    /** The step is part of the stage's name and code id. Its label, which has the user's line, is only for failures. */
-    static Stage stage(Planner planner, Fragment<?> fragment, String step, String label, LastStep.Output output) {
-        byte[] payload = ShuffleMapTask.payload(new LastStep.OfOutput(label, output), planner.serializer());
+    static Stage stage(Planner planner, Fragment<?> fragment, String step, LastStep.Output body) {
+        byte[] payload = ShuffleMapTask.payload(body, planner.serializer());
         return planner.stage(fragment, step, Stage.of(ShuffleMapTask.KIND, payload, fragment.partitions()));
     }
 

@@ -87,9 +87,9 @@ final class Sorts {
     private static <K, V> Stage boundsStage(
             Planner planner, String label, Fragment<Pair<K, V>> records, Sorting<K, V> sorting) {
         Stage samples = Shuffles.stage(
-                planner, records, "sample", label, new ShuffleSteps.Sample<>(records.operator(), sorting));
+                planner, records, "sample", new ShuffleSteps.Sample<>(label, records.operator(), sorting));
         Fragment<?> ofSamples =
                 Fragment.source("samples", records.operator(), 1, List.of(Stage.Input.allToAll(samples)));
-        return Shuffles.stage(planner, ofSamples, "bounds", label, new ShuffleSteps.ChooseBounds(sorting));
+        return Shuffles.stage(planner, ofSamples, "bounds", new ShuffleSteps.ChooseBounds(label, sorting));
     }
 }

@@ -41,7 +41,7 @@ final class StageDatasets {
             Snapshot.Parts parts = planner.forSnapshot();
             Fragment<?> fragment = planner.fragment(dataset.node);
             Stage stage = Shuffles.stage(
-                    planner, fragment, "toStage", CallSite.label("toStage"), new Write(fragment.operator()));
+                    planner, fragment, "toStage", new Write(CallSite.label("toStage"), fragment.operator()));
             synchronized (this) {
                 origins.put(stage, new Origin(dataset.options, planner.loader(), parts));
             }
@@ -92,7 +92,7 @@ final class StageDatasets {
                         + fed + ". All classes of a job must be visible from one loader"));
     }
 
-    private record Write(Operator<?> records) implements LastStep.Output {
+    private record Write(String step, Operator<?> records) implements LastStep.Output {
         @Override
         public void write(Partition partition) throws Exception {
             TaskContext context = partition.context();

@@ -24,7 +24,7 @@ final class StoredRecords {
 
     /** A stage that writes the fragment's records and their count. */
     static Stage write(Planner planner, Fragment<?> fragment, String step, String label) {
-        return Shuffles.stage(planner, fragment, step, label, new Write(fragment.operator()));
+        return Shuffles.stage(planner, fragment, step, new Write(label, fragment.operator()));
     }
 
     /** As {@link #write}, but a fragment that only reads such a stage, as that of a cache does, gives that stage. */
@@ -49,7 +49,7 @@ final class StoredRecords {
         return Shuffles.node(partitions, List.of(parent), planner -> {
             Fragment<T> records = planner.fragment(parent);
             Stage stage =
-                    Shuffles.stage(planner, records, "coalesce", label, new WriteFor(records.operator(), partitions));
+                    Shuffles.stage(planner, records, "coalesce", new WriteFor(label, records.operator(), partitions));
             return Fragment.source(
                     "coalesce", new ReadJoined<T>(label), partitions, List.of(Stage.Input.allToAll(stage)));
         });
@@ -59,7 +59,7 @@ final class StoredRecords {
         return Records.iterator(label, new ByteSource(partition.input(0).read(segment)), partition);
     }
 
-    private record Write(Operator<?> records) implements LastStep.Output {
+    private record Write(String step, Operator<?> records) implements LastStep.Output {
         @Override
         public void write(Partition partition) throws Exception {
             TaskContext context = partition.context();
@@ -82,7 +82,7 @@ final class StoredRecords {
     }
 
     /** Writes the partition for the one of these readers that it becomes a part of. */
-    private record WriteFor(Operator<?> records, int readers) implements LastStep.Output {
+    private record WriteFor(String step, Operator<?> records, int readers) implements LastStep.Output {
         @Override
         public void write(Partition partition) throws Exception {
             TaskContext context = partition.context();

@@ -5,6 +5,7 @@ import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.metrics.Metric;
 import io.dispatchery.api.task.TaskContext;
+import io.dispatchery.client.plan.CallSite;
 import io.dispatchery.client.plan.Operator;
 import io.dispatchery.client.plan.Partition;
 
@@ -57,7 +58,8 @@ final class Writing {
     }
 
     private static <T> JobSpec job(Dataset<T> dataset, Sink<?> sink, Sink.Writers<? super T, ?> writers) {
-        return dataset.job(sink.name(), writers, records -> new WritePartition<T>(records, writers));
+        String step = CallSite.label(sink.name());
+        return dataset.job(sink.name(), writers, records -> new WritePartition<T>(step, records, writers));
     }
 
     private static void abort(Sink.Write<?, ?> write, Throwable reason) {
@@ -100,7 +102,7 @@ final class Writing {
     }
 
     /** One record: the attempt's receipt. */
-    private record WritePartition<T>(Operator<T> records, Sink.Writers<? super T, ?> writers)
+    private record WritePartition<T>(String step, Operator<T> records, Sink.Writers<? super T, ?> writers)
             implements LastStep.Computation {
         @Override
         public byte[] compute(Partition partition) throws Exception {

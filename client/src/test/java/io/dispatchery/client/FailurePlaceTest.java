@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.dispatchery.api.job.JobFailedException;
+import io.dispatchery.api.job.Stage;
 import io.dispatchery.client.function.SerializableFunction;
 import io.dispatchery.client.io.RecordReader;
+import io.dispatchery.client.plan.Fragment;
+import io.dispatchery.client.plan.Operators;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -80,13 +83,46 @@ class FailurePlaceTest extends OnLocalCluster {
     }
 
     @Test
-    void functionThatTwoStepsShareIsBlamedOnTheOneThatThrew() {
-        SerializableFunction<Long, Long> next = n -> refuse(10, n) + 1;
+    void functionThatTwoStepsShareIsBlamedOnTheOneThatThrewHoweverOftenItCame() {
+        SerializableFunction<Long, Long> next = n -> refuse(100, n) + 1;
+        Dataset<Long> numbers = cluster.range(1, 1);
+        for (int i = 0; i < 100; i++) {
+            numbers = numbers.map(i >= 0 ? next : n -> n);
+        }
         int line = nextLine();
-        Dataset<Long> once = cluster.range(10, 1).map(next);
-        Dataset<Long> twice = once.map(next);
+        Dataset<Long> last = numbers.map(next);
 
-        assertThat(reason(twice::count)).endsWith(":" + (line + 1) + ", on record 10 of partition 0 of range");
+        assertThat(reason(last::count)).endsWith(":" + line + ", on record 1 of partition 0 of range");
+    }
+
+    @Test
+    void lambdaThatIsWrittenInItsCallKeepsItsLine() {
+        List<String> labels = new ArrayList<>();
+        Dataset<Long> numbers = cluster.range(1, 1);
+        int line = 0;
+        for (int i = 0; i < 100; i++) {
+            line = nextLine();
+            numbers = numbers.map(n -> refuse(99, n) + 1);
+            labels.add(lastLabel(numbers));
+        }
+
+        assertThat(reason(numbers::count)).endsWith(":" + line + ", on record 1 of partition 0 of range");
+        assertThat(labels.get(99)).isSameAs(labels.get(98));
+    }
+
+    private static String lastLabel(Dataset<Long> mapped) {
+        Fragment<Long> planned = mapped.session.plan(mapped.options, planner -> planner.fragment(mapped.node));
+        return ((Operators.Mapped<?, ?>) planned.operator()).step();
+    }
+
+    @Test
+    void stagesThatDifferOnlyInTheirLinesHaveOneCodeId() {
+        SerializableFunction<Long, Long> same = n -> n;
+        Stage first = cluster.range(1, 1).map(same).repartition(2).toStage();
+        Stage second = cluster.range(1, 1).map(same).repartition(2).toStage();
+
+        assertThat(second.codeId()).isEqualTo(first.codeId());
+        assertThat(second.name()).isEqualTo(first.name());
     }
 
     @Test

@@ -2,13 +2,14 @@ package io.dispatchery.client.plan;
 
 import java.lang.StackWalker.StackFrame;
 import java.util.Iterator;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the line of the user's program that adds a step. The stack is walked for each step, as far as that line, since
- * one function may be given to several steps.
+ * Finds the line of the user's program that adds a step. That takes a walk of the stack, which is a tenth of
+ * the time of a tiny job. So a lambda that comes again and again keeps its line, if it cannot come from any other.
  */
 public final class CallSite {
     private static final StackWalker WALKER = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
@@ -16,11 +17,49 @@ public final class CallSite {
     private static final String PLAN = CallSite.class.getPackageName();
     private static final String CLIENT = PLAN.substring(0, PLAN.lastIndexOf('.'));
 
+    /** After this many walks for one lambda, it pays to read its caller's class file. */
+    private static final int WALKS_BEFORE_KEEPING = 50;
+
+    private static final ClassValue<Uses> USES = new ClassValue<>() {
+        @Override
+        protected Uses computeValue(Class<?> lambda) {
+            return new Uses();
+        }
+    };
+
+    /** What is known of the calls that were given one lambda. */
+    private static final class Uses {
+        final AtomicLong walks = new AtomicLong();
+        volatile @Nullable String label;
+    }
+
     private CallSite() {}
 
     /** What a failure calls the step that this thread is adding, such as {@code map at Sales.java:42}. */
     public static String label(String step) {
-        StackFrame frame = WALKER.walk(FIRST_OF_USER);
+        return describe(step, WALKER.walk(FIRST_OF_USER));
+    }
+
+    /** As {@link #label(String)}, for a step whose function is the first argument of the method that the user called. */
+    public static String label(String step, Object function) {
+        if (!function.getClass().isHidden()) {
+            return label(step);
+        }
+        Uses uses = USES.get(function.getClass());
+        String label = uses.label;
+        if (label == null) {
+            StackFrame frame = WALKER.walk(FIRST_OF_USER);
+            label = describe(step, frame);
+            if (uses.walks.incrementAndGet() == WALKS_BEFORE_KEEPING
+                    && frame != null
+                    && InlineLambdas.isPassedBy(frame, CLIENT)) {
+                uses.label = label;
+            }
+        }
+        return label;
+    }
+
+    private static String describe(String step, @Nullable StackFrame frame) {
         if (frame == null) {
             return step;
         }

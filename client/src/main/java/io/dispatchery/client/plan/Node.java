@@ -96,7 +96,7 @@ public final class Node<T> {
 
     /** A node that runs in this one's stage, by wrapping its operator in one that calls the function. The wrapping is given the step's {@linkplain CallSite#label label}. */
     public <R> Node<R> then(String step, Object function, BiFunction<Operator<T>, String, Operator<R>> wrap) {
-        return then(new Step<>(this, step, CallSite.label(step), function, wrap));
+        return then(new Step<>(this, step, CallSite.label(step, function), function, wrap));
     }
 
     /** A node with this one's partitions and about its size. */

@@ -22,7 +22,12 @@ public final class ClassFiles {
     public @Nullable Code codeOf(@Nullable Method method) {
         return method == null
                 ? null
-                : methodsOf(method.getDeclaringClass()).get(method.getName() + Symbol.descriptorOf(method));
+                : codeOf(method.getDeclaringClass(), method.getName(), Symbol.descriptorOf(method));
+    }
+
+    /** As {@link #codeOf(Method)}, for a method or a constructor that the class declares. */
+    public @Nullable Code codeOf(Class<?> type, String name, String descriptor) {
+        return methodsOf(type).get(name + descriptor);
     }
 
     /** The available code of the methods and constructors that the class declares. */
