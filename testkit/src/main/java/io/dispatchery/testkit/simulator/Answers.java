@@ -30,6 +30,9 @@ final class Answers {
 
     private final Set<Long> reportedForGood = new HashSet<>();
 
+    /** The values that sealing jobs have handed out, or were made from, by stage id and partition. */
+    private final Map<List<Long>, Long> sealed = new HashMap<>();
+
     void computed(Output output) {
         computed.put(output.value(), output);
         if (output.isEmpty() && !output.counts()) {
@@ -50,7 +53,7 @@ final class Answers {
 
     void check(JobSpec job, JobResult result) {
         Referee.check(result.results().size() == job.partitions(), "a job has the wrong number of results");
-        Trace trace = new Trace();
+        Trace trace = new Trace(job.isSealing());
         for (StageUpdates stage : result.updates()) {
             Referee.check(!reportedForGood.contains(stage.stageId()), "updates that were final came again");
             if (!stage.lasting()) {
@@ -72,7 +75,7 @@ final class Answers {
         return outputs;
     }
 
-    private Output outputOf(byte[] value) {
+    Output outputOf(byte[] value) {
         return requireNonNull(computed.get(ByteBuffer.wrap(value).getLong()), "a value that no task computed");
     }
 
@@ -83,6 +86,20 @@ final class Answers {
         /** What the host has of each stage once it has counted this answer. */
         private final Map<Stage, Map<Integer, Output>> updates = new HashMap<>();
 
+        private final boolean sealing;
+
+        Trace(boolean sealing) {
+            this.sealing = sealing;
+        }
+
+        /** Readers cannot tell two runs apart that wrote nothing, unless they are of a value. */
+        private void checkSeal(Output output, Stage stage) {
+            List<Long> place = List.of(requireNonNull(stageIds.get(stage)), (long) output.partition());
+            long seen = stage.isValue() ? output.value() : output.isNothing() ? 0 : output.checksum();
+            Long before = sealing ? sealed.putIfAbsent(place, seen) : sealed.get(place);
+            Referee.check(before == null || before == seen, "a sealed output has changed");
+        }
+
         void follow(Output output, Stage stage, int partition) {
             Referee.check(
                     output.program().stage() == stage && output.partition() == partition,
@@ -92,6 +109,7 @@ final class Answers {
                 Referee.check(before == output.value(), "an answer mixes two different runs of one task");
                 return;
             }
+            checkSeal(output, stage);
             Output counted = updates.computeIfAbsent(stage, absent -> byPartition(tally.get(stageIds.get(stage))))
                     .get(partition);
             if (!output.isNothing()) {

@@ -92,7 +92,7 @@ final class AttemptLog {
         AttemptInfo attempt = end.attempt();
         if (end.status() == AttemptStatus.EXECUTOR_LOST) {
             lost(attempt, turn);
-        } else if (end.status() == AttemptStatus.FAILED) {
+        } else if (end.status() == AttemptStatus.FAILED && !end.reason().contains(Errors.BROKEN_SEAL)) {
             failed(attempt, turn);
         } else if (end.status() == AttemptStatus.SUCCEEDED) {
             errors.recordOf(taskOf(attempt)).succeeded();

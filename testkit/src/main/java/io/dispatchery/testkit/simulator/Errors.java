@@ -28,7 +28,10 @@ final class Errors {
     /** The reason with which the host refuses executors for a while. */
     static final String OUTAGE = "an outage";
 
+    static final String BROKEN_SEAL = "came out different";
+
     private final Settings settings;
+    private final Set<Stage> sealed = new HashSet<>();
     private final List<Program> programs;
     private final Map<String, Fate> fates = new HashMap<>();
     private final Map<Task, TaskRecord> records = new HashMap<>();
@@ -64,6 +67,12 @@ final class Errors {
         mostServing = most;
         elastic = true;
         resized = true;
+    }
+
+    void succeeded(Submission job) {
+        if (job.spec().isSealing()) {
+            sealed.addAll(job.lineage());
+        }
     }
 
     void promised(Needs needs) {
@@ -119,6 +128,12 @@ final class Errors {
         Matcher blamed = BLAMED.matcher(reason);
         if (blamed.lookingAt()) {
             Task task = new Task(Integer.parseInt(blamed.group(2)), Integer.parseInt(blamed.group(1)));
+            if (reason.contains(BROKEN_SEAL)) {
+                Program program = programs.get(task.program());
+                return !program.deterministic()
+                        && sealed.contains(program.stage())
+                        && reads(job, program.stage(), task.partition());
+            }
             return hasSpentBudget(job, task, blamed.group(3), failure, now);
         }
         if (reason.contains("deadline")) {

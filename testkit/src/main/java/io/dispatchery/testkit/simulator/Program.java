@@ -47,6 +47,10 @@ record Program(
                 .named(Integer.toString(number));
     }
 
+    static Stage valueStageFor(int number) {
+        return Stage.ofValue(KIND, stageFor(number, 1).payload()).named(Integer.toString(number));
+    }
+
     /** The number of the program that a stage's payload stands for. */
     static int numberIn(byte[] payload) {
         return ByteBuffer.wrap(payload).getInt();

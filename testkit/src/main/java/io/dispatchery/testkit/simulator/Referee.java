@@ -164,6 +164,7 @@ final class Referee {
             public void succeeded(JobResult result) {
                 end();
                 answers.check(spec, result);
+                errors.succeeded(job);
                 succeeded++;
                 host.accept(result);
             }

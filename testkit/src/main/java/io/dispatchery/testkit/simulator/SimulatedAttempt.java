@@ -15,6 +15,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One attempt: reads its inputs at some moment, waits if it must, takes its time, and ends as its program and chance decide. */
 final class SimulatedAttempt implements RunningAttempt {
@@ -47,6 +48,7 @@ final class SimulatedAttempt implements RunningAttempt {
                 assignment.properties().equals(Cluster.propertiesOf(assignment.jobId())),
                 "an attempt has another job's properties");
         checkGang();
+        assignment.oneToOneInputs().values().forEach(executor::mayCopy);
         executor.node.after(world.duration(1, program.meanNanos()), this::read);
         if (world.fault(0.1)) {
             executor.node.after(world.duration(1, 4 * program.meanNanos()), this::reportStack);
@@ -103,9 +105,7 @@ final class SimulatedAttempt implements RunningAttempt {
                     producers != null && producer < producers.to();
                     producer++) {
                 Locations locations = producers.locations();
-                Output input = locations.holderOf()[producer] == Locations.EMPTY
-                        ? Output.nothing(producerOf(i), locations.first() + producer)
-                        : executor.read(locations, producer);
+                Output input = read(i, locations, producer);
                 if (input == null) {
                     lose(locations, producer);
                     return;
@@ -114,6 +114,21 @@ final class SimulatedAttempt implements RunningAttempt {
             }
         }
         await(inputs);
+    }
+
+    private @Nullable Output read(int input, Locations locations, int producer) {
+        byte[] result = locations.result();
+        Referee.check(
+                (result != null) == producerOf(input).stage().isValue(), "only a value's result goes to its readers");
+        Output value = result == null ? null : referee.answers.outputOf(result);
+        if (locations.holderOf()[producer] == Locations.EMPTY) {
+            return value != null ? value : Output.nothing(producerOf(input), locations.first() + producer);
+        }
+        Output block = executor.read(locations, producer);
+        Referee.check(
+                value == null || block == null || value.value() == block.value(),
+                "a value's result and block are of two runs");
+        return block;
     }
 
     private Program producerOf(int input) {

@@ -25,6 +25,7 @@ import io.dispatchery.core.scheduler.environment.Link;
 import io.dispatchery.core.settings.SchedulerSettings;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -46,6 +47,7 @@ final class SimulatedExecutor implements ExecutorEffects {
     private final Cluster cluster;
     private final int cores;
     private final Set<String> gpusInUse = new HashSet<>();
+    private final Map<Long, Map<BlockId, Output>> copies = new HashMap<>();
     private final Set<BlockId> written = new HashSet<>();
     private final Map<Long, SimulatedAttempt> running = new LinkedHashMap<>();
     private final ArgumentLoad arguments;
@@ -168,8 +170,23 @@ final class SimulatedExecutor implements ExecutorEffects {
             return blocks.get(block);
         }
         Referee.check(index >= 0, "a task was launched with no location for its input");
+        Map<BlockId, Output> ofStage = copies.get(locations.stageId());
+        if (ofStage != null && ofStage.containsKey(block)) {
+            return ofStage.get(block);
+        }
         SimulatedExecutor holder = reach(locations.holders().get(index));
-        return holder == null ? null : holder.blocks.get(block);
+        Output output = holder == null ? null : holder.blocks.get(block);
+        if (ofStage != null && output != null) {
+            ofStage.put(block, output);
+        }
+        return output;
+    }
+
+    /** An attempt starts that has this input. If that is a value's block, it is kept from its first read on. */
+    void mayCopy(Locations input) {
+        if (input.result() != null && input.holderOf()[0] != Locations.EMPTY) {
+            copies.putIfAbsent(input.stageId(), new HashMap<>());
+        }
     }
 
     @Nullable
@@ -240,6 +257,7 @@ final class SimulatedExecutor implements ExecutorEffects {
     /** As in a real shared store, it removes those that it wrote. */
     @Override
     public void removeBlocks(long stageId) {
+        copies.remove(stageId);
         blocks.keySet().removeIf(block -> block.stageId() == stageId && written.contains(block));
     }
 
@@ -253,7 +271,7 @@ final class SimulatedExecutor implements ExecutorEffects {
     }
 
     boolean holdsNothingItWrote() {
-        return written.stream().noneMatch(blocks::containsKey);
+        return written.stream().noneMatch(blocks::containsKey) && copies.isEmpty();
     }
 
     void store(BlockId block, Output output) {

@@ -44,6 +44,32 @@ final class Workload {
         if (world.chance(0.05)) {
             world.after(world.duration(nanos / 100, nanos), this::submitEndless);
         }
+        if (world.chance(0.3)) {
+            List<Stage> values = new ArrayList<>();
+            for (int nodes = world.between(2, 14); nodes > 0; nodes--) {
+                world.after(world.duration(nanos / 100, nanos), () -> growGraph(values));
+            }
+        }
+    }
+
+    /** Adds a value that is made from some of these, and may take or close one. An empty output is a small value. */
+    private void growGraph(List<Stage> values) {
+        List<Stage.Input> inputs = new ArrayList<>();
+        for (int count = values.isEmpty() ? 0 : world.between(0, 3); count > 0; count--) {
+            inputs.add(Stage.Input.oneToOne(world.pick(values), 0));
+        }
+        Stage stage = Program.valueStageFor(cluster.programs.size()).withInputs(inputs);
+        Program.Curse curse = world.chance(0.02) ? Program.Curse.THROWS : Program.Curse.NONE;
+        retain(define(stage, world.pick(List.of(0, 0, 50, 100)), curse, randomNanos(), Wait.NONE));
+        values.add(stage);
+        submitWithOptions(JobSpec.of(stage));
+        if (world.chance(0.3)) {
+            submitWithOptions(JobSpec.of(world.pick(values)).sealing());
+        }
+        Stage closed = world.pick(values);
+        if (world.chance(0.4) && values.remove(closed) && retained.contains(closed)) {
+            release(closed);
+        }
     }
 
     /** Jobs that have the same code and come close together. Most are tiny, so the scheduler takes all for that. */
@@ -149,6 +175,7 @@ final class Workload {
                 ? spec.withGroup(new JobGroup("group " + world.between(1, 2), world.between(1, 3)))
                 : spec;
         spec = world.chance(0.3) ? spec.withSpeculation() : spec;
+        spec = world.chance(0.03) ? spec.sealing() : spec;
         spec = world.chance(0.05) ? spec.withDeadline(Duration.ofMillis(world.between(1, 1_000))) : spec;
         long id = cluster.submit(spec);
         if (world.chance(0.15)) {
