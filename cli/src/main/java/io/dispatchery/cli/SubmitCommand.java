@@ -114,7 +114,7 @@ final class SubmitCommand implements Callable<Integer> {
         }
     }
 
-    /** One line, with the place in the program's own code where the first exception came from. */
+    /** One message, with the place in the program's own code where the first exception came from. */
     private static DispatcheryException failure(Class<?> program, Throwable thrown) {
         String what = thrown instanceof DispatcheryException
                 ? String.valueOf(thrown.getMessage())
@@ -125,7 +125,9 @@ final class SubmitCommand implements Callable<Integer> {
         }
         for (StackTraceElement frame : origin.getStackTrace()) {
             if (isProgramClass(frame.getClassName(), program.getClassLoader())) {
-                return new DispatcheryException(what + " (at " + frame + ")", thrown);
+                // A message of several lines ends with what a task printed, of which the place is no part.
+                String gap = what.contains("\n") ? "\n" : " ";
+                return new DispatcheryException(what + gap + "(at " + frame + ")", thrown);
             }
         }
         return new DispatcheryException(what, thrown);

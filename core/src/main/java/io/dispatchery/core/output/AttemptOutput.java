@@ -21,10 +21,11 @@ public final class AttemptOutput {
     private final int partition;
     private final long attemptId;
 
-    /** Null once the attempt has ended, since a thread that it started keeps this object. */
-    private volatile @Nullable OutputSender sender;
-
     // Guarded by this object, which is never held while a stream is called.
+
+    /** Null once the attempt has ended, since a thread that it started keeps this object. */
+    private @Nullable OutputSender sender;
+
     private @Nullable PrintStream out;
     private @Nullable PrintStream err;
     private @Nullable Deque<RawLine> last;
@@ -72,9 +73,8 @@ public final class AttemptOutput {
             last.remove();
         }
         last.add(line);
-        OutputSender open = sender;
-        if (open != null) {
-            open.offer(jobId, line);
+        if (sender != null) {
+            sender.offer(jobId, line);
         }
     }
 
@@ -84,7 +84,10 @@ public final class AttemptOutput {
 
     /** Sends the whole lines that its executor has queued. */
     void flush() {
-        OutputSender open = sender;
+        OutputSender open;
+        synchronized (this) {
+            open = sender;
+        }
         if (open != null) {
             open.flush();
         }
@@ -107,7 +110,9 @@ public final class AttemptOutput {
                 stream.close();
             }
         }
-        sender = null;
+        synchronized (this) {
+            sender = null;
+        }
         open.flush();
     }
 

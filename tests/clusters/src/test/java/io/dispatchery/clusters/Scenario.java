@@ -37,6 +37,24 @@ abstract class Scenario {
         awaitSize(0, manager::leftovers);
     }
 
+    /** On Kubernetes the log is a pipe, which has no size. */
+    @Test
+    final void failureHasItsLastLinesAndTheLogIsCapped() throws Exception {
+        try (Dispatchery cluster = start(Map.of("executors", "1", "executor.log.size", "64k", "output.rate", "1"))) {
+            assertThatThrownBy(() -> cluster.range(1, 1).foreach(n -> {
+                        System.out.print("chatter\n".repeat(100_000) + "last words");
+                        throw new IllegalStateException("bad record");
+                    }))
+                    .hasMessageContaining("last words");
+            Shell.awaitSize(
+                    0,
+                    () -> cluster.range(1, 1)
+                            .map(n -> Files.size(Path.of("/proc/self/fd/1")))
+                            .filter(size -> size > 64 << 10)
+                            .collect());
+        }
+    }
+
     @Test
     final void shuffleSurvivesAKilledExecutorAndTheClusterScales(@TempDir Path directory) throws Exception {
         Map<Long, Long> sums = new TreeMap<>();

@@ -33,6 +33,7 @@ class FailedConsoleTest {
             System.out.println("printed by the program");
             try (Dispatchery cluster = Dispatchery.builder().start()) {
                 cluster.range(1, 1).foreach(n -> {
+                    System.out.println("last words");
                     throw new IllegalStateException("bad record");
                 });
             }
@@ -83,6 +84,7 @@ class FailedConsoleTest {
             assertThat(submit.awaitResult("\n")).isEqualTo("printed by the program\n");
             assertThat(submit.messages())
                     .containsOnlyOnce("printed by a task")
+                    .contains("\n    last words\n")
                     .containsPattern("(?m)^\\[job 0, stage \\d+, partition 0] printed by a task$")
                     .endsWith("add `--event-log FILE`, and then use `dispatchery history FILE`\n");
         }
