@@ -4,6 +4,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What each attempt of a stage needs from its executor.
@@ -15,6 +16,9 @@ import java.util.TreeMap;
  */
 public record Needs(int cores, Map<String, Integer> resources, Map<String, String> labels, boolean gang) {
     public static final Needs ONE_CORE = new Needs(1, Map.of(), Map.of(), false);
+
+    /** The label that every executor has without listing it. Its value is the executor's id. */
+    public static final String EXECUTOR_LABEL = "dispatchery.executor";
 
     public Needs {
         if (cores < 0 || resources.values().stream().anyMatch(amount -> amount < 1)) {
@@ -39,6 +43,19 @@ public record Needs(int cores, Map<String, Integer> resources, Map<String, Strin
         Map<String, String> more = new HashMap<>(labels);
         more.put(name, value);
         return new Needs(cores, resources, more, gang);
+    }
+
+    /**
+     * Pins the stage to one executor. It runs there even while that is excluded or draining, and no executor is started for
+     * it. If the executor has left, its jobs fail with the reason.
+     */
+    public Needs onExecutor(String executorId) {
+        return withLabel(EXECUTOR_LABEL, executorId);
+    }
+
+    /** The executor that the stage is {@linkplain #onExecutor pinned} to, if any. */
+    public @Nullable String executorId() {
+        return labels.isEmpty() ? null : labels.get(EXECUTOR_LABEL);
     }
 
     public Needs asGang() {

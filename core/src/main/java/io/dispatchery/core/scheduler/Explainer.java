@@ -87,7 +87,7 @@ final class Explainer {
     boolean fits(StageState stage) {
         long lacking = stage.isGang() ? stage.partitions() : 1;
         for (ExecutorState executor : members.all()) {
-            if (executor.life() == ExecutorState.Life.SERVING && suits(executor, stage)) {
+            if (executor.isOpenTo(stage.spec().needs()) && suits(executor, stage)) {
                 lacking -= capacityBesideStuck(executor, stage.spec().needs());
                 if (lacking <= 0) {
                     return true;

@@ -9,6 +9,8 @@ import io.dispatchery.core.protocol.Message.RegisterExecutor;
 import io.dispatchery.core.scheduler.environment.Clock;
 import io.dispatchery.core.scheduler.environment.Link;
 import io.dispatchery.core.scheduler.outbox.Outboxes;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 
 /** One incarnation of an executor. Its life moves only forwards, and only through {@link Membership}. */
@@ -26,6 +28,7 @@ public final class ExecutorState {
     private final ExecutorInfo info;
     private final boolean embedded;
     private final Set<String> kinds;
+    private final Map<String, String> labels;
     private final Link link;
     private final Outboxes.Outbox outbox;
     private final Slots slots;
@@ -48,6 +51,8 @@ public final class ExecutorState {
                 given.log());
         this.embedded = registration.embedded();
         this.kinds = registration.kinds().keySet();
+        this.labels = new HashMap<>(info.labels());
+        labels.put(Needs.EXECUTOR_LABEL, info.id());
         this.link = link;
         this.outbox = outbox;
         this.slots = new Slots(info, clock);
@@ -105,8 +110,13 @@ public final class ExecutorState {
     public boolean suits(String kind, Needs needs) {
         return kinds.contains(kind)
                 && (needs.labels().isEmpty()
-                        || info.labels().entrySet().containsAll(needs.labels().entrySet()))
+                        || labels.entrySet().containsAll(needs.labels().entrySet()))
                 && slots.capacity(needs) > 0;
+    }
+
+    /** Whether it takes new work with these needs. One that drains takes only what is pinned to it. */
+    public boolean isOpenTo(Needs needs) {
+        return life == Life.SERVING || (life == Life.DRAINING && needs.executorId() != null);
     }
 
     /** Looks for signs of life, and returns for how long there has been none. */

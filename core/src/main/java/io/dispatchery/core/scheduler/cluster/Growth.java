@@ -64,7 +64,11 @@ public final class Growth {
     /** Tasks begin to wait in a new queue. */
     public Shortage open(String kind, WaitingTasks wanted, Backlog backlog) {
         Shortage shortage = new Shortage(kind, wanted, backlog, new StartFailures(clock, setup));
-        unasked.add(shortage);
+        if (wanted.needs().executorId() == null) {
+            unasked.add(shortage);
+        } else {
+            shortage.giveUp("no other executor can run it");
+        }
         return shortage;
     }
 

@@ -91,7 +91,7 @@ public final class Membership {
         List<ExecutorState> trusted = new ArrayList<>();
         List<ExecutorState> lastResort = new ArrayList<>();
         for (ExecutorState executor : byId.values()) {
-            if (executor.life() == ExecutorState.Life.SERVING && executor.suits(kind, needs)) {
+            if (executor.isOpenTo(needs) && executor.suits(kind, needs)) {
                 (excluded.contains(executor) ? lastResort : trusted).add(executor);
             }
         }

@@ -37,6 +37,7 @@ public final class Placement {
     private final Reservations reservations;
     private final ExecutorQueues executorQueues;
     private final Offers offers;
+    private final Pins pins;
     private final RunTimeGuesses guesses = new RunTimeGuesses();
     private boolean held;
 
@@ -58,6 +59,7 @@ public final class Placement {
         this.policy = policy;
         this.clock = clock;
         this.queues = new WaitQueues(members, growth, this::countReady);
+        this.pins = new Pins(members);
         this.reservations = new Reservations(clock);
         Launcher launcher = new Launcher(attempts, queues, events);
         this.executorQueues = new ExecutorQueues(attempts, reservations, launcher);
@@ -110,6 +112,11 @@ public final class Placement {
 
     private void lineUp(StageWork work) {
         if (!work.isReady()) {
+            return;
+        }
+        String refusal = pins.refusal(work.stage());
+        if (refusal != null) {
+            jobs.failThoseThatWant(work, 0, work.stage().partitions(), job -> true, JobFailure.of(refusal));
             return;
         }
         Job job = work.owner();
@@ -186,6 +193,19 @@ public final class Placement {
     public void departed(ExecutorState executor) {
         reservations.endIsolation(executor);
         executorQueues.departed(executor);
+        pins.departed(executor.id());
+    }
+
+    /** It is known why the executor left, so the stages that wait for it alone can fail with that. */
+    public void explained(ExecutorState executor, String reason) {
+        pins.explained(executor.id(), reason);
+        for (WaitQueue queue : queues.all()) {
+            if (executor.id().equals(queue.requirements().needs().executorId())) {
+                queue.entries()
+                        .flatMap(entry -> entry.stages().stream().filter(work -> waitsIn(entry, work)))
+                        .forEach(works::noteChange);
+            }
+        }
     }
 
     /** The stage's last needed attempt has succeeded. */

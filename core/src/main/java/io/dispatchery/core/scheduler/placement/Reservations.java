@@ -19,7 +19,7 @@ final class Reservations {
     /** These run a suspect, and get nothing else until it ends or the timer runs out. */
     private final Map<ExecutorState, Clock.Timer> isolated = new HashMap<>();
 
-    /** These get no work, so that one falls idle and gives up its place in the fleet. */
+    /** These get only work that is pinned to them, so that one falls idle and gives up its place in the fleet. */
     private Set<ExecutorState> withheld = Set.of();
 
     private boolean queuesAreClosed;
@@ -72,7 +72,7 @@ final class Reservations {
     /** A reservation is for cores and resources, so it does not keep off an attempt that takes neither. */
     boolean isOpen(ExecutorState executor, Needs needs) {
         return !isolated.containsKey(executor)
-                && !withheld.contains(executor)
+                && (!withheld.contains(executor) || needs.executorId() != null)
                 && (!reserved.contains(executor)
                         || (needs.cores() == 0 && needs.resources().isEmpty()));
     }

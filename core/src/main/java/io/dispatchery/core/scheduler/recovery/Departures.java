@@ -141,6 +141,7 @@ public final class Departures {
                     + " outputs that jobs need: " + reason);
         }
         losses.charge(loss, blameless, executor + " left: " + reason);
+        placement.explained(executor, reason);
         if (managed.remove(executor)) {
             effects.stopExecutor(executor.id());
         }
