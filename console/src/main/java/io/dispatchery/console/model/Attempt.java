@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** The time that an attempt held a slot, and what came of it. Immutable. One that still runs has no status. */
 @SuppressWarnings("EnumOrdinal") // Arrays by ordinal keep the work for each attempt small.
 final class Attempt {
-    private static final int BYTES = 220;
+    static final int BYTES = 220;
 
     final long id;
     final long stage;

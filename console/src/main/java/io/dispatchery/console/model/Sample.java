@@ -22,6 +22,7 @@ final class Sample {
     private static final int SIZE = 2_000;
     private static final int LEADERS = 20;
     private static final int UNUSUAL = 200;
+    private static final int MOST_PENDING = 500;
 
     private final List<Attempt> uniform = new ArrayList<>();
     private final Leaders slowest = new Leaders(Metric.RUN_NANOS);
@@ -32,6 +33,11 @@ final class Sample {
     private final long[] maxima = new long[Metrics.COUNT];
     private long successes;
 
+    /** Ranges that the uniform sample has yet to draw from. They take less room than the attempts that it would keep. */
+    private final List<Successes> pending = new ArrayList<>();
+
+    private long drawnFrom;
+
     /** The place among the successes of the next one to go into the uniform sample. */
     private long nextKept;
 
@@ -40,6 +46,9 @@ final class Sample {
     private boolean complete = true;
     private long[] medians = new long[Metrics.COUNT];
     private long successesAtMedians;
+
+    /** The first attempt, and the next of its range up to this count. */
+    private record Successes(Attempt first, Attempts range, int count) {}
 
     /** A range costs only as much as is kept of it. */
     void add(Attempts attempts) {
@@ -76,9 +85,8 @@ final class Sample {
     }
 
     long bytes() {
-        return uniform.isEmpty()
-                ? unusualBytes
-                : unusualBytes + uniform.get(0).bytes() * (uniform.size() + (complete ? 0 : 2 * LEADERS));
+        long kept = Math.min(successes, SIZE) + (complete ? 0 : 2 * LEADERS) + 2L * pending.size();
+        return unusualBytes + Attempt.BYTES * kept;
     }
 
     List<Attempt> slowest() {
@@ -105,6 +113,7 @@ final class Sample {
 
     Set<Attempt> all() {
         Set<Attempt> attempts = notable();
+        draw();
         attempts.addAll(uniform);
         return attempts;
     }
@@ -139,19 +148,29 @@ final class Sample {
         return spread;
     }
 
-    /** Adds the first attempt, and the next of the range up to this count. */
     private void addSuccesses(Attempt first, Attempts range, int count) {
         for (int i = 0; i < Metrics.COUNT; i++) {
             maxima[i] = Math.max(maxima[i], first.metrics[i]);
         }
         slowest.offer(first);
         largest.offer(first);
-        while (nextKept < successes + count) {
-            int index = (int) (nextKept - successes);
-            keep(index == 0 ? first : range.get(index));
-        }
         successes += count;
         complete &= successes <= SIZE;
+        pending.add(new Successes(first, range, count));
+        if ((count == 1 && pending.size() == 1) || pending.size() == MOST_PENDING) {
+            draw();
+        }
+    }
+
+    private void draw() {
+        for (Successes next : pending) {
+            while (nextKept < drawnFrom + next.count) {
+                int index = (int) (nextKept - drawnFrom);
+                keep(index == 0 ? next.first : next.range.get(index));
+            }
+            drawnFrom += next.count;
+        }
+        pending.clear();
     }
 
     /** Reservoir sampling by Li's Algorithm L, which draws how many to skip and so need not visit them. */
@@ -169,6 +188,7 @@ final class Sample {
     }
 
     private long[] sorted(int metric) {
+        draw();
         long[] values = new long[uniform.size()];
         Arrays.setAll(values, i -> uniform.get(i).metrics[metric]);
         Arrays.sort(values);

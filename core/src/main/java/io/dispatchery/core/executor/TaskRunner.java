@@ -108,7 +108,6 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
         if (!started.reachedTask) {
             endInterrupts();
         }
-        metrics.threadEnded();
         CompletableFuture<byte[]> later = started.later;
         if (later == null) {
             return conclude(started.result, failure);
@@ -117,6 +116,7 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
             later.cancel(true);
             return conclude(null, failure);
         }
+        metrics.threadEnded(System.nanoTime());
         later.whenCompleteAsync(this::complete, stage.slotless == null ? services.threads : stage.slotless);
         return null;
     }
