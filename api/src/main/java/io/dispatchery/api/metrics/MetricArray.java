@@ -19,7 +19,8 @@ final class MetricArray extends AbstractMap<Metric, Long> {
     }
 
     long[] toArray() {
-        return values.clone();
+        // Until the optimizing compiler gets here, clone() is a native call.
+        return Arrays.copyOf(values, values.length);
     }
 
     long value(Metric metric) {

@@ -30,7 +30,7 @@ final class OutcomeBatch {
         attempts += outcome.count();
         byte[] result = outcome.bareResult();
         boolean measured = outcome.isMeasured();
-        if (result == null || (measured && !RangeMetrics.isTiny(outcome.metrics()))) {
+        if (result == null || (measured && !RangeMetrics.isTiny(outcome))) {
             outcomes.add(outcome);
             return;
         }

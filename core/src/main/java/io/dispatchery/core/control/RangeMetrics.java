@@ -2,6 +2,8 @@ package io.dispatchery.core.control;
 
 import io.dispatchery.api.metrics.Measurements;
 import io.dispatchery.api.metrics.Metric;
+import io.dispatchery.core.protocol.Outcome;
+import java.util.Arrays;
 import java.util.Map;
 
 /** The summed metrics of a growing range. Its attempts are all tiny and differ only in their times, so little is hidden. */
@@ -10,43 +12,54 @@ final class RangeMetrics {
     /** An attempt that runs for this long keeps its own figures. */
     private static final long TINY_NANOS = 100_000;
 
-    private static final Metric[] COUNTS = {
-        Metric.RECORDS_IN,
-        Metric.RECORDS_OUT,
-        Metric.BYTES_IN,
-        Metric.BYTES_OUT,
-        Metric.SPILLED_BYTES,
-        Metric.PEAK_MEMORY_BYTES
-    };
+    private static final int QUEUE = Metric.QUEUE_NANOS.ordinal();
+    private static final int RUN = Metric.RUN_NANOS.ordinal();
+    private static final int CPU = Metric.CPU_NANOS.ordinal();
 
-    private final long[] first;
-    private final long[] sums;
+    /** The metrics that all its attempts have, with zero for the times in which they may differ. */
+    private final long[] each;
 
-    RangeMetrics(Measurements ofFirst) {
-        first = ofFirst.toArray();
-        sums = ofFirst.toArray();
+    private int count;
+    private long queueNanos;
+    private long runNanos;
+    private long cpuNanos;
+
+    RangeMetrics(Measurements first) {
+        each = first.toArray();
+        each[QUEUE] = each[RUN] = each[CPU] = 0;
+        add(first);
     }
 
     /** Whether the attempt may be part of any range. */
-    static boolean isTiny(Measurements attempt) {
-        return attempt.get(Metric.RUN_NANOS) < TINY_NANOS && attempt.custom().isEmpty();
+    static boolean isTiny(Outcome attempt) {
+        return attempt.runNanos() < TINY_NANOS && attempt.metrics().custom().isEmpty();
     }
 
-    /** Adds a tiny attempt if its counts are those of the others, and returns whether they are. */
+    /** Adds a tiny attempt if it is like the others, and returns whether it is. */
     boolean add(Measurements attempt) {
         long[] values = attempt.toArray();
-        for (Metric count : COUNTS) {
-            if (values[count.ordinal()] != first[count.ordinal()]) {
-                return false;
-            }
+        long queue = values[QUEUE];
+        long run = values[RUN];
+        long cpu = values[CPU];
+        values[QUEUE] = values[RUN] = values[CPU] = 0;
+        if (!Arrays.equals(values, each)) {
+            return false;
         }
-        for (int i = 0; i < sums.length; i++) {
-            sums[i] += values[i];
-        }
+        count++;
+        queueNanos += queue;
+        runNanos += run;
+        cpuNanos += cpu;
         return true;
     }
 
     Measurements sums() {
+        long[] sums = new long[each.length];
+        for (int i = 0; i < sums.length; i++) {
+            sums[i] = each[i] * count;
+        }
+        sums[QUEUE] = queueNanos;
+        sums[RUN] = runNanos;
+        sums[CPU] = cpuNanos;
         return Measurements.of(sums, Map.of());
     }
 }

@@ -12,15 +12,15 @@ final class JvmClocks {
     /** A thread's CPU clock takes a system call, which costs more than a tiny task, so a reading serves this long. */
     static final long PRECISION_NANOS = 100_000;
 
-    /** The fields of a reading, in an array, so that a thread that the host lent keeps no class of ours alive. */
-    private static final ThreadLocal<long @Nullable []> LATEST = new ThreadLocal<>();
+    /** The latest readings, by their thread's id. Two threads that share a place only read their clocks more often. */
+    private static final @Nullable Reading[] LATEST = new Reading[1024];
 
     private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
     private static final List<GarbageCollectorMXBean> COLLECTORS = ManagementFactory.getGarbageCollectorMXBeans();
 
     private JvmClocks() {}
 
-    record Reading(long takenAt, long cpuNanos, long gcNanos) {
+    record Reading(long threadId, long takenAt, long cpuNanos, long gcNanos) {
         /** As if the thread had been busy since. */
         long cpuNanosAt(long now) {
             return cpuNanos + now - takenAt;
@@ -29,13 +29,15 @@ final class JvmClocks {
 
     /** The clocks of the calling thread, no older than the precision. */
     static Reading read(long now) {
-        long[] latest = LATEST.get();
-        if (latest == null || now - latest[0] >= PRECISION_NANOS) {
+        long threadId = Thread.currentThread().getId();
+        int place = (int) threadId & (LATEST.length - 1);
+        Reading latest = LATEST[place];
+        if (latest == null || latest.threadId != threadId || now - latest.takenAt >= PRECISION_NANOS) {
             long cpuNanos = THREADS.isCurrentThreadCpuTimeSupported() ? THREADS.getCurrentThreadCpuTime() : 0;
-            latest = new long[] {now, cpuNanos, gcNanos()};
-            LATEST.set(latest);
+            latest = new Reading(threadId, now, cpuNanos, gcNanos());
+            LATEST[place] = latest;
         }
-        return new Reading(latest[0], latest[1], latest[2]);
+        return latest;
     }
 
     static long cpuNanos(long threadId) {
