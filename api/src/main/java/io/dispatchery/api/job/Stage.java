@@ -31,6 +31,7 @@ public final class Stage {
         private Needs needs = Needs.ONE_CORE;
         private Set<Long> broadcasts = Set.of();
         private long codeId;
+        private long firstInputBytes;
         private List<List<String>> hosts = List.of();
 
         Values(String kind, Supplier<byte[]> payload, int partitions, boolean isValue) {
@@ -49,6 +50,7 @@ public final class Stage {
             copy.needs = needs;
             copy.broadcasts = broadcasts;
             copy.codeId = codeId;
+            copy.firstInputBytes = firstInputBytes;
             copy.hosts = hosts;
             return copy;
         }
@@ -180,6 +182,20 @@ public final class Stage {
         Values next = values.copy();
         next.hosts = copy;
         return new Stage(next);
+    }
+
+    /**
+     * A copy whose first input is a value with a block of about this many bytes. It waits beside that block for a moment if
+     * fetching it would take longer.
+     */
+    public Stage withFirstInputBytes(long bytes) {
+        Values next = values.copy();
+        next.firstInputBytes = bytes;
+        return new Stage(next);
+    }
+
+    public long firstInputBytes() {
+        return values.firstInputBytes;
     }
 
     public boolean hasPreferredHosts() {

@@ -63,6 +63,12 @@ public interface TaskContext {
 
     TaskOutput output();
 
+    /**
+     * Says that this segment of a value stage's output is the encoding of this object. If nothing in it can change,
+     * {@link TaskInput#decode} may give that to readers on this executor.
+     */
+    default void offerDecoded(int segment, Object value) {}
+
     /** The records of a dataset that is the input with this index, or those that a stage wrote to its segment 0. */
     default <T> Iterable<T> readRecords(int input, Class<? super T> type) {
         return readRecords(input, 0, type);

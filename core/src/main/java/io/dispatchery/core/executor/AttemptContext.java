@@ -49,6 +49,7 @@ final class AttemptContext extends AttemptLife implements ReadObserver {
     private @Nullable AttemptMemory memory;
     private @Nullable Scratch scratch;
     private @Nullable Gang gang;
+    private volatile ValueBlocks.@Nullable Decoded offered;
 
     AttemptContext(Assignment assignment, PreparedStage stage, Services services, AttemptMetrics metrics) {
         this.assignment = assignment;
@@ -131,6 +132,19 @@ final class AttemptContext extends AttemptLife implements ReadObserver {
         InputStream stream = services.blocks.read(locations, from, to, segment, this);
         onCompletion(stream);
         return stream;
+    }
+
+    @Override
+    public void offerDecoded(int segment, Object value) {
+        offered = serializer().isImmutable(value) ? new ValueBlocks.Decoded(serializer(), segment, value) : null;
+    }
+
+    /** The attempt has written its block. Only the executor's loop calls this. */
+    void shareDecoded() {
+        ValueBlocks.Decoded object = offered;
+        if (object != null) {
+            services.valueBlocks.written(new BlockId(stageId(), attemptId()), object);
+        }
     }
 
     @Override

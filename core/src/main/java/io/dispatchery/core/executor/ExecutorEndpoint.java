@@ -13,6 +13,7 @@ import io.dispatchery.core.control.RunningAttempt;
 import io.dispatchery.core.host.HeapReserve;
 import io.dispatchery.core.host.SerialLoop;
 import io.dispatchery.core.protocol.ControlCodec;
+import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.protocol.Message;
 import io.dispatchery.core.protocol.Message.BlocksCopied;
 import io.dispatchery.core.protocol.Message.DefineStage;
@@ -41,7 +42,7 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
     private final ExecutorControl control;
     private final SerialLoop loop;
     private final StackSampler sampler;
-    private final BiConsumer<Assignment, Outcome> report = this::finished;
+    private final BiConsumer<TaskRunner, Outcome> report = this::finished;
     private final Map<Long, PreparedStage> prepared = new ConcurrentHashMap<>();
     private final Queue<PreparedStage> released = new ConcurrentLinkedQueue<>();
     private final Set<Long> releasedLoaders = ConcurrentHashMap.newKeySet();
@@ -96,15 +97,18 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
         loop.execute(() -> control.stop(reason, true));
     }
 
-    private void finished(Assignment attempt, Outcome outcome) {
+    private void finished(TaskRunner attempt, Outcome outcome) {
         loop.execute(new Finish(control, attempt, outcome));
     }
 
     /** No lambda, since one that captures is slow to make until the optimizing compiler has come to it. */
-    private record Finish(ExecutorControl control, Assignment attempt, Outcome outcome) implements Runnable {
+    private record Finish(ExecutorControl control, TaskRunner attempt, Outcome outcome) implements Runnable {
         @Override
         public void run() {
-            control.finished(attempt, outcome);
+            if (outcome.ending() instanceof Ending.Succeeded success && success.wroteBlock()) {
+                attempt.context().shareDecoded();
+            }
+            control.finished(attempt.assignment(), outcome);
         }
     }
 
@@ -204,6 +208,7 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
 
     @Override
     public void removeBlock(BlockId block) {
+        services.valueBlocks.release(block);
         services.blocks.remove(block);
     }
 

@@ -28,7 +28,7 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
     private final Assignment assignment;
     private final PreparedStage stage;
     private final Services services;
-    private final BiConsumer<Assignment, Outcome> report;
+    private final BiConsumer<TaskRunner, Outcome> report;
     private final AttemptMetrics metrics;
     private final AttemptContext context;
     private final AttemptThread thread;
@@ -42,7 +42,7 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
             PreparedStage stage,
             Services services,
             boolean measure,
-            BiConsumer<Assignment, Outcome> report) {
+            BiConsumer<TaskRunner, Outcome> report) {
         this.assignment = assignment;
         this.stage = stage;
         this.services = services;
@@ -93,7 +93,7 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
             current.setContextClassLoader(loaderBefore);
         }
         if (outcome != null) {
-            report.accept(assignment, outcome);
+            report.accept(this, outcome);
         }
     }
 
@@ -184,7 +184,7 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
         boolean wrapped = failure instanceof CompletionException && failure.getCause() != null;
         Outcome outcome = conclude(result, wrapped ? requireNonNull(failure).getCause() : failure);
         current.setContextClassLoader(loaderBefore);
-        report.accept(assignment, outcome);
+        report.accept(this, outcome);
     }
 
     private Outcome conclude(byte @Nullable [] result, @Nullable Throwable thrown) {
@@ -255,6 +255,14 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
     @Override
     public void interrupt() {
         thread.interrupt();
+    }
+
+    Assignment assignment() {
+        return assignment;
+    }
+
+    AttemptContext context() {
+        return context;
     }
 
     AttemptThread thread() {

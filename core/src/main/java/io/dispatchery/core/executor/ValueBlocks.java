@@ -40,15 +40,28 @@ final class ValueBlocks {
         for (Map.Entry<Integer, Locations> input : attempt.oneToOneInputs().entrySet()) {
             Locations locations = input.getValue();
             if (locations.result() != null && locations.holderOf()[0] != Locations.EMPTY) {
-                read.put(input.getKey(), at(locations));
+                read.put(input.getKey(), at(locations.stageId(), locations.attemptOf()[0]));
             }
         }
         return read;
     }
 
-    private Value at(Locations locations) {
-        return values.computeIfAbsent(locations.stageId(), absent -> new HashMap<>())
-                .computeIfAbsent(locations.attemptOf()[0], absent -> new Value());
+    private Value at(long stageId, long attemptId) {
+        return values.computeIfAbsent(stageId, absent -> new HashMap<>())
+                .computeIfAbsent(attemptId, absent -> new Value());
+    }
+
+    /** An attempt here has written the block of an object that cannot change. */
+    void written(BlockId id, Decoded object) {
+        at(id.stageId(), id.attemptId()).shared = new SoftReference<>(object);
+    }
+
+    /** The block has not won, or has been replaced. */
+    void release(BlockId id) {
+        values.computeIfPresent(id.stageId(), (stageId, versions) -> {
+            versions.remove(id.attemptId());
+            return versions.isEmpty() ? null : versions;
+        });
     }
 
     /** To be called before the stage's blocks are removed. */
@@ -59,7 +72,8 @@ final class ValueBlocks {
         }
     }
 
-    private record Decoded(Serializer serializer, int segment, Object object) {}
+    /** The object that a segment encodes, with the classes of this serializer. */
+    record Decoded(Serializer serializer, int segment, Object object) {}
 
     /** One block. */
     final class Value {

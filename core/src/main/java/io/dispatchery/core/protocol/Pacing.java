@@ -19,5 +19,8 @@ public final class Pacing {
     /** Nothing more is queued on an executor that holds this many bytes of payloads and arguments. */
     public static final long QUEUE_BYTES = 1 << 20;
 
+    /** About how long it takes to fetch a value from another executor and decode it. */
+    public static final long FETCH_NANOS_PER_BYTE = 2;
+
     private Pacing() {}
 }

@@ -79,7 +79,8 @@ public final class ValueTask implements Task {
                 inputs.add(Stage.Input.oneToOne(((Produced) argument).stage, 0));
             }
         }
-        return (inputs.isEmpty() ? stage : stage.withInputs(inputs)).withArguments(List.of(out.toByteArray()));
+        return (largest == null ? stage : stage.withInputs(inputs).withFirstInputBytes(largest.length))
+                .withArguments(List.of(out.toByteArray()));
     }
 
     /** A stage whose value is the one that this result holds. */
@@ -108,7 +109,7 @@ public final class ValueTask implements Task {
         int operation = argument.hasMore() ? argument.readByte() : COMPUTE;
         return switch (operation) {
             case COMPUTE -> compute(argument, context);
-            case STORE -> writeBlock(payload, payload.length, context);
+            case STORE -> ValueWriter.copy(payload, context);
             case FETCH -> fetch(context.input(0), context);
             default -> throw new MalformedBytesException("a value task has no operation " + operation);
         };
@@ -123,20 +124,12 @@ public final class ValueTask implements Task {
                             : read(context.input(encoded.readCount())));
         }
         ValueFunction function = (ValueFunction) serializer.copies(payload).get();
-        ByteSink result = Values.encode(function.apply(arguments), serializer);
-        return result.size() - Values.HEADER_BYTES <= Values.SMALL_BYTES
-                ? result.toByteArray()
-                : writeBlock(result.array(), result.size(), context);
+        return ValueWriter.write(function.apply(arguments), serializer, context);
     }
 
     private @Nullable Object read(TaskInput input) throws Exception {
         byte[] result = input.result();
-        return Values.holdsValue(result) ? Values.decode(result, serializer) : input.decode(0);
-    }
-
-    private static byte[] writeBlock(byte[] result, int size, TaskContext context) throws IOException {
-        context.output().segment(0).write(result, Values.HEADER_BYTES, size - Values.HEADER_BYTES);
-        return Values.inBlock(size - Values.HEADER_BYTES);
+        return Values.holdsValue(result) ? Values.decode(result, serializer) : input.decode(Values.segment(result));
     }
 
     private static byte[] fetch(TaskInput input, TaskContext context) throws IOException {
@@ -147,7 +140,7 @@ public final class ValueTask implements Task {
         long length = Values.length(result);
         context.checkResultSize(length);
         byte[] whole = Values.holding(Math.toIntExact(length));
-        input.read(0).readNBytes(whole, Values.HEADER_BYTES, (int) length);
+        input.read(Values.segment(result)).readNBytes(whole, Values.HEADER_BYTES, (int) length);
         return whole;
     }
 

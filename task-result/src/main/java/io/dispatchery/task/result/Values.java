@@ -19,11 +19,17 @@ public final class Values {
 
     /** A result that holds the value, however large it is. */
     public static ByteSink encode(@Nullable Object value, Serializer serializer) {
-        ByteSink result = new ByteSink();
-        result.write(HELD);
+        ByteSink result = startResult();
         try (Serializer.Codec codec = serializer.codec()) {
             codec.write(value, result);
         }
+        return result;
+    }
+
+    /** A result that the value's encoding is yet to be added to. */
+    static ByteSink startResult() {
+        ByteSink result = new ByteSink();
+        result.write(HELD);
         return result;
     }
 
@@ -34,10 +40,11 @@ public final class Values {
         return result;
     }
 
-    static byte[] inBlock(long length) {
+    static byte[] inBlock(long length, int segment) {
         ByteSink result = new ByteSink();
         result.write(IN_BLOCK);
         result.writeVarLong(length);
+        result.writeVarLong(segment);
         return result.toByteArray();
     }
 
@@ -57,7 +64,14 @@ public final class Values {
         }
     }
 
-    private static ByteSource body(byte[] result) {
+    /** Where in the block the value is, if the result does not hold it. */
+    static int segment(byte[] result) {
+        ByteSource body = body(result);
+        body.readVarLong();
+        return body.readCount();
+    }
+
+    static ByteSource body(byte[] result) {
         return new ByteSource(result, HEADER_BYTES, result.length - HEADER_BYTES);
     }
 }

@@ -59,6 +59,7 @@ final class Workload {
             inputs.add(Stage.Input.oneToOne(world.pick(values), 0));
         }
         Stage stage = Program.valueStageFor(cluster.programs.size()).withInputs(inputs);
+        stage = inputs.isEmpty() ? stage : stage.withFirstInputBytes(world.duration(1, 100 << 20));
         Program.Curse curse = world.chance(0.02) ? Program.Curse.THROWS : Program.Curse.NONE;
         retain(define(stage, world.pick(List.of(0, 0, 50, 100)), curse, randomNanos(), Wait.NONE));
         values.add(stage);

@@ -14,6 +14,7 @@ import io.dispatchery.client.Dispatchery;
 import io.dispatchery.client.JobOptions;
 import io.dispatchery.client.LongAccumulator;
 import io.dispatchery.client.Ref;
+import io.dispatchery.client.function.SerializableCallable;
 import io.dispatchery.tests.support.Await;
 import io.dispatchery.tests.support.Gate;
 import io.dispatchery.tests.support.Heard;
@@ -113,6 +114,36 @@ class RefTest {
                                         .toList())
                         .get())
                 .doesNotHaveDuplicates();
+    }
+
+    /** It is not serializable, so the serializer reads its encoding back to see that the copy equals it. */
+    static final class Plain {
+        int number;
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Plain plain && plain.number == number;
+        }
+
+        @Override
+        public int hashCode() {
+            return number;
+        }
+    }
+
+    @Test
+    void largeValuesArriveWholeHoweverTheyAreEncoded() throws Exception {
+        List<SerializableCallable<Object>> values = List.of(
+                () -> "é".repeat(LARGE),
+                () -> "a".repeat(LARGE) + "\u20ac",
+                () -> new ArrayList<>(List.of("a".repeat(2 * LARGE), new Plain())));
+
+        for (SerializableCallable<Object> value : values) {
+            Ref<Object> made = cluster.compute(value);
+            assertThat(cluster.compute(made, same -> same).get())
+                    .isEqualTo(made.get())
+                    .isEqualTo(value.call());
+        }
     }
 
     @Test

@@ -135,6 +135,10 @@ public final class StageState implements Comparable<StageState> {
         }
     }
 
+    public boolean isCopiedBy(ExecutorState executor) {
+        return copiers != null && copiers.contains(executor);
+    }
+
     /** Returns the executors that may have a copy of its block, and forgets them. */
     Set<ExecutorState> takeCopiers() {
         Set<ExecutorState> taken = copiers == null ? Set.of() : copiers;

@@ -4,6 +4,7 @@ import io.dispatchery.core.protocol.Pacing;
 import io.dispatchery.core.scheduler.attempt.Attempts;
 import io.dispatchery.core.scheduler.attempt.ExecutorAttempts;
 import io.dispatchery.core.scheduler.cluster.ExecutorState;
+import io.dispatchery.core.scheduler.graph.StageState;
 import io.dispatchery.core.scheduler.plan.StageWork;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
@@ -84,6 +85,32 @@ final class ExecutorQueues {
         return reservations.areQueuesOpen()
                 && each > 0
                 && queued <= Pacing.BRIEF_NANOS * executor.slots().cores() / each;
+    }
+
+    /**
+     * Queues a stage on the holder of the value that it reads, if its turn there should come before another executor could
+     * have fetched the value. Returns whether it did.
+     */
+    boolean placeBesideValue(WaitQueue queue, StageWork work) {
+        long bytes = work.stage().spec().firstInputBytes();
+        if (bytes == 0 || !reservations.areQueuesOpen() || work.runTime().expectedNanos() > Pacing.QUEUE_NANOS / 2) {
+            return false;
+        }
+        StageState value = work.stage().inputs().get(0).producer();
+        ExecutorState holder = value.ledger().holder(0);
+        if (holder == null || !refillable.contains(holder) || !accepts(holder, queue)) {
+            return false;
+        }
+        ExecutorAttempts held = attempts.on(holder);
+        ExecutorState free = reservations.findRoom(queue, false);
+        long patience = Math.min(bytes * Pacing.FETCH_NANOS_PER_BYTE, Pacing.MAX_WAIT_NANOS);
+        if (held.expectedNanos() > patience * holder.slots().cores()
+                || held.bytes() >= Pacing.QUEUE_BYTES
+                || (free != null && value.isCopiedBy(free))) {
+            return false;
+        }
+        launcher.launchRange(work, 1, holder, false);
+        return true;
     }
 
     /** Queues some of the stage on an executor whose queue is at most half full. Returns whether there was one. */

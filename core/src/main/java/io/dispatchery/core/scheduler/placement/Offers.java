@@ -33,7 +33,7 @@ final class Offers {
     private boolean placeOrdinary(WaitQueue queue, StageWork work) {
         Needs needs = queue.requirements().needs();
         boolean queueable = work.stage().isQueueable();
-        if (queueable && executorQueues.placeWhole(queue, work)) {
+        if (queueable && (executorQueues.placeWhole(queue, work) || executorQueues.placeBesideValue(queue, work))) {
             return true;
         }
         ExecutorState executor = reservations.findRoom(queue, false);

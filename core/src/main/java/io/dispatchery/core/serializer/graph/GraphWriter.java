@@ -187,7 +187,11 @@ public final class GraphWriter {
     private void writeNew(Object value, boolean shared) {
         if (Scalars.includes(value)) {
             sink.write(Tag.SHARED_SCALAR);
-            Scalars.write(value, sink);
+            if (spool != null && value instanceof String text && text.length() > Scalars.PART_CHARS) {
+                Scalars.writeInParts(text, sink, this::drainIfFull);
+            } else {
+                Scalars.write(value, sink);
+            }
             takeNumber(value, shared, null);
         } else if (spool != null && PrimitiveArrays.includes(value)) {
             PrimitiveArrays.writeInParts(value, sink, this::drainIfFull);

@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Null, boxed primitives and strings. The commonest have methods small enough for the JIT compiler to inline. */
 public final class Scalars {
+    static final int PART_CHARS = 32 << 10;
+
     private Scalars() {}
 
     public static boolean includes(Object value) {
@@ -117,10 +119,44 @@ public final class Scalars {
         }
     }
 
+    /** Writes a long string as {@link #write} does, and lets the sink be emptied after each part. */
+    @SuppressWarnings("deprecation") // This getBytes takes each low byte, which is the encoding.
+    static void writeInParts(String text, ByteSink sink, Runnable afterPart) {
+        int length = text.length();
+        boolean narrow = true;
+        for (int from = 0; from < length && narrow; from += Math.min(length - from, PART_CHARS)) {
+            narrow = isLatin1(text, from, from + Math.min(length - from, PART_CHARS));
+        }
+        sink.write(narrow ? Tag.LATIN1 : Tag.UTF16);
+        sink.writeVarLong(length);
+        for (int from = 0, count; from < length; from += count) {
+            count = Math.min(length - from, PART_CHARS);
+            int at = sink.extend(narrow ? count : count * Character.BYTES);
+            if (narrow) {
+                text.getBytes(from, from + count, sink.array(), at);
+            } else {
+                putUtf16(text, from, from + count, sink.array(), at);
+            }
+            afterPart.run();
+        }
+    }
+
+    private static boolean isLatin1(String text, int from, int to) {
+        for (int i = from; i < to; i++) {
+            if (text.charAt(i) > 0xFF) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     private static void writeUtf16(String text, ByteSink sink) {
         int at = PrimitiveArrays.reserve(Tag.UTF16, text.length(), Character.BYTES, sink);
-        byte[] target = sink.array();
-        for (int i = 0; i < text.length(); i++) {
+        putUtf16(text, 0, text.length(), sink.array(), at);
+    }
+
+    private static void putUtf16(String text, int from, int to, byte[] target, int start) {
+        for (int i = from, at = start; i < to; i++) {
             char next = text.charAt(i);
             target[at++] = (byte) next;
             target[at++] = (byte) (next >> 8);
