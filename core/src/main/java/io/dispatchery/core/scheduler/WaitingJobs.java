@@ -13,7 +13,9 @@ import io.dispatchery.core.scheduler.plan.Lineage;
 import io.dispatchery.core.scheduler.plan.StageWork;
 import io.dispatchery.core.settings.SchedulerSettings;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Looks after the jobs that wait: tells listeners why, and fails those that no executor could run. */
 final class WaitingJobs {
@@ -67,14 +69,20 @@ final class WaitingJobs {
 
     private void failHopeless(long elapsed) {
         long before = clock.now() - placementTimeout;
+        // The obstacles are found first, since a stage that passes from a failed job to another is in no queue for a
+        // while.
+        Map<StageWork, String> obstacles = new LinkedHashMap<>();
         for (StageWork work : placement.hopelessFor(placementTimeout, elapsed, stage -> !explainer.fits(stage))) {
+            obstacles.computeIfAbsent(work, explainer::obstacle);
+        }
+        obstacles.forEach((work, obstacle) -> {
             if (work.isActive()) {
-                String reason = explainer.obstacle(work) + "; gave up after " + Clock.describe(placementTimeout)
+                String reason = obstacle + "; gave up after " + Clock.describe(placementTimeout)
                         + " (see the setting placement.timeout)";
                 jobs.failThoseThatWant(
                         work, 0, work.stage().partitions(), job -> job.submittedAt() < before, JobFailure.of(reason));
             }
-        }
+        });
     }
 
     /** Usual executors do not start, so the jobs that cannot run without a new one fail at once. */
