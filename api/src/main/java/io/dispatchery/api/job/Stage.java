@@ -1,7 +1,10 @@
 package io.dispatchery.api.job;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +36,7 @@ public final class Stage {
         private long codeId;
         private long firstInputBytes;
         private List<List<String>> hosts = List.of();
+        private @Nullable Consumer<String> onEviction;
 
         Values(String kind, Supplier<byte[]> payload, int partitions, boolean isValue) {
             this.kind = kind;
@@ -52,6 +56,7 @@ public final class Stage {
             copy.codeId = codeId;
             copy.firstInputBytes = firstInputBytes;
             copy.hosts = hosts;
+            copy.onEviction = onEviction;
             return copy;
         }
     }
@@ -196,6 +201,29 @@ public final class Stage {
 
     public long firstInputBytes() {
         return values.firstInputBytes;
+    }
+
+    /**
+     * A copy whose winning attempts stay on their executors while it has a lease. Each goes on holding its needs, and the
+     * object that it {@linkplain io.dispatchery.api.task.TaskContext#keepResident kept}, which {@linkplain Needs#onExecutor
+     * pinned} stages can use. Its executor is not released as idle. A resident that is lost is not made again.
+     *
+     * @param onEviction a {@linkplain SchedulerLoop step} that is told when a resident's executor begins to drain or leaves,
+     *     and again when more is known of why. A drain waits only for attempts.
+     */
+    public Stage asResident(Consumer<String> onEviction) {
+        Values next = values.copy();
+        next.onEviction = requireNonNull(onEviction);
+        return new Stage(next);
+    }
+
+    public boolean isResident() {
+        return values.onEviction != null;
+    }
+
+    /** The step that {@link #asResident} was given. */
+    public Consumer<String> onEviction() {
+        return requireNonNull(values.onEviction, "the stage is not resident");
     }
 
     public boolean hasPreferredHosts() {

@@ -130,6 +130,25 @@ public interface TaskContext {
         throw new UnsupportedOperationException("this context cannot discard accumulator updates");
     }
 
+    /** Whether this attempt has used an accumulator. */
+    default boolean hasAccumulatorUpdates() {
+        throw new UnsupportedOperationException();
+    }
+
+    /**
+     * Leaves one object on the executor, in an attempt of a {@linkplain io.dispatchery.api.job.Stage#asResident resident}
+     * stage. It is closed if the attempt does not win, when the stage's last lease ends, or when the executor stops. Its
+     * {@code close} may block, but the attempt's needs are free by then. What that throws is logged.
+     */
+    default void keepResident(AutoCloseable object) {
+        throw new UnsupportedOperationException();
+    }
+
+    /** What that attempt has {@linkplain #keepResident kept} here. Throws {@link PermanentFailureException} if it is gone. */
+    default AutoCloseable resident(long attemptId) {
+        throw new UnsupportedOperationException();
+    }
+
     /** The driver, to reach its endpoints. */
     RpcPeer driver();
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.dispatchery.api.metrics.Measurements;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.core.block.Locations;
+import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.protocol.GangHost;
 import io.dispatchery.core.protocol.Message;
 import io.dispatchery.core.protocol.Message.Batch;
@@ -23,6 +24,7 @@ import io.dispatchery.core.protocol.Message.RegisteredExecutor;
 import io.dispatchery.core.protocol.Message.ReleaseBlocks;
 import io.dispatchery.core.protocol.Message.ReleaseBroadcast;
 import io.dispatchery.core.protocol.Message.ReleaseLoader;
+import io.dispatchery.core.protocol.Message.ReleaseResident;
 import io.dispatchery.core.protocol.Message.ReleaseStage;
 import io.dispatchery.core.protocol.Message.RemoveBlock;
 import io.dispatchery.core.protocol.Message.StopExecutor;
@@ -56,6 +58,9 @@ public final class ExecutorControl {
 
     /** The running attempts that have a time limit and have not been reported as overdue, with when each started. */
     private final Map<Assignment, Long> timed = new LinkedHashMap<>();
+
+    /** The slots that each resident holds, by the attempt that made it. */
+    private final Map<Long, Integer> residents = new HashMap<>();
 
     private int usedSlots;
     private boolean registered;
@@ -113,6 +118,9 @@ public final class ExecutorControl {
             effects.removeBlock(remove.block());
         } else if (message instanceof CopyBlocks copy) {
             effects.copyBlocks(copy.from(), copy.blocks());
+        } else if (message instanceof ReleaseResident release) {
+            usedSlots -= requireNonNull(residents.remove(release.attemptId()), "there is no such resident");
+            effects.releaseResident(release.attemptId());
         } else if (message instanceof ReleaseBroadcast release) {
             effects.releaseBroadcast(release.broadcastId());
         } else if (message instanceof ReleaseLoader release) {
@@ -150,10 +158,22 @@ public final class ExecutorControl {
             running.set(last.position, last);
         }
         usedSlots -= attempt.stage().cores();
+        if (attempt.stage().resident()) {
+            keepIfSucceeded(attempt, outcome);
+        }
         if (attempt.timeLimitNanos() > 0) {
             timed.remove(attempt);
         }
         reports.add(outcome, attempt.stage().stageId());
+    }
+
+    private void keepIfSucceeded(Assignment attempt, Outcome outcome) {
+        if (outcome.ending() instanceof Ending.Succeeded) {
+            residents.put(attempt.attemptId(), attempt.stage().cores());
+            usedSlots += attempt.stage().cores();
+        } else {
+            effects.releaseResident(attempt.attemptId());
+        }
     }
 
     /** The executor has been told that it will be ended. */
@@ -283,6 +303,7 @@ public final class ExecutorControl {
         return stages.isEmpty()
                 && shuffles.isEmpty()
                 && gangs.isEmpty()
+                && residents.isEmpty()
                 && queued.size() == 0
                 && running.isEmpty()
                 && usedSlots == 0;

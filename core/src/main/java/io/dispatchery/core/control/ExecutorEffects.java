@@ -28,6 +28,9 @@ public interface ExecutorEffects {
     /** Copies what it can, and then sends {@code BlocksCopied}. */
     void copyBlocks(Holder from, List<BlockId> blocks);
 
+    /** Closes the object that the attempt has kept, if any. */
+    void releaseResident(long attemptId);
+
     void releaseBroadcast(long broadcastId);
 
     void releaseLoader(long loaderId);

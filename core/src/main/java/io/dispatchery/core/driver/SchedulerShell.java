@@ -10,6 +10,7 @@ import io.dispatchery.api.backend.WaitingTasks;
 import io.dispatchery.api.event.Event;
 import io.dispatchery.api.job.ClusterState;
 import io.dispatchery.api.job.ExecutorInfo;
+import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.core.block.BlockRelay;
 import io.dispatchery.core.event.ListenerBus;
@@ -298,6 +299,11 @@ final class SchedulerShell implements Effects {
     @Override
     public void clusterChanged() {
         clusterChanged = true;
+    }
+
+    @Override
+    public void evicted(Stage resident, String reason) {
+        execute(() -> resident.onEviction().accept(reason));
     }
 
     @Override

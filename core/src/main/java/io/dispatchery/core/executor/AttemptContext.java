@@ -267,6 +267,25 @@ final class AttemptContext extends AttemptLife implements ReadObserver {
         accumulations = null;
     }
 
+    @Override
+    public boolean hasAccumulatorUpdates() {
+        return accumulations != null;
+    }
+
+    @Override
+    public void keepResident(AutoCloseable object) {
+        if (!assignment.stage().resident()) {
+            throw new PermanentFailureException("only a stage that was made with asResident can keep an object");
+        }
+        checkNotEnded();
+        services.residents.keep(attemptId(), object, code);
+    }
+
+    @Override
+    public AutoCloseable resident(long attemptId) {
+        return services.residents.get(attemptId);
+    }
+
     private synchronized Accumulation<?> addAccumulation(long id, Accumulation<?> fresh) {
         Map<Long, Accumulation<?>> known = accumulations;
         if (known == null) {

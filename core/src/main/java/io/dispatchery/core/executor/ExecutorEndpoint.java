@@ -229,6 +229,11 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
     }
 
     @Override
+    public void releaseResident(long attemptId) {
+        var unused = services.residents.release(attemptId);
+    }
+
+    @Override
     public void releaseBroadcast(long broadcastId) {
         services.broadcasts.release(broadcastId);
     }
@@ -240,7 +245,9 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
 
     private void releaseUnusedLoaders() {
         for (long id : List.copyOf(releasedLoaders)) {
-            if (prepared.values().stream().noneMatch(stage -> stage.code.id == id) && releasedLoaders.remove(id)) {
+            if (prepared.values().stream().noneMatch(stage -> stage.code.id == id)
+                    && !services.residents.usesLoader(id)
+                    && releasedLoaders.remove(id)) {
                 services.releaseLoader(id);
             }
         }

@@ -9,7 +9,6 @@ import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.api.transport.Transport;
-import io.dispatchery.core.broadcast.BroadcastCache;
 import io.dispatchery.core.code.DriverCode;
 import io.dispatchery.core.code.DriverLoaders;
 import io.dispatchery.core.code.ExecutorLoaders;
@@ -57,7 +56,7 @@ public final class ExecutorRuntime implements AutoCloseable {
     private final CompletableFuture<End> ended = new CompletableFuture<>();
     private final CountDownLatch finishing = new CountDownLatch(1);
     private final ExecutorEndpoint endpoint;
-    private volatile @Nullable BroadcastCache broadcasts;
+    private volatile @Nullable Services services;
     private final Duration drainTimeout;
     private final long logBytes;
     private final Thread finisher;
@@ -160,7 +159,7 @@ public final class ExecutorRuntime implements AutoCloseable {
             long heapBytes = Runtime.getRuntime().maxMemory() / (embedded ? sharers(settings) : 1);
             Services services =
                     new Services(host, arguments, plugins, codes, rpc, driver, threads, heapBytes, output, teardown);
-            broadcasts = services.broadcasts;
+            this.services = services;
             PluginEndpoints.start(
                     settings.get(StandardSettings.ENDPOINTS), RpcEndpoint.Side.EXECUTOR, plugins, host, rpc);
 
@@ -223,13 +222,14 @@ public final class ExecutorRuntime implements AutoCloseable {
      * released at any end, since the JVM may live on.
      */
     private void stopUserCode(RpcNode rpc, Duration timeout, LongConsumer endJvm) {
-        BroadcastCache values = broadcasts;
-        if (Thread.currentThread() != finisher || values == null) {
+        Services parts = services;
+        if (Thread.currentThread() != finisher || parts == null) {
             return;
         }
         long nanos = TimeUnit.NANOSECONDS.convert(timeout);
         long deadline = System.nanoTime() + nanos;
-        CompletableFuture<Void> stopping = values.releaseAll();
+        CompletableFuture<Void> stopping =
+                CompletableFuture.allOf(parts.residents.releaseAll(), parts.broadcasts.releaseAll());
         if (end.orderly()) {
             stopping = CompletableFuture.allOf(stopping, rpc.stopEndpoints());
             // These go first, since hooks may close what they use. One that hangs leaves the hooks half of the time.

@@ -40,6 +40,7 @@ final class Services extends HostContext {
     final BlockManager blocks;
     final ValueBlocks valueBlocks;
     final BroadcastCache broadcasts;
+    final ResidentObjects residents;
     final ExecutorBackend backend;
     final Interceptors interceptors;
     final long heapBytes;
@@ -75,6 +76,7 @@ final class Services extends HostContext {
 
         interceptors = Interceptors.start(plugins, host);
         broadcasts = new BroadcastCache(driver::bulk, threads);
+        residents = new ResidentObjects(threads);
 
         memory = new MemoryPool(MemorySettings.capacity(settings, heapBytes));
         StoreContext storeContext = new StoreContext(host, memory);

@@ -25,6 +25,7 @@ import io.dispatchery.core.protocol.Message.RegisteredExecutor;
 import io.dispatchery.core.protocol.Message.ReleaseBlocks;
 import io.dispatchery.core.protocol.Message.ReleaseBroadcast;
 import io.dispatchery.core.protocol.Message.ReleaseLoader;
+import io.dispatchery.core.protocol.Message.ReleaseResident;
 import io.dispatchery.core.protocol.Message.ReleaseStage;
 import io.dispatchery.core.protocol.Message.RemoveBlock;
 import io.dispatchery.core.protocol.Message.RetrieveProperties;
@@ -62,6 +63,7 @@ public final class ControlCodec implements MessageCodec<Message> {
     private static final int DEFINE_GANG = 23;
     private static final int STACK = 24;
     private static final int PROFILE = 25;
+    private static final int RELEASE_RESIDENT = 26;
 
     private ControlCodec() {}
 
@@ -147,6 +149,8 @@ public final class ControlCodec implements MessageCodec<Message> {
             out.writeList(m.blocks(), Fields::writeBlock);
         } else if (message instanceof ReleaseBroadcast m) {
             number(out, RELEASE_BROADCAST, m.broadcastId());
+        } else if (message instanceof ReleaseResident m) {
+            number(out, RELEASE_RESIDENT, m.attemptId());
         } else if (message instanceof ReleaseLoader m) {
             number(out, RELEASE_LOADER, m.loaderId());
         } else {
@@ -198,6 +202,7 @@ public final class ControlCodec implements MessageCodec<Message> {
             case REMOVE_BLOCK -> new RemoveBlock(Fields.readBlock(in));
             case COPY_BLOCKS -> new CopyBlocks(Fields.readHolder(in), in.readList(Fields::readBlock));
             case RELEASE_BROADCAST -> new ReleaseBroadcast(in.readVarLong());
+            case RELEASE_RESIDENT -> new ReleaseResident(in.readVarLong());
             case RELEASE_LOADER -> new ReleaseLoader(in.readVarLong());
             case STOP -> new StopExecutor(in.readString(), in.readBoolean());
             default -> throw new MalformedBytesException("no control message has the tag " + tag + " here");

@@ -61,6 +61,7 @@ final class Fields {
         out.writeVarLong(stage.cores());
         out.writeVarLong(stage.resultLimit());
         out.writeVarLong(stage.inputs());
+        out.writeBoolean(stage.resident());
     }
 
     static DefineStage readStage(ByteSource in) {
@@ -72,7 +73,8 @@ final class Fields {
                 in.readCount(),
                 in.readCount(),
                 in.readVarLong(),
-                in.readCount());
+                in.readCount(),
+                in.readBoolean());
     }
 
     static void writeGangHost(ByteSink out, GangHost host) {

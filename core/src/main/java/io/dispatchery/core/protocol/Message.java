@@ -66,6 +66,7 @@ public sealed interface Message {
      *
      * @param loaderId the class loader that its classes come from
      * @param inputs how many inputs it has
+     * @param resident whether an attempt that succeeds keeps its slots until {@link ReleaseResident}
      */
     @SuppressWarnings("ArrayRecordComponent") // Opaque bytes, never compared.
     record DefineStage(
@@ -76,7 +77,8 @@ public sealed interface Message {
             int partitions,
             int cores,
             long resultLimit,
-            int inputs)
+            int inputs,
+            boolean resident)
             implements Message {}
 
     /** Where a stage's all-to-all inputs are, by their indexes. It holds for the launches that follow it. */
@@ -126,6 +128,9 @@ public sealed interface Message {
     record RemoveBlock(BlockId block) implements Message {}
 
     record CopyBlocks(Holder from, List<BlockId> blocks) implements Message {}
+
+    /** What this attempt of a resident stage has kept can go. */
+    record ReleaseResident(long attemptId) implements Message {}
 
     record ReleaseBroadcast(long broadcastId) implements Message {}
 

@@ -1,18 +1,19 @@
 package io.dispatchery.core.scheduler;
 
+import com.google.common.base.Joiner;
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.scheduler.attempt.Attempts;
 import io.dispatchery.core.scheduler.cluster.ExecutorState;
 import io.dispatchery.core.scheduler.cluster.Fleet;
 import io.dispatchery.core.scheduler.cluster.Membership;
+import io.dispatchery.core.scheduler.graph.Residents;
 import io.dispatchery.core.scheduler.graph.StageState;
 import io.dispatchery.core.scheduler.job.Job;
 import io.dispatchery.core.scheduler.job.TaskHistory;
 import io.dispatchery.core.scheduler.placement.Placement;
 import io.dispatchery.core.scheduler.plan.StageWork;
 import java.util.Collection;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -24,12 +25,14 @@ import java.util.function.ToIntFunction;
 final class Explainer {
     private final Membership members;
     private final Fleet fleet;
+    private final Residents residents;
     private final Attempts attempts;
     private final Placement placement;
 
-    Explainer(Membership members, Fleet fleet, Attempts attempts, Placement placement) {
+    Explainer(Membership members, Fleet fleet, Residents residents, Attempts attempts, Placement placement) {
         this.members = members;
         this.fleet = fleet;
+        this.residents = residents;
         this.attempts = attempts;
         this.placement = placement;
     }
@@ -108,11 +111,11 @@ final class Explainer {
             return count;
         }
         if (needs.cores() > 0) {
-            count = Math.min(count, (executor.info().cores() - heldByStuck(executor, Needs::cores)) / needs.cores());
+            count = Math.min(count, (executor.slots().cores() - heldByStuck(executor, Needs::cores)) / needs.cores());
         }
         for (Map.Entry<String, Integer> need : needs.resources().entrySet()) {
             String name = need.getKey();
-            int all = executor.info().resources().getOrDefault(name, List.of()).size();
+            int all = executor.slots().count(name);
             int held = heldByStuck(executor, theirs -> theirs.resources().getOrDefault(name, 0));
             count = Math.min(count, (all - held) / need.getValue());
         }
@@ -148,7 +151,9 @@ final class Explainer {
             return "no task kind \"" + stage.spec().kind() + "\" on any executor (found: " + String.join(", ", kinds)
                     + "); add its jar to the executors' class path";
         }
-        boolean suited = members.all().stream().anyMatch(executor -> suits(executor, stage));
+        boolean suited = members.all().stream()
+                .anyMatch(executor -> executor.suitsWithoutResidents(
+                        stage.spec().kind(), stage.spec().needs()));
         String problem = suited ? "the executors have no room for it" : "no executor has it";
         return "needs " + describe(stage) + "; " + problem + " (" + describeCluster() + ")";
     }
@@ -182,7 +187,24 @@ final class Explainer {
         if (placement.isIsolating()) {
             text.append("; a task that may be killing executors runs alone, see the setting task.isolation");
         }
-        return text + describeStuck() + (missing.isEmpty() ? "" : "; " + missing);
+        return text + describeResidents() + describeStuck() + (missing.isEmpty() ? "" : "; " + missing);
+    }
+
+    /** What residents hold in all, and the name of one that holds something. Users know them as actors. */
+    private String describeResidents() {
+        Map<String, Integer> held = new TreeMap<>();
+        String example = "";
+        for (ExecutorState executor : members.all()) {
+            held.merge("cores", executor.info().cores() - executor.slots().cores(), Integer::sum);
+            executor.info()
+                    .resources()
+                    .forEach((name, all) ->
+                            held.merge(name, all.size() - executor.slots().count(name), Integer::sum));
+            example = example.isEmpty() ? residents.nameOfHolderOn(executor) : example;
+        }
+        held.values().removeIf(amount -> amount == 0);
+        String amounts = Joiner.on(", ").withKeyValueSeparator("=").join(held);
+        return held.isEmpty() ? "" : "; actors such as \"" + example + "\" hold " + amounts + " until they are closed";
     }
 
     private String describeStuck() {

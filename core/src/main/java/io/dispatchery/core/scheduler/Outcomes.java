@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.dispatchery.api.event.AttemptStatus;
 import io.dispatchery.api.metrics.Measurements;
 import io.dispatchery.core.protocol.Ending;
+import io.dispatchery.core.protocol.Message.ReleaseResident;
 import io.dispatchery.core.protocol.Message.StatusUpdate;
 import io.dispatchery.core.protocol.Outcome;
 import io.dispatchery.core.scheduler.attempt.Attempt;
@@ -12,6 +13,7 @@ import io.dispatchery.core.scheduler.attempt.Attempts;
 import io.dispatchery.core.scheduler.cluster.ExecutorState;
 import io.dispatchery.core.scheduler.environment.Clock;
 import io.dispatchery.core.scheduler.environment.JobFailure;
+import io.dispatchery.core.scheduler.graph.Residents;
 import io.dispatchery.core.scheduler.graph.StageGraph;
 import io.dispatchery.core.scheduler.graph.Winners;
 import io.dispatchery.core.scheduler.placement.Placement;
@@ -27,6 +29,7 @@ import java.time.Duration;
 /** Decides what an executor's report of an attempt means: a winner, a retry, a recomputation, or nothing. */
 final class Outcomes {
     private final StageGraph graph;
+    private final Residents residents;
     private final WorkTable works;
     private final Planner planner;
     private final Jobs jobs;
@@ -38,6 +41,7 @@ final class Outcomes {
 
     Outcomes(
             StageGraph graph,
+            Residents residents,
             WorkTable works,
             Planner planner,
             Jobs jobs,
@@ -47,6 +51,7 @@ final class Outcomes {
             GangFailures gangs,
             LostOutputs lostOutputs) {
         this.graph = graph;
+        this.residents = residents;
         this.works = works;
         this.planner = planner;
         this.jobs = jobs;
@@ -90,8 +95,8 @@ final class Outcomes {
         Measurements metrics = outcome.metrics().share(position, position + attempt.count(), outcome.count());
         if (!attempt.isLive()) {
             attempts.retire(attempt, AttemptStatus.KILLED, attempt.killReason(), metrics);
-            if (ending instanceof Ending.Succeeded success && success.wroteBlock()) {
-                graph.deleteBlock(attempt.executor(), attempt.block());
+            if (ending instanceof Ending.Succeeded success) {
+                discard(attempt, success);
             }
         } else if (ending instanceof Ending.Succeeded success && breaksSeal(attempt, success, position)) {
             refuseChange(attempt, success, metrics);
@@ -122,10 +127,18 @@ final class Outcomes {
                 + " The driver has already taken it, or a value that was made from it, so it cannot change."
                 + " Make its function deterministic, such as by giving it a seed";
         attempts.retire(attempt, AttemptStatus.FAILED, reason, metrics);
+        discard(attempt, success);
+        retries.failed(attempt, JobFailure.permanent(reason));
+    }
+
+    /** Frees what an attempt has left on its executor, since its success does not count. */
+    private void discard(Attempt attempt, Ending.Succeeded success) {
         if (success.wroteBlock()) {
             graph.deleteBlock(attempt.executor(), attempt.block());
         }
-        retries.failed(attempt, JobFailure.permanent(reason));
+        if (attempt.stage().spec().isResident()) {
+            attempt.executor().outbox().send(new ReleaseResident(attempt.id()));
+        }
     }
 
     private void win(Attempt winner, Ending.Succeeded success, int firstResult, long runNanos) {
@@ -135,6 +148,9 @@ final class Outcomes {
             placement.finished(work);
         }
         retries.succeeded(work, winner);
+        if (winner.stage().spec().isResident()) {
+            residents.add(new Residents.Resident(winner.stage(), winner.id(), winner.executor(), winner.resources()));
+        }
         jobs.publish(
                 work,
                 new Winners(winner.partition(), winner.end(), winner.id(), winner.executor(), success, firstResult));

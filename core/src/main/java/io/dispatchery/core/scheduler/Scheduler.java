@@ -39,6 +39,7 @@ import io.dispatchery.core.scheduler.environment.JobFailure;
 import io.dispatchery.core.scheduler.environment.JobObserver;
 import io.dispatchery.core.scheduler.environment.Link;
 import io.dispatchery.core.scheduler.environment.Setup;
+import io.dispatchery.core.scheduler.graph.Residents;
 import io.dispatchery.core.scheduler.graph.StageGraph;
 import io.dispatchery.core.scheduler.job.Job;
 import io.dispatchery.core.scheduler.job.JobTable;
@@ -114,7 +115,8 @@ public final class Scheduler {
         members = new Membership(setup.kinds(), outboxes, clock);
         fleet = new Fleet(setup, effects, clock, log);
         growth = new Growth(fleet, members, setup, effects, clock);
-        graph = new StageGraph(members, setup.sharedStore());
+        Residents residents = new Residents(members, effects);
+        graph = new StageGraph(members, residents, setup.sharedStore());
         table = new JobTable(events, clock);
         attempts = new Attempts(table, events, clock, setup.resultLimit());
         works = new WorkTable(graph);
@@ -126,12 +128,12 @@ public final class Scheduler {
         GangFailures gangs = new GangFailures(works, planner, attempts, retries);
         LostOutputs outputs = new LostOutputs(graph, works, planner, attempts, retries, log);
         ExecutorLosses losses = new ExecutorLosses(graph, works, attempts, retries, gangs, outputs, clock);
-        departures = new Departures(members, fleet, losses, placement, events, log, effects, clock);
-        drains = new Drains(members, fleet, graph, planner, attempts, departures, clock);
+        departures = new Departures(members, fleet, residents, losses, placement, events, log, effects, clock);
+        drains = new Drains(members, fleet, residents, graph, planner, attempts, departures, clock);
         speculation = new Speculation(works, planner, attempts, clock);
-        outcomes = new Outcomes(graph, works, planner, jobs, attempts, placement, retries, gangs, outputs);
+        outcomes = new Outcomes(graph, residents, works, planner, jobs, attempts, placement, retries, gangs, outputs);
         stacks = new Stacks(attempts, events);
-        explainer = new Explainer(members, fleet, attempts, placement);
+        explainer = new Explainer(members, fleet, residents, attempts, placement);
         watchdog = new Watchdog(members, fleet, growth, attempts, placement, departures, drains, gangs, clock, setup);
         waitingJobs = new WaitingJobs(table, jobs, lineage, placement, explainer, events, clock, setup);
     }

@@ -78,13 +78,14 @@ final class Watchdog {
 
     /**
      * Sets new bounds for the fleet, and drains the least busy of the executors that exceed them. The only one that suits
-     * some waiting tasks goes last.
+     * some waiting tasks goes later, and those with residents last.
      */
     void resize(int least, int most) {
         fleet.resize(least, most);
         List<ExecutorState> executors = new ArrayList<>(members.all());
         executors.sort(Comparator.comparingInt(executor -> executor.slots().attempts()));
-        drainSurplus(executors, executor -> !growth.dependsOn(executor));
+        drainSurplus(executors, executor -> executor.slots().residents() == 0 && !growth.dependsOn(executor));
+        drainSurplus(executors, executor -> executor.slots().residents() == 0);
         drainSurplus(executors, executor -> true);
     }
 
@@ -128,7 +129,7 @@ final class Watchdog {
             String silence = Clock.describe(executorTimeout);
             departures.remove(
                     executor, ExitCause.failed("it was silent for " + silence + " (see the setting executor.timeout)"));
-        } else if (executor.slots().isIdle() && fleet.mayRelease(executor.id())) {
+        } else if (executor.slots().isIdle() && executor.slots().residents() == 0 && fleet.mayRelease(executor.id())) {
             if (executor.slots().idleNanos() > idleTimeout) {
                 release(executor, "it was idle for " + Clock.describe(idleTimeout));
             } else if (growth.needsPlaceOf(executor)) {

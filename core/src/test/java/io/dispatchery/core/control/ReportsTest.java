@@ -158,7 +158,7 @@ class ReportsTest implements ExecutorEffects {
 
     private void launch(long stageId, int count, boolean last, long timeLimit) {
         turn(() -> {
-            control.receive(new DefineStage(stageId, 0, "kind", new byte[0], count, 1, 1 << 20, 0));
+            control.receive(new DefineStage(stageId, 0, "kind", new byte[0], count, 1, 1 << 20, 0, false));
             control.receive(new LaunchTask(
                     0, Map.of(), stageId, nextId, 0, count, 0, List.of(), Map.of(), Map.of(), timeLimit, true, last));
         });
@@ -238,6 +238,9 @@ class ReportsTest implements ExecutorEffects {
 
     @Override
     public void releaseLoader(long loaderId) {}
+
+    @Override
+    public void releaseResident(long attemptId) {}
 
     @Override
     public void stop(String reason, boolean orderly) {}

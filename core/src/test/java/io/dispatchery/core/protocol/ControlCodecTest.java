@@ -88,7 +88,8 @@ class ControlCodecTest {
             new BlocksCopied("1", List.of(BLOCK)),
             new Batch(List.of(new Acknowledge(), new KillTask(1))),
             new ReleaseLoader(8),
-            new DefineStage(1, 7, "kind", BYTES, 2, 3, 4, 5),
+            new DefineStage(1, 7, "kind", BYTES, 2, 3, 4, 5, true),
+            new Message.ReleaseResident(3),
             new DefineLocations(9, INPUTS),
             new DefineGang(3, List.of(new GangHost("1", "host", "tcp://host:1", 2))),
             new LaunchTask(

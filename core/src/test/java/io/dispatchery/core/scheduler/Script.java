@@ -208,6 +208,11 @@ final class Script implements Effects {
     public void clusterChanged() {}
 
     @Override
+    public void evicted(Stage resident, String reason) {
+        resident.onEviction().accept(reason);
+    }
+
+    @Override
     public void publish(List<Event> batch) {
         events.addAll(batch);
     }

@@ -3,6 +3,7 @@ package io.dispatchery.testkit.simulator;
 import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.backend.WaitingTasks;
 import io.dispatchery.api.event.Event;
+import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.policy.SchedulingPolicy;
 import io.dispatchery.core.scheduler.Scheduler;
 import io.dispatchery.core.scheduler.environment.Effects;
@@ -91,6 +92,11 @@ final class SimulatedDriver implements Effects {
 
     @Override
     public void clusterChanged() {}
+
+    @Override
+    public void evicted(Stage resident, String reason) {
+        node.after(0, () -> resident.onEviction().accept(reason));
+    }
 
     @Override
     public void publish(List<Event> events) {

@@ -299,6 +299,9 @@ final class SimulatedExecutor implements ExecutorEffects {
     }
 
     @Override
+    public void releaseResident(long attemptId) {}
+
+    @Override
     public void releaseBroadcast(long broadcastId) {}
 
     @Override

@@ -48,6 +48,11 @@ public final class Attempt {
         return sent.launch;
     }
 
+    /** The addresses of the named resources that it holds. */
+    public Map<String, List<String>> resources() {
+        return sent.resources();
+    }
+
     Sent sent() {
         return sent;
     }

@@ -85,7 +85,8 @@ final class StageMessages {
                         spec.partitions(),
                         spec.needs().cores(),
                         resultLimit,
-                        stage.inputs().size()));
+                        stage.inputs().size(),
+                        spec.isResident()));
     }
 
     /** Sends the locations of the all-to-all inputs, unless the executor has the current ones. */

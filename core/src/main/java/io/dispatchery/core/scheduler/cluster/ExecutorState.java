@@ -108,10 +108,18 @@ public final class ExecutorState {
 
     /** Whether it could run a task of this kind and with these needs, if it had nothing else to do. */
     public boolean suits(String kind, Needs needs) {
+        return offers(kind, needs) && slots.capacity(needs) > 0;
+    }
+
+    /** Whether it would {@linkplain #suits suit} the task if it had no residents, as a new one like it would. */
+    public boolean suitsWithoutResidents(String kind, Needs needs) {
+        return offers(kind, needs) && slots.isLargeEnoughFor(needs);
+    }
+
+    private boolean offers(String kind, Needs needs) {
         return kinds.contains(kind)
                 && (needs.labels().isEmpty()
-                        || labels.entrySet().containsAll(needs.labels().entrySet()))
-                && slots.capacity(needs) > 0;
+                        || labels.entrySet().containsAll(needs.labels().entrySet()));
     }
 
     /** Whether it takes new work with these needs. One that drains takes only what is pinned to it. */

@@ -236,7 +236,9 @@ public final class Growth {
 
     private boolean isServed(Shortage shortage) {
         for (ExecutorState executor : members.all()) {
-            if (shortage.isSuitedBy(executor)) {
+            if (executor.life() == ExecutorState.Life.SERVING
+                    && executor.suitsWithoutResidents(
+                            shortage.kind(), shortage.wanted().needs())) {
                 return true;
             }
         }
@@ -257,6 +259,7 @@ public final class Growth {
     /** Whether the executor may go, and a new one in its place would be of more use to the tasks. */
     private boolean couldMakeWay(ExecutorState executor, Shortage shortage) {
         return fleet.mayRelease(executor.id())
+                && executor.slots().residents() == 0
                 && !fleet.isLikeThoseFor(shortage, executor.id())
                 && shortage.capacityOf(executor) < shortage.offeredCapacity();
     }

@@ -86,6 +86,11 @@ public final class Membership {
         return true;
     }
 
+    /** A resident has come or gone, so the executor may suit other tasks than before. */
+    public void capacityChanged(ExecutorState executor) {
+        changed.add(executor);
+    }
+
     /** The executors that tasks of this kind and with these needs may go to, oldest first. */
     public List<ExecutorState> eligible(String kind, Needs needs) {
         List<ExecutorState> trusted = new ArrayList<>();

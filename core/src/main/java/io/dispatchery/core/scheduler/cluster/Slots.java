@@ -6,6 +6,7 @@ import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.core.scheduler.environment.Clock;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
@@ -14,7 +15,10 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** The cores and named resources of one executor, and how much of them its attempts hold, queued ones included. */
+/**
+ * The cores and named resources of one executor, and how much of them its attempts hold, queued ones included. What
+ * residents hold will not come free soon, so it counts as if the executor did not have it.
+ */
 public final class Slots {
     /** How many attempts that take no core one executor may hold. */
     private static final int MAX_CORELESS_ATTEMPTS = 10_000;
@@ -22,6 +26,9 @@ public final class Slots {
     private final ExecutorInfo info;
     private final Clock clock;
     private final Map<String, Deque<String>> freeResources = new HashMap<>();
+    private final Map<String, List<String>> ownResources = new HashMap<>();
+    private int cores;
+    private int residents;
     private int attempts;
     private int corelessAttempts;
     private int usedCores;
@@ -30,19 +37,21 @@ public final class Slots {
     Slots(ExecutorInfo info, Clock clock) {
         this.info = info;
         this.clock = clock;
+        this.cores = info.cores();
         this.progressAt = clock.now();
         for (Map.Entry<String, List<String>> resource : info.resources().entrySet()) {
             freeResources.put(resource.getKey(), new ArrayDeque<>(resource.getValue()));
+            ownResources.put(resource.getKey(), new ArrayList<>(resource.getValue()));
         }
     }
 
     public int cores() {
-        return info.cores();
+        return cores;
     }
 
     /** The result is negative while attempts wait in the executor's queue. */
     public int freeCores() {
-        return info.cores() - usedCores;
+        return cores - usedCores;
     }
 
     public int attempts() {
@@ -65,7 +74,12 @@ public final class Slots {
 
     /** How many attempts with these needs can run at once. */
     public int capacity(Needs needs) {
-        return fitting(needs, info.cores(), 0, info.resources());
+        return fitting(needs, cores, 0, ownResources);
+    }
+
+    /** Whether an attempt with these needs could run if there were no residents. */
+    boolean isLargeEnoughFor(Needs needs) {
+        return fitting(needs, info.cores(), 0, info.resources()) > 0;
     }
 
     /** How many more attempts with these needs can start now. */
@@ -75,7 +89,7 @@ public final class Slots {
 
     /** Whether only cores stand in the way of an attempt with these needs. */
     public boolean hasFreeResources(Needs needs) {
-        return fitting(needs, info.cores(), 0, freeResources) > 0;
+        return fitting(needs, cores, 0, freeResources) > 0;
     }
 
     private static int fitting(
@@ -112,6 +126,32 @@ public final class Slots {
             addresses.forEach(
                     (name, freed) -> requireNonNull(freeResources.get(name)).addAll(freed));
         }
+    }
+
+    public int residents() {
+        return residents;
+    }
+
+    /** Sets aside what an attempt has just given back. */
+    public void addResident(Needs needs, Map<String, List<String>> addresses) {
+        residents++;
+        cores -= needs.cores();
+        addresses.forEach((name, held) -> held.forEach(address -> {
+            requireNonNull(ownResources.get(name)).remove(address);
+            requireNonNull(freeResources.get(name)).remove(address);
+        }));
+    }
+
+    public void removeResident(Needs needs, Map<String, List<String>> addresses) {
+        residents--;
+        cores += needs.cores();
+        addresses.forEach((name, held) -> requireNonNull(ownResources.get(name)).addAll(held));
+        free(needs, 0, addresses);
+    }
+
+    /** How many addresses of the resource no resident holds. */
+    public int count(String resource) {
+        return ownResources.getOrDefault(resource, List.of()).size();
     }
 
     private void add(Needs needs, int count) {

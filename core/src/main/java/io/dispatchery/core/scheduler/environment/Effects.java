@@ -3,6 +3,7 @@ package io.dispatchery.core.scheduler.environment;
 import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.backend.WaitingTasks;
 import io.dispatchery.api.event.Event;
+import io.dispatchery.api.job.Stage;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,9 @@ public interface Effects {
 
     /** An executor registered or left, or none will come any more. */
     void clusterChanged();
+
+    /** Tells the host that an executor with a resident of this stage drains or has left. */
+    void evicted(Stage resident, String reason);
 
     void publish(List<Event> events);
 

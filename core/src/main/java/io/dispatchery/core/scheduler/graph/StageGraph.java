@@ -27,6 +27,7 @@ import java.util.Map;
  */
 public final class StageGraph {
     private final Membership members;
+    private final Residents residents;
     private final boolean sharedStore;
     private final Map<Stage, StageState> states = new HashMap<>();
     private final Holdings holdings = new Holdings();
@@ -34,7 +35,8 @@ public final class StageGraph {
     private long nextId;
     private long presentPartitions;
 
-    public StageGraph(Membership members, boolean sharedStore) {
+    public StageGraph(Membership members, Residents residents, boolean sharedStore) {
+        this.residents = residents;
         this.members = members;
         this.sharedStore = sharedStore;
     }
@@ -96,6 +98,9 @@ public final class StageGraph {
         stage.addLeases(-1);
         if (stage.isLeased()) {
             return;
+        }
+        if (stage.spec().isResident()) {
+            residents.release(stage);
         }
         if (!stage.ledger().isHeldValue()) {
             freeOutputs(stage);
@@ -233,7 +238,7 @@ public final class StageGraph {
     }
 
     public boolean isEmpty() {
-        return states.isEmpty();
+        return states.isEmpty() && residents.isEmpty();
     }
 
     /** Throws {@link IllegalStateException} if something is kept for nobody, or is said to be where it cannot be. */

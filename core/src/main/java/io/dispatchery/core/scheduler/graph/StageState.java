@@ -77,7 +77,7 @@ public final class StageState implements Comparable<StageState> {
     /** Whether its attempts need one slot and nothing else, so that they can wait in an executor's queue. */
     public boolean isQueueable() {
         Needs needs = spec.needs();
-        return needs.cores() == 1 && needs.resources().isEmpty() && !needs.gang();
+        return needs.cores() == 1 && needs.resources().isEmpty() && !needs.gang() && !spec.isResident();
     }
 
     public boolean hasOneToOneInputs() {

@@ -6,6 +6,7 @@ import io.dispatchery.core.scheduler.environment.Clock;
 import io.dispatchery.core.scheduler.plan.Constraint;
 import io.dispatchery.core.scheduler.plan.StageWork;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 
 /** Finds room for the stage whose turn it is. If there is none, it keeps later work from taking what comes free. */
@@ -38,6 +39,7 @@ final class Offers {
         }
         ExecutorState executor = reservations.findRoom(queue, false);
         if (executor != null) {
+            executor = work.stage().spec().isResident() ? withFewestResidents(queue, executor) : executor;
             int partition = work.partitions().next(executor);
             launcher.launchOne(work, partition, nearest(queue, work, partition, executor), false);
             return true;
@@ -51,6 +53,16 @@ final class Offers {
             reserveOne(queue);
         }
         return false;
+    }
+
+    /** Residents spread out, counting those that may be on their way, even if they take no core. */
+    private ExecutorState withFewestResidents(WaitQueue queue, ExecutorState found) {
+        return queue.candidates().withRoom().stream()
+                .filter(executor ->
+                        reservations.isOpen(executor, queue.requirements().needs()))
+                .min(Comparator.comparingInt(executor ->
+                        executor.slots().residents() + executor.slots().attempts()))
+                .orElse(found);
     }
 
     /** An executor with room that the partition prefers, or else the one that has been found. */

@@ -8,6 +8,7 @@ import io.dispatchery.core.scheduler.cluster.Fleet;
 import io.dispatchery.core.scheduler.cluster.Membership;
 import io.dispatchery.core.scheduler.environment.Clock;
 import io.dispatchery.core.scheduler.environment.Effects;
+import io.dispatchery.core.scheduler.graph.Residents;
 import io.dispatchery.core.scheduler.outbox.Events;
 import io.dispatchery.core.scheduler.outbox.Log;
 import io.dispatchery.core.scheduler.placement.Placement;
@@ -23,6 +24,7 @@ public final class Departures {
 
     private final Membership members;
     private final Fleet fleet;
+    private final Residents residents;
     private final ExecutorLosses losses;
     private final Placement placement;
     private final Events events;
@@ -47,6 +49,7 @@ public final class Departures {
     public Departures(
             Membership members,
             Fleet fleet,
+            Residents residents,
             ExecutorLosses losses,
             Placement placement,
             Events events,
@@ -55,6 +58,7 @@ public final class Departures {
             Clock clock) {
         this.members = members;
         this.fleet = fleet;
+        this.residents = residents;
         this.losses = losses;
         this.placement = placement;
         this.events = events;
@@ -121,6 +125,7 @@ public final class Departures {
         members.remove(executor, reason);
         fleet.left(executor.id());
         placement.departed(executor);
+        residents.evict(executor, reason);
         ExecutorLosses.Loss loss = losses.recover(executor, executor + " left: " + reason);
         publishRemoval(executor.id(), reason);
         effects.clusterChanged();
@@ -142,6 +147,7 @@ public final class Departures {
         }
         losses.charge(loss, blameless, executor + " left: " + reason);
         placement.explained(executor, reason);
+        residents.forget(executor, reason);
         if (managed.remove(executor)) {
             effects.stopExecutor(executor.id());
         }

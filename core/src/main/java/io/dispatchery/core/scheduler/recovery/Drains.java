@@ -12,6 +12,7 @@ import io.dispatchery.core.scheduler.cluster.Fleet;
 import io.dispatchery.core.scheduler.cluster.Membership;
 import io.dispatchery.core.scheduler.environment.Clock;
 import io.dispatchery.core.scheduler.graph.Output;
+import io.dispatchery.core.scheduler.graph.Residents;
 import io.dispatchery.core.scheduler.graph.StageGraph;
 import io.dispatchery.core.scheduler.graph.StageState;
 import io.dispatchery.core.scheduler.plan.Planner;
@@ -26,6 +27,7 @@ import java.util.Set;
 public final class Drains {
     private final Membership members;
     private final Fleet fleet;
+    private final Residents residents;
     private final StageGraph graph;
     private final Planner planner;
     private final Attempts attempts;
@@ -39,6 +41,7 @@ public final class Drains {
     public Drains(
             Membership members,
             Fleet fleet,
+            Residents residents,
             StageGraph graph,
             Planner planner,
             Attempts attempts,
@@ -46,6 +49,7 @@ public final class Drains {
             Clock clock) {
         this.members = members;
         this.fleet = fleet;
+        this.residents = residents;
         this.graph = graph;
         this.planner = planner;
         this.attempts = attempts;
@@ -64,6 +68,7 @@ public final class Drains {
     public void drain(ExecutorState executor, String reason, long noticeNanos) {
         if (members.startDraining(executor)) {
             fleet.left(executor.id());
+            residents.evict(executor, reason);
             drains.put(executor.id(), new Drain(executor, reason, clock.now() + noticeNanos, new HashSet<>()));
         }
     }
