@@ -19,7 +19,7 @@ public record JobQuery(String text, Optional<Status> status, Sort sort, long ski
 
     /** Which jobs come first. */
     public enum Sort {
-        /** Active jobs, then failed ones, then the rest, each latest first. */
+        /** Running jobs, then waiting ones, then failed ones, then the rest, each latest first. */
         URGENT,
         LATEST,
         EARLIEST,
@@ -50,6 +50,7 @@ public record JobQuery(String text, Optional<Status> status, Sort sort, long ski
         return switch (sort) {
             case URGENT ->
                 Comparator.comparing(JobState::active)
+                        .thenComparing(job -> job.status() == Status.RUNNING)
                         .thenComparing(JobState::failed)
                         .thenComparing(earliest)
                         .reversed();

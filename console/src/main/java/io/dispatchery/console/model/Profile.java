@@ -1,12 +1,13 @@
 package io.dispatchery.console.model;
 
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The samples of a stage's stacks, as a tree of calls. Once the tree is full, new calls count as one, "...". */
@@ -31,9 +32,15 @@ final class Profile extends Recent.Value {
         final int id;
         final int caller;
         final String method;
+        final boolean own;
 
-        /** The innermost frame of the user's on the way here, which may be this one. */
-        final @Nullable Frame owner;
+        /** The innermost method of the user's on the way here, or this one if there is none. */
+        final String blamed;
+
+        /** The method of the platform that the blamed one has called on the way here. It is empty if there is none. */
+        final String entered;
+
+        private final boolean belowOwn;
 
         long samples;
 
@@ -44,11 +51,16 @@ final class Profile extends Recent.Value {
             this.id = id;
             this.caller = caller == null ? -1 : caller.id;
             this.method = method;
-            owner = caller == null ? null : isOwn(method) ? this : caller.owner;
-        }
-
-        String blamed() {
-            return owner == null ? method : owner.method;
+            own = caller != null && isOwn(method);
+            if (own || caller == null || !caller.belowOwn) {
+                belowOwn = own;
+                blamed = method;
+                entered = "";
+            } else {
+                belowOwn = true;
+                blamed = caller.blamed;
+                entered = caller.own ? method : caller.entered;
+            }
         }
     }
 
@@ -83,35 +95,34 @@ final class Profile extends Recent.Value {
                     .put("frame", frame.id)
                     .put("caller", frame.caller)
                     .put("method", frame.method)
-                    .put("own", frame.equals(frame.owner))
+                    .put("own", frame.own)
                     .put("samples", frame.samples));
         }
         return views;
     }
 
-    /**
-     * The user's method that most samples were in, counting what it calls of the platform, and the innermost method of
-     * most of those samples.
-     */
+    /** The user's method that most samples were in, counting what it calls of the platform, and its costliest such call. */
     @Nullable
     Json hotMethod() {
-        Map<String, Long> byOwner = new HashMap<>();
-        frames.values().forEach(frame -> byOwner.merge(frame.blamed(), frame.self, Long::sum));
-        if (byOwner.isEmpty()) {
+        Map.Entry<String, Long> hot = heaviest(frames.values().stream(), frame -> frame.blamed);
+        if (hot == null) {
             return null;
         }
-        Map.Entry<String, Long> hot = Collections.max(byOwner.entrySet(), Map.Entry.comparingByValue());
-        Map<String, Long> byInnermost = new HashMap<>();
-        frames.values().stream()
-                .filter(frame -> frame.blamed().equals(hot.getKey()))
-                .forEach(frame -> byInnermost.merge(frame.method, frame.self, Long::sum));
-        Map.Entry<String, Long> innermost = Collections.max(byInnermost.entrySet(), Map.Entry.comparingByValue());
+        Map.Entry<String, Long> call = heaviest(
+                frames.values().stream().filter(frame -> frame.blamed.equals(hot.getKey()) && !frame.entered.isEmpty()),
+                frame -> frame.entered);
         return new Json()
                 .put("method", hot.getKey())
                 .put("samples", hot.getValue())
-                .put("innermost", innermost.getKey())
-                .put("innermostSamples", innermost.getValue())
+                .put("call", call == null ? null : call.getKey())
+                .put("callSamples", call == null ? null : call.getValue())
                 .put("allSamples", root.samples);
+    }
+
+    private static Map.@Nullable Entry<String, Long> heaviest(Stream<Frame> frames, Function<Frame, String> name) {
+        return frames.collect(Collectors.toMap(name, frame -> frame.self, Long::sum)).entrySet().stream()
+                .max(Map.Entry.comparingByValue())
+                .orElse(null);
     }
 
     @Override

@@ -39,8 +39,8 @@ final class Api {
                     viewers.asked(query.getOrDefault("viewer", ""));
                     yield Reply.json(model.application());
                 }
-                case "api/seen" -> {
-                    viewers.sawTheEnd(query.getOrDefault("viewer", ""));
+                case "api/leave" -> {
+                    viewers.left(query.getOrDefault("viewer", ""));
                     yield Reply.text(HttpURLConnection.HTTP_OK, Reply.TEXT, "");
                 }
                 case "api/jobs" -> Reply.json(model.jobs(jobQuery(query)));

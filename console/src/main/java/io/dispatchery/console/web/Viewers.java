@@ -10,7 +10,7 @@ final class Viewers {
     private static final int MOST = 64;
     private static final int LONGEST_ID = 64;
 
-    /** A page asks each second. One that has not asked for this long is closed or hidden. */
+    /** A page asks each second. One that has not asked for this long is hidden or out of reach. */
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(4);
 
     private final Map<String, Long> lastAsked = new HashMap<>();
@@ -23,7 +23,8 @@ final class Viewers {
         }
     }
 
-    synchronized void sawTheEnd(String viewer) {
+    /** The page has shown the end, or is closed. */
+    synchronized void left(String viewer) {
         lastAsked.remove(viewer);
         notifyAll();
     }

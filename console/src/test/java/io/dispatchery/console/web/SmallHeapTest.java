@@ -7,12 +7,14 @@ import io.dispatchery.api.event.AttemptStatus;
 import io.dispatchery.api.event.Event;
 import io.dispatchery.api.event.JobStatus;
 import io.dispatchery.api.event.Listener;
+import io.dispatchery.api.event.OutputLine;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.console.Script;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
@@ -45,7 +47,16 @@ class SmallHeapTest {
             if (args.length == 0) {
                 flood(new Script(console.listener()));
             }
-            for (String view : List.of("jobs", "job?id=499", "stage?id=499", "timeline", "executors", "trace")) {
+            for (String view : List.of(
+                    "jobs",
+                    "job?id=499",
+                    "stage?id=499",
+                    "timeline",
+                    "executors",
+                    "trace",
+                    "highlights",
+                    "output",
+                    "errors")) {
                 try (InputStream in =
                         console.address().resolve("api/" + view).toURL().openStream()) {
                     in.transferTo(OutputStream.nullOutputStream());
@@ -71,7 +82,23 @@ class SmallHeapTest {
                 script.launch(job, 0, "1", AttemptInfo.Purpose.RETRY);
             }
         }
+        diagnose(script, text.substring(0, 5_000));
         tasks(script, 500, 2_000);
+    }
+
+    /** A few stages get very many events each, and then many stages get a few. */
+    private static void diagnose(Script script, String text) {
+        for (int i = 0; i < 6_000; i++) {
+            int stage = i < 3_000 ? i % 2 : i;
+            String own = i + text;
+            AttemptInfo attempt = new AttemptInfo(i, stage, stage, i, 0, "1", AttemptInfo.Purpose.FIRST);
+            List<String> lines = List.of(own, own);
+            script.tell(new Event.AttemptThrew(script.now(), attempt, own, lines));
+            script.tell(new Event.AttemptStack(script.now(), attempt, i, own, lines));
+            script.tell(new Event.StageSampled(script.now(), stage, Map.of(Collections.nCopies(20, own), 1)));
+            script.tell(new Event.OutputPrinted(
+                    script.now(), "1", Collections.nCopies(3, new OutputLine("1", stage, stage, i, i, own)), 0));
+        }
     }
 
     private static void tasks(Script script, int jobs, int partitions) {

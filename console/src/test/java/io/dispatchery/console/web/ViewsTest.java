@@ -19,6 +19,8 @@ import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ViewsTest {
     private final WebConsole console = WebConsole.live(Settings.of(Map.of()));
@@ -175,6 +177,71 @@ class ViewsTest {
         assertThat(client.json("job?id=0").get("stages")).hasSize(1);
         assertThat(client.json("jobs").findValuesAsText("job")).startsWith("0", "40001", "40000");
         assertThat(client.json("application").at("/jobs/SUCCEEDED").asInt()).isEqualTo(40_000);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {4_000, 30_000})
+    void theTimelineOfManyJobsHasEveryAttemptWhetherOrNotTheirStagesAreKept(int jobs) throws Exception {
+        for (int job = 0; job < jobs; job++) {
+            script.job(job, 4);
+            for (int partition = 0; partition < 4; partition++) {
+                script.run(job, partition, "1", 10);
+            }
+            script.succeed(job);
+            script.pass(job == 100 ? 9_000_000 : 50);
+        }
+        script.tell(new Event.ApplicationEnded(script.now()));
+
+        JsonNode timeline = client.json("timeline");
+        List<JsonNode> spans = timeline.get("spans").valueStream().toList();
+        assertThat(spans).hasSizeLessThan(6_000);
+        assertThat(spans.stream()
+                        .mapToLong(span -> span.get("attempts").asLong())
+                        .sum())
+                .isEqualTo(4L * jobs);
+        assertThat(spans)
+                .noneMatch(span -> span.get("end").asLong() - span.get("start").asLong() > 1_000_000);
+        assertThat(client.json("trace").findValues("attempts").stream()
+                                .mapToLong(JsonNode::asLong)
+                                .sum()
+                        + client.json("trace").findValues("partition").size())
+                .isEqualTo(4L * jobs);
+    }
+
+    @Test
+    void jobsAreFoundByNameIdOrReasonAndAnUnknownOrderIsRefused() throws Exception {
+        for (int job = 0; job < 12; job++) {
+            script.job(job, 1);
+            script.run(job, 0, "1", 100 - job);
+            script.tell(
+                    job == 3
+                            ? new Event.JobEnded(script.now(), job, JobStatus.FAILED, "Disk full", "")
+                            : new Event.JobEnded(script.now(), job, JobStatus.SUCCEEDED, "", ""));
+        }
+
+        assertThat(client.json("jobs?text=JOB+1&sort=longest").findValuesAsText("job"))
+                .containsExactly("1", "10", "11");
+        assertThat(client.json("jobs?text=1&sort=shortest&skip=1").findValuesAsText("job"))
+                .containsExactly("10", "1");
+        assertThat(client.json("jobs?text=disk").findValuesAsText("job")).containsExactly("3");
+        assertThat(client.json("jobs?text=disk&status=succeeded").get("jobs")).isEmpty();
+        assertThat(client.get("api/jobs?sort=tallest").body()).startsWith("The sort must be one of [URGENT,");
+    }
+
+    @Test
+    void anAttemptTakesAsManySlotsAsItsStageHasCores() throws Exception {
+        for (int cores : new int[] {0, 2}) {
+            StageInfo stage = new StageInfo(cores, "call", "result", 3, List.of(), cores);
+            script.tell(new Event.StageStarted(script.now(), cores, stage, 3));
+            for (int partition = 0; partition < 3; partition++) {
+                script.launch(cores, partition, "1", FIRST);
+            }
+        }
+
+        assertThat(client.json("stage?id=0").get("running").asInt()).isEqualTo(3);
+        assertThat(client.json("stage?id=2").get("running").asInt()).isEqualTo(1);
+        assertThat(client.json("executors").at("/executors/0/busySlots").asInt())
+                .isEqualTo(2);
     }
 
     @Test

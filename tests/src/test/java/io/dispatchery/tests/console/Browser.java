@@ -28,6 +28,7 @@ import org.openqa.selenium.logging.LogType;
 final class Browser implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(90);
     private static final int WIDTH = 1366;
+    private static final int NARROW_WIDTH = 420;
     private static final int HEIGHT = 768;
 
     private final ChromeDriver driver;
@@ -63,11 +64,24 @@ final class Browser implements AutoCloseable {
                         .withTimeout(PATIENCE)
                         .build(),
                 options);
-        resize(HEIGHT);
+    }
+
+    /** Leaves the page, and undoes what a test may have changed. */
+    void reset() {
+        leave();
+        setOffline(false);
+        driver.resetInputState();
+        prefer("light");
+        resize(WIDTH, HEIGHT);
+        errors();
+    }
+
+    void leave() {
+        driver.get("about:blank");
     }
 
     void open(URI console, String page) {
-        driver.get("about:blank");
+        leave();
         driver.get(console + "#/" + page);
         await("main[data-page]", "");
     }
@@ -79,6 +93,18 @@ final class Browser implements AutoCloseable {
                         + ".map(e => e.textContent).find(t => t.includes(arguments[1]))",
                 selector,
                 text);
+    }
+
+    /** Waits until the expression is true. */
+    void awaitThat(String expression) {
+        awaitScript("return (" + expression + ") || null", "page", expression);
+    }
+
+    /** Waits until the page has twice asked for its data, and so has shown the first answer if it is going to. */
+    void awaitRefresh() {
+        evaluate("performance.clearResourceTimings()");
+        awaitThat(
+                "performance.getEntriesByType('resource').filter(e => e.name.includes('api/application')).length > 1");
     }
 
     List<String> texts(String selector) {
@@ -99,8 +125,37 @@ final class Browser implements AutoCloseable {
         new Actions(driver).moveToElement(find(selector)).perform();
     }
 
+    void type(String selector, CharSequence... keys) {
+        find(selector).sendKeys(keys);
+    }
+
+    /** Presses keys on the element that has the focus. */
+    void press(CharSequence... keys) {
+        new Actions(driver).sendKeys(keys).perform();
+    }
+
+    void back() {
+        driver.navigate().back();
+    }
+
+    void setOffline(boolean offline) {
+        driver.executeCdpCommand("Network.enable", Map.of());
+        driver.executeCdpCommand(
+                "Network.emulateNetworkConditions",
+                Map.of("offline", offline, "latency", 0, "downloadThroughput", -1, "uploadThroughput", -1));
+    }
+
+    void startDrag(String selector) {
+        new Actions(driver).clickAndHold(find(selector)).moveByOffset(200, 0).perform();
+    }
+
+    void drop() {
+        new Actions(driver).release().perform();
+    }
+
     void dragAcross(String selector) {
-        new Actions(driver).dragAndDropBy(find(selector), 200, 0).perform();
+        startDrag(selector);
+        drop();
     }
 
     /** What the page has logged as an error since the last call: exceptions, refused loads and failed requests. */
@@ -121,17 +176,24 @@ final class Browser implements AutoCloseable {
         return driver.executeScript("return " + expression);
     }
 
-    /** Saves the page in light and dark, if the system property {@code screenshots} names a directory. */
+    /** Makes the window as narrow as a phone. */
+    void narrow() {
+        resize(NARROW_WIDTH, HEIGHT);
+    }
+
+    /** Saves the page in dark, narrow and light, if the system property {@code screenshots} names a directory. */
     void photograph(String name) throws IOException {
         String directory = System.getProperty("screenshots");
         if (directory != null) {
-            resize(Math.max(HEIGHT, ((Number) evaluate("document.body.scrollHeight")).intValue()));
-            for (String scheme : List.of("dark", "light")) {
-                prefer(scheme);
-                Path file = Files.createDirectories(Path.of(directory)).resolve(name + "-" + scheme + ".png");
+            for (String look : List.of("dark", "narrow", "light")) {
+                int width = look.equals("narrow") ? NARROW_WIDTH : WIDTH;
+                prefer(look.equals("dark") ? "dark" : "light");
+                resize(width, HEIGHT);
+                resize(width, Math.min(4 * HEIGHT, ((Number) evaluate("document.body.scrollHeight")).intValue()));
+                Path file = Files.createDirectories(Path.of(directory)).resolve(name + "-" + look + ".png");
                 Files.write(file, driver.getScreenshotAs(OutputType.BYTES));
             }
-            resize(HEIGHT);
+            resize(WIDTH, HEIGHT);
         }
     }
 
@@ -157,10 +219,13 @@ final class Browser implements AutoCloseable {
         return found;
     }
 
-    private void resize(int height) {
+    /** Returns once the charts have followed. */
+    private void resize(int width, int height) {
         driver.executeCdpCommand(
                 "Emulation.setDeviceMetricsOverride",
-                Map.of("width", WIDTH, "height", height, "deviceScaleFactor", 1, "mobile", false));
+                Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
+        awaitThat("[...document.querySelectorAll('.chart')].every(chart =>"
+                + " Math.abs(chart.parentNode.clientWidth - chart.clientWidth) < 40)");
     }
 
     static Optional<File> onPath(String program) {

@@ -19,34 +19,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 
-@Timeout(600)
-class ConsoleInBrowserTest {
+class ConsoleInBrowserTest extends InBrowser {
     private static final Settings DEFAULTS = Settings.of(Map.of());
     private static final String MARKUP = "\"><img src=x id=injected onerror=alert(1)><script>alert(2)</script>";
     private static final String SECRET = "a-password-to-hide";
-
-    @TempDir
-    Path directory;
-
-    private Browser browser;
-
-    @BeforeEach
-    void startBrowser() {
-        browser = new Browser();
-    }
-
-    @AfterEach
-    void stopBrowser() {
-        if (browser != null) {
-            browser.close();
-        }
-    }
 
     @Test
     void aTroubledRunIsExplainedLiveAndInItsHistory() throws Exception {
@@ -96,12 +74,15 @@ class ConsoleInBrowserTest {
             browser.hover(".timeline .mark.failed");
             browser.await("#tip", MARKUP);
             browser.click(".graph .node", "");
-            browser.await("td code", MARKUP);
+            browser.await("td .reason", MARKUP);
+            browser.await(".errors pre", MARKUP);
+            browser.await(".output code", MARKUP);
+            assertThat(browser.texts("#injected, body script")).isEmpty();
             assertText(live, "executors", ".reason");
             assertText(live, "executor?id=" + executor, ".log");
             assertText(live, "settings", "td code");
             assertThat(browser.errors()).isEmpty();
-            for (String page : List.of("job?id=", "executor?id=", "timeline?from=", "")) {
+            for (String page : List.of("job?id=", "executor?id=", "timeline?from=", "jobs?text=", "jobs?sort=", "")) {
                 assertText(live, page + URLEncoder.encode(MARKUP, UTF_8), "header");
             }
         }
@@ -227,7 +208,7 @@ class ConsoleInBrowserTest {
         browser.click("a", "Reset zoom");
         browser.await(".aside", "Drag to zoom");
         browser.click(".timeline .mark.failed", "");
-        browser.await("main[data-page=stage] td code", "the orders database timed out");
+        browser.await("main[data-page=stage] td .reason", "the orders database timed out");
 
         String background = "getComputedStyle(document.documentElement).backgroundColor";
         browser.prefer("light");

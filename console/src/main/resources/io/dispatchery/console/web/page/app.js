@@ -1,17 +1,23 @@
-// Chooses the page by the address's fragment, and refreshes it each second while the application lives.
+// Shows the page that the address names, and refreshes it each second while the console is live or out of reach.
 import { h, patch } from './dom.js';
 import { executorPage, executorsPage } from './executors.js';
 import { findingList } from './findings.js';
+import { watchFlameKeys } from './flame.js';
 import { plural } from './format.js';
-import { jobPage, jobsPage, timelinePage } from './jobs.js';
+import { header } from './header.js';
+import { jobPage, timelinePage } from './job.js';
+import { jobsPage } from './jobs.js';
+import { current, go, watchNavigation } from './navigation.js';
 import { settingsPage } from './settings.js';
 import { stagePage } from './stage.js';
-import { watchDrags } from './timeline.js';
-import { badge, empty, route } from './widgets.js';
+import { dragging, watchDrags } from './timeline.js';
+import { watchTips } from './tip.js';
+import { empty } from './widgets.js';
 
 const REFRESH_MILLIS = 1000;
+const SLOW_MILLIS = 3000;
+const GIVE_UP_MILLIS = 30_000;
 const CARD_EDGES = 34;
-const TABS = ['Jobs', 'Timeline', 'Executors', 'Settings'];
 const PAGES = new Map([
   ['jobs', ['Jobs', jobsPage]],
   ['job', ['Jobs', jobPage]],
@@ -23,7 +29,8 @@ const PAGES = new Map([
 ]);
 
 const main = document.querySelector('main');
-const tip = document.querySelector('#tip');
+// A live console waits, before it stops, until each viewer has shown the application's end.
+const viewer = Math.random().toString(36).slice(2);
 let application = null;
 let turn = 0;
 let timer;
@@ -31,57 +38,74 @@ let timer;
 /** The server could not be reached, as opposed to its refusing a request. */
 class Unreachable extends Error {}
 
+/** Leaves out the parameters that have no value. */
 async function get(name, parameters = {}) {
-  const response = await fetch(`api/${name}?${new URLSearchParams(parameters)}`).catch(() => {
-    throw new Unreachable('The console has stopped.');
-  });
-  if (!response.ok) throw new Error(await response.text());
-  return response.headers.get('Content-Type') === 'application/json' ? response.json() : response.text();
-}
-
-function current() {
-  const [, name, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/);
-  return { name: PAGES.has(name) ? name : 'jobs', parameters: Object.fromEntries(new URLSearchParams(query)) };
+  const query = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value !== undefined));
+  let response;
+  let body;
+  try {
+    response = await fetch(`api/${name}?${query}`, { signal: AbortSignal.timeout(GIVE_UP_MILLIS) });
+    body = await response.text();
+  } catch (error) {
+    throw new Unreachable(error.name === 'TimeoutError' ? 'NOT_ANSWERING' : 'DISCONNECTED');
+  }
+  if (!response.ok) throw new Error(body);
+  return response.headers.get('Content-Type') === 'application/json' ? JSON.parse(body) : body;
 }
 
 async function show() {
   const mine = ++turn;
   clearTimeout(timer);
   const { name, parameters } = current();
-  const [tab, page] = PAGES.get(name);
-  let content = null;
+  const [tab, page] = PAGES.get(name) ?? PAGES.get('jobs');
+  const watching = application?.status !== 'ENDED';
+  let [latest, title, content, trouble] = [application, tab];
+  timer = setTimeout(() => showHeader(tab, 'NOT_ANSWERING'), SLOW_MILLIS);
   try {
-    application = await get('application');
-    content = await page({ get, application, parameters, width: main.clientWidth - CARD_EDGES });
+    latest = await get('application', watching ? { viewer } : {});
+    const width = main.clientWidth - CARD_EDGES;
+    content = await page({ get, application: latest, parameters, width, entitle: (text) => { title = text; } });
   } catch (error) {
-    if (!(error instanceof Unreachable)) content = h('div', { class: 'card', role: 'alert' }, empty(error.message));
+    if (error instanceof Unreachable) trouble = error.message;
+    else content = h('div', { class: 'card', role: 'alert' }, empty(error.message));
   }
   if (mine !== turn) return;
-  patch(document.querySelector('header'), header(tab, content === null));
-  if (content === null) return;
-  document.title = `${application?.name || 'Dispatchery'} · ${tab}`;
-  patch(main, h('main', { 'data-page': name }, findingList(caveats()), content));
-  if (application?.status === 'LIVE') timer = setTimeout(refresh, REFRESH_MILLIS);
+  clearTimeout(timer);
+  if (trouble) {
+    showHeader(tab, trouble);
+  } else if (!dragging()) {
+    application = latest;
+    showHeader(tab);
+    document.title = `${title} · ${application?.name || 'Dispatchery'}`;
+    showContent(name, parameters.id, content);
+    if (watching && application?.status === 'ENDED') leave();
+  }
+  if (trouble || latest?.live) timer = setTimeout(refresh, REFRESH_MILLIS);
 }
+
+/** The console may stop before it answers. */
+const leave = () => application?.live && fetch(`api/leave?viewer=${viewer}`, { keepalive: true }).catch(() => {});
 
 function refresh() {
   if (document.hidden) document.addEventListener('visibilitychange', show, { once: true });
   else show();
 }
 
-const header = (tab, stopped) =>
-  h('header', {},
-    h('div', { class: 'bar' },
-      h('a', { class: 'brand', href: route('jobs') }, h('img', { src: 'icon.svg', alt: '' }), 'Dispatchery'),
-      h('nav', {}, TABS.map((each) =>
-        h('a', { href: route(each.toLowerCase()), 'aria-current': each === tab && 'page' }, each))),
-      application && h('span', { class: 'application', 'data-tip': application.application }, application.name),
-      application && badge(stopped ? 'DISCONNECTED' : application.status),
-      !stopped && h('a', { class: 'button', href: 'api/trace', download: 'trace.json', 'data-tip': 'Opens in Perfetto' },
-        'Download trace')),
-    stopped && h('p', { class: 'stopped', role: 'alert' },
-      'The console has stopped, and this is the last that it showed. To look at a run after its end, start it with ',
-      h('code', {}, '--event-log FILE'), ' and open that with ', h('code', {}, 'dispatchery history FILE'), '.'));
+function showHeader(tab, trouble) {
+  patch(document.querySelector('header'), header(tab, application, trouble));
+  if (!trouble) return;
+  for (const badge of main.querySelectorAll('.badge:is(.running, .waiting, .active)')) {
+    badge.className = 'badge';
+    badge.textContent = `was ${badge.textContent}`;
+  }
+}
+
+function showContent(name, id, content) {
+  if (main.dataset.page !== name || main.dataset.id !== id) main.replaceChildren();
+  const focused = document.activeElement.id;
+  patch(main, h('main', { 'data-page': name, 'data-id': id }, findingList(caveats()), content));
+  document.getElementById(focused)?.focus({ preventScroll: true });
+}
 
 const caveats = () => [
   application?.status === 'CUT_OFF' && {
@@ -97,25 +121,10 @@ const caveats = () => [
   },
 ].filter(Boolean);
 
-addEventListener('pointermove', (event) => {
-  const text = event.target.closest?.('[data-tip]')?.dataset.tip;
-  tip.hidden = !text;
-  if (!text) return;
-  tip.textContent = text;
-  tip.style.left = `${Math.max(0, Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 20))}px`;
-  tip.style.top = `${Math.max(0, Math.min(event.clientY + 16, innerHeight - tip.offsetHeight - 8))}px`;
-});
-
-watchDrags((from, to) => {
-  const { name, parameters } = current();
-  location.hash = route(name, { ...parameters, from, to });
-});
-
-addEventListener('hashchange', async () => {
-  const samePage = main.dataset.page === current().name;
-  tip.hidden = true;
-  await show();
-  if (!samePage) scrollTo(0, 0);
-});
+watchTips();
+watchFlameKeys();
+watchDrags((from, to) => go({ from, to }));
+watchNavigation(show);
 addEventListener('resize', show);
+addEventListener('pagehide', leave);
 show();

@@ -1,6 +1,7 @@
 // How an attempt is coloured and described, alike in every chart.
 import { h } from './dom.js';
-import { METRICS, firstLine, shorten, words } from './format.js';
+import { METRICS, words } from './format.js';
+import { brief } from './reasons.js';
 
 const KINDS = {
   ordinary: 'succeeded',
@@ -41,6 +42,6 @@ export function describe(attempt) {
     ...['runNanos', 'cpuNanos', 'fetchWaitNanos', 'bytesIn', 'recordsIn', 'spilledBytes']
       .filter((key) => attempt.metrics[key])
       .map((key) => `${METRICS[key].label}: ${METRICS[key].format(attempt.metrics[key])}`),
-    attempt.reason && shorten(firstLine(attempt.reason), 200),
+    attempt.reason && brief(attempt.reason, 200),
   ].filter(Boolean).join('\n');
 }

@@ -11,19 +11,19 @@ function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (present(value)) element.setAttribute(name, value);
   }
-  for (const child of children.flat(Infinity)) {
-    if (present(child)) element.append(child);
-  }
+  // A child that is absent leaves an empty text, so that its siblings stay in their places when it comes or goes.
+  for (const child of children.flat(Infinity)) element.append(present(child) ? child : '');
   return element;
 }
 
 /** Makes one element like another with the fewest changes, so that selection, focus and scrolling survive a refresh. */
 export function patch(element, wanted) {
-  for (const name of element.getAttributeNames()) {
-    if (!wanted.hasAttribute(name)) element.removeAttribute(name);
-  }
-  for (const { name, value } of wanted.attributes) {
-    if (element.getAttribute(name) !== value) element.setAttribute(name, value);
+  const { value } = wanted;
+  // Once a fold is on the page, the user opens and closes it.
+  for (const name of new Set([...element.getAttributeNames(), ...wanted.getAttributeNames()])) {
+    if (name === 'open' || element.getAttribute(name) === wanted.getAttribute(name)) continue;
+    if (wanted.hasAttribute(name)) element.setAttribute(name, wanted.getAttribute(name));
+    else element.removeAttribute(name);
   }
   const before = [...element.childNodes];
   const after = [...wanted.childNodes];
@@ -35,4 +35,5 @@ export function patch(element, wanted) {
     else if (old.data !== node.data) old.data = node.data;
   });
   before.slice(after.length).forEach((node) => node.remove());
+  if (element.matches('input, select') && element !== document.activeElement) element.value = value;
 }

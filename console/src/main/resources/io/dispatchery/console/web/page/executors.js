@@ -2,14 +2,17 @@
 import { h } from './dom.js';
 import { findingList } from './findings.js';
 import { bytes, clock, count, date, micros, nanos, percent, plural } from './format.js';
+import { outputCard } from './output.js';
+import { reasonView } from './reasons.js';
 import { alarm, badge, card, empty, heading, link, meter, muted, share, table, tiles } from './widgets.js';
 
-const SILENT_MICROS = 5e6;
+/** An executor is silent once it has missed two heartbeats by this much. */
+const LATE_MICROS = 3e6;
 
-const status = (executor, { now, status: state }) => {
+const status = (executor, { now, heartbeatInterval, status: state }) => {
   if (executor.removed) return 'LEFT';
   if (state === 'ENDED') return 'STOPPED';
-  return now - executor.lastHeard > SILENT_MICROS ? 'SILENT' : 'ACTIVE';
+  return now - executor.lastHeard > 2 * heartbeatInterval + LATE_MICROS ? 'SILENT' : 'ACTIVE';
 };
 
 /** The heap in use, or its peak once the executor is gone. */
@@ -27,7 +30,7 @@ export async function executorsPage({ get, application }) {
     ['Executor', (executor) => [link('executor', { id: executor.executor }, executor.executor),
       h('div', { class: 'muted' }, executor.host)]],
     ['Status', (executor) => [badge(status(executor, application)),
-      executor.removed && [muted(` at ${clock(executor.removed)}`), h('div', { class: 'reason' }, executor.reason)]], 'wide'],
+      executor.removed && [muted(` at ${clock(executor.removed)}`), reasonView(executor.reason)]], 'wide'],
     ['Busy slots', (executor) => meter(executor.busySlots, executor.cores, 'running')],
     ['Heap', (executor) => memory(executor, application)],
     ['Succeeded', (executor) => count(executor.succeeded), 'number'],
@@ -37,9 +40,10 @@ export async function executorsPage({ get, application }) {
   ], d3.sort(executors, (executor) => Boolean(executor.removed))));
 }
 
-export async function executorPage({ get, application, parameters }) {
+export async function executorPage({ get, application, parameters, entitle }) {
   const executor = (await get('executors')).executors.findLast((each) => each.executor === parameters.id);
   if (!executor) return empty('There is no such executor, or it is no longer kept.');
+  entitle(`Executor ${executor.executor}`);
   const state = status(executor, application);
   const pairs = Object.entries({ ...executor.labels, ...executor.resources });
   return [
@@ -50,7 +54,7 @@ export async function executorPage({ get, application, parameters }) {
       ...pairs.map(([name, value]) => `${name} = ${value}`),
     ]),
     findingList([
-      executor.removed && { level: 'warning', title: `It left at ${clock(executor.removed)}`, text: executor.reason },
+      executor.removed && { level: 'warning', title: `It left at ${clock(executor.removed)}`, reason: executor.reason },
       state === 'SILENT' && { level: 'warning', title: `No heartbeat for ${micros(application.now - executor.lastHeard)}` },
     ].filter(Boolean)),
     tiles(
@@ -58,6 +62,7 @@ export async function executorPage({ get, application, parameters }) {
       ['Peak heap', executor.peakMemoryBytes ? bytes(executor.peakMemoryBytes) : '–', `of ${bytes(executor.memoryBytes)}`],
       ['Succeeded', count(executor.succeeded), plural(executor.failed, 'failure')],
       ['Run time', nanos(executor.runNanos), `${percent(share(executor.gcNanos, executor.runNanos))} in garbage collection`]),
+    await outputCard(get, { executor: executor.executor }, parameters),
     card('Log', h('code', { class: 'muted' }, executor.log), await log(executor, get)),
   ];
 }

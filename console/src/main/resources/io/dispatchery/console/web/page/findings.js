@@ -1,7 +1,11 @@
 // Reads a job's figures, and says in words why it is slow, stuck or failed. The gravest finding comes first.
 import { h } from './dom.js';
+import { hiddenError, whose } from './errors.js';
+import { hotDetail, hotTitle } from './flame.js';
 import { bytes, count, firstLine, micros, nanos, percent, plural, shorten, times } from './format.js';
-import { link } from './widgets.js';
+import { brief, quote, reasonView } from './reasons.js';
+import { whereabouts } from './stacks.js';
+import { fold, link } from './widgets.js';
 
 const SECOND = 1e9;
 const LEVELS = ['error', 'warning', 'note', 'fine'];
@@ -9,14 +13,18 @@ const named = (stage) => `stage ${stage.stage} (${shorten(stage.name, 40)})`;
 const toStage = (stage) => link('stage', { id: stage.stage }, 'Open stage');
 const gravestFirst = (findings) => d3.sort(findings.filter(Boolean), (finding) => LEVELS.indexOf(finding.level));
 
-export function jobFindings(whole) {
+/** The errors are those that its attempts threw, latest first. */
+export function jobFindings(whole, errors = []) {
   // A stage that an earlier job finished cost this one nothing.
   const job = { ...whole, stages: whole.stages.filter((stage) => !(stage.end < whole.start)) };
   const bySlowest = d3.sort(job.stages, (stage) => -(stage.longestRunning ?? stage.straggler)?.metrics.runNanos || 0);
   const findings = gravestFirst([
-    outcome(job),
-    ...bySlowest.map(longRunner),
+    outcome(job, errors),
+    job.stackTrace && firstError(errors),
+    ...bySlowest.map((stage) => longRunner(stage) ?? (!job.reason?.includes('\n\tat ') && cutShort(stage))),
     ...departures(job),
+    recomputed(job),
+    hotMethod(d3.greatest(job.stages, (stage) => stage.hot?.allSamples)),
     ...bySlowest.flatMap((stage) => [!job.stackTrace && failures(stage), skew(stage), ...overheads(stage)]),
   ]);
   return findings.length ? findings : [allWell(job, whole.stages.length < whole.stageCount)];
@@ -24,30 +32,47 @@ export function jobFindings(whole) {
 
 export const stageFindings = (stage) =>
   gravestFirst([longRunner(stage), failures(stage), skew(stage), ...overheads(stage)])
-    .map((finding) => ({ ...finding, action: null }));
+    .map((finding) => ({ ...finding, action: null, quotes: [] }));
 
-export const findingList = (findings) =>
+/** Each quote of a finding is its title, its text, and whether its end matters most. A compact list folds them away. */
+export const findingList = (findings, compact) =>
   findings.length > 0 && h('div', { class: 'findings' }, findings.map((finding) =>
     h('div', { class: `finding ${finding.level}` },
       h('div', { class: 'finding-text' },
         h('strong', {}, finding.title),
-        h('p', {}, finding.text),
-        finding.trace && h('pre', {}, finding.trace)),
+        finding.text && h('p', {}, finding.text),
+        finding.reason && reasonView(finding.reason),
+        finding.quotes?.map(([title, text, atEnd]) => text && fold(title, !compact, quote(text, atEnd)))),
       finding.action)));
 
-function outcome(job) {
-  if (job.status === 'FAILED') {
-    const title = job.stackTrace ? shorten(firstLine(job.stackTrace), 400) : 'The job failed';
-    return { level: 'error', title, text: job.reason, trace: job.stackTrace };
+function outcome({ status, reason, stackTrace }, [last]) {
+  if (status === 'FAILED') {
+    return {
+      level: 'error',
+      title: stackTrace ? shorten(firstLine(stackTrace), 200) : 'The job failed',
+      reason,
+      quotes: [['Stack trace', stackTrace], ['It printed last', stackTrace && last?.attempts.at(-1).lastLines, true]],
+    };
   }
-  if (job.status === 'WAITING') return { level: 'warning', title: 'The job is waiting', text: job.reason };
-  return job.status === 'CANCELLED' && { level: 'warning', title: 'The job was cancelled', text: job.reason };
+  if (status === 'WAITING') return { level: 'warning', title: 'The job is waiting', reason };
+  return status === 'CANCELLED' && { level: 'warning', title: 'The job was cancelled', reason };
+}
+
+function firstError(errors) {
+  const { error, attempt } = hiddenError(errors) ?? {};
+  return error && {
+    level: 'error',
+    title: `The first error was another: ${shorten(firstLine(error.stackTrace), 200)}`,
+    text: `It was thrown by ${whose(attempt)}, and may be the cause of the later ones.`,
+    quotes: [['Stack trace', error.stackTrace], ['It printed last', attempt.lastLines, true]],
+  };
 }
 
 function longRunner(stage) {
   const attempt = stage.longestRunning;
   const run = attempt?.metrics.runNanos;
-  if (!attempt || !(attempt.straggler || run > 10 * SECOND)) return null;
+  if (!attempt || !(attempt.straggler || run > 3 * SECOND)) return null;
+  const stack = stage.stacks.find((each) => each.attempt === attempt.attempt);
   const median = stage.spread.runNanos?.median;
   return {
     level: attempt.straggler ? 'warning' : 'note',
@@ -56,8 +81,32 @@ function longRunner(stage) {
       median ? `The median partition took ${nanos(median)}.` : 'No partition of the stage has finished yet.',
       `It is on executor ${attempt.executor}.`,
       surplus(stage, attempt) ?? (run > 3 * SECOND && cause(attempt)),
+      stack && whereabouts(stack),
     ].filter(Boolean).join(' '),
+    quotes: [['Stack', stack?.frames]],
     action: toStage(stage),
+  };
+}
+
+/** Says where the longest attempt of a stopped stage was when it was killed. */
+function cutShort(stage) {
+  const [attempt] = stage.stacks;
+  return stage.status === 'STOPPED' && attempt?.status === 'KILLED' && {
+    level: 'note',
+    title: `Partition ${attempt.partition} of ${named(stage)} was killed after ${micros(attempt.end - attempt.start)}`,
+    text: `It was on executor ${attempt.executor}. ${whereabouts(attempt)}`,
+    quotes: [['Stack', attempt.frames]],
+    action: toStage(stage),
+  };
+}
+
+function hotMethod(stage) {
+  const hot = stage?.hot;
+  return hot?.allSamples >= 10 && stage.duration > 2e6 && hot.samples >= 0.3 * hot.allSamples && {
+    level: 'note',
+    title: `The hot method of ${named(stage)}: ${hotTitle(hot)}`,
+    text: hotDetail(hot),
+    action: link('stage', { id: stage.stage }, 'Open flame graph'),
   };
 }
 
@@ -104,25 +153,33 @@ function failures(stage) {
   return last && {
     level: 'warning',
     title: `${plural(stage.byStatus.FAILED, 'attempt')} failed in ${named(stage)}`,
-    text: `Partition ${last.partition}, on executor ${last.executor}: ${shorten(firstLine(last.reason ?? ''), 400)}`,
+    text: `Partition ${last.partition}, on executor ${last.executor}: ${brief(last.reason ?? '', 400)}`,
     action: toStage(stage),
   };
 }
 
-function departures(job) {
-  const last = job.departures.at(-1);
-  const lost = d3.sum(job.stages, (stage) => stage.byStatus.EXECUTOR_LOST + stage.byStatus.INPUT_LOST);
-  const recomputed = d3.sum(job.stages, (stage) => stage.byPurpose.RECOMPUTATION);
-  if (!last && !recomputed) return [];
-  const others = job.departures.length > 1 ? ` and ${plural(job.departures.length - 1, 'other')}` : '';
-  const after = last ? micros(last.removed - job.start) : '';
-  return [{
-    level: lost + recomputed > 0 ? 'warning' : 'note',
-    title: last ? `Executor ${last.executor}${others} left, ${after} into the job` : 'Lost output was computed again',
-    text: `${last ? `Reason: ${shorten(firstLine(last.reason), 400)}\n` : ''}`
-      + `${plural(lost, 'attempt')} lost, ${plural(recomputed, 'output')} computed again.`,
-    action: link('executors', {}, 'Open executors'),
-  }];
+/** One finding for each reason, with the losses of the executors that left for it. */
+const departures = (job) => d3.groups(job.departures, (executor) => executor.reason).map(([reason, executors]) => {
+  const lost = d3.sum(executors, (executor) => executor.lost);
+  const first = d3.least(executors, (executor) => executor.removed);
+  const others = executors.length > 1 ? ` and ${plural(executors.length - 1, 'other')}` : '';
+  return {
+    level: lost > 0 ? 'warning' : 'note',
+    title: `Executor ${first.executor}${others} left, ${micros(first.removed - job.start)} into the job: `
+      + `${lost > 0 ? plural(lost, 'attempt') : 'no attempt'} lost`,
+    reason,
+    action: others ? link('executors', {}, 'Open executors') : link('executor', { id: first.executor }, 'Open executor'),
+  };
+});
+
+function recomputed(job) {
+  const outputs = d3.sum(job.stages, (stage) => stage.byPurpose.RECOMPUTATION);
+  const readers = d3.sum(job.stages, (stage) => stage.byStatus.INPUT_LOST);
+  return outputs + readers > 0 && {
+    level: 'warning',
+    title: `Lost output: ${plural(outputs, 'partition')} computed again`,
+    text: readers > 0 && `${plural(readers, 'attempt')} found an input gone.`,
+  };
 }
 
 function overheads(stage) {

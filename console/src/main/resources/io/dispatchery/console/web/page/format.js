@@ -13,6 +13,10 @@ export const words = (constant) => constant.toLowerCase().replaceAll('_', ' ');
 export const firstLine = (text) => text.split('\n', 1)[0];
 export const shorten = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
 export const jobName = (job) => job.name || `Job ${job.job}`;
+export const duration = (job, now) => (job.end ?? now) - job.start;
+
+/** A method, or a frame of a stack, without its package. */
+export const shortName = (method) => method.replace(/^(?:[^.(]+\.)+(?=[^.(]+\.[^.(]+(?:\(|$))/, '');
 
 export function nanos(value) {
   if (!value) return '0';

@@ -1,7 +1,9 @@
 // A job's stages as a picture, with data flowing from left to right.
 import { h, svg } from './dom.js';
-import { bytes, count, micros, shorten, words } from './format.js';
-import { route, share } from './widgets.js';
+import { bytes, count, micros, words } from './format.js';
+import { NAME, SMALL, fit, widthOf } from './measure.js';
+import { route } from './navigation.js';
+import { share } from './widgets.js';
 
 const WIDTH = 264;
 const HEIGHT = 70;
@@ -55,11 +57,14 @@ function edge(from, to) {
 }
 
 function box({ data: stage, left, top }) {
-  const flags = [
-    stage.byStatus.FAILED > 0 && svg('tspan', { class: 'alarm' }, ` ${count(stage.byStatus.FAILED)} failed`),
-    (stage.straggler || stage.longestRunning?.straggler) && svg('tspan', { class: 'caution' }, ' straggler'),
-    stage.byPurpose.RECOMPUTATION > 0 && svg('tspan', { class: 'again' }, ' recomputed'),
-  ].filter(Boolean);
+  const [kind, flag = ''] = [
+    stage.byStatus.FAILED > 0 && ['alarm', `${count(stage.byStatus.FAILED)} failed`],
+    (stage.straggler || stage.longestRunning?.straggler) && ['caution', 'straggler'],
+    stage.byPurpose.RECOMPUTATION > 0 && ['again', 'recomputed'],
+  ].find(Boolean) ?? [];
+  const number = `${stage.stage}  `;
+  const progress = `${count(stage.done)} / ${count(stage.partitions)} · `
+    + (stage.start ? micros(stage.duration) : words(stage.status));
   const bar = { x: 12, y: 55, height: 5, rx: 2.5 };
   return svg('a', {
     href: route('stage', { id: stage.stage }),
@@ -68,11 +73,10 @@ function box({ data: stage, left, top }) {
     'data-tip': `${stage.name}\n${stage.kind}, ${words(stage.status)}`,
   },
   svg('rect', { class: 'frame', width: WIDTH, height: HEIGHT, rx: 8 }),
-  svg('text', { class: 'name', x: 12, y: 23 }, svg('tspan', { class: 'small' }, `${stage.stage}  `), shorten(stage.name, 32)),
-  svg('text', { class: 'small', x: 12, y: 43 },
-    `${count(stage.done)} / ${count(stage.partitions)}`,
-    stage.start ? ` · ${micros(stage.duration)}` : ` · ${words(stage.status)}`),
-  svg('text', { class: 'small', x: WIDTH - 12, y: 43, 'text-anchor': 'end' }, flags[0]),
+  svg('text', { class: 'name', x: 12, y: 23 },
+    svg('tspan', { class: 'small' }, number), fit(stage.name, WIDTH - 24 - widthOf(number, SMALL), NAME)),
+  svg('text', { class: 'small', x: 12, y: 43 }, fit(progress, WIDTH - 24 - widthOf(flag, NAME), SMALL)),
+  svg('text', { class: 'small', x: WIDTH - 12, y: 43, 'text-anchor': 'end' }, svg('tspan', { class: kind }, flag)),
   svg('rect', { ...bar, class: 'track', width: WIDTH - 24 }),
   svg('rect', { ...bar, class: 'fill', width: (WIDTH - 24) * share(stage.done, stage.partitions) }));
 }

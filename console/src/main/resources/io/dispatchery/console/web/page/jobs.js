@@ -1,34 +1,38 @@
-// The first page, which lists the jobs, and the page of one job.
+// The first page: the jobs that most deserve a look, and a list of all that can be searched and sorted.
 import { h } from './dom.js';
 import { findingList, jobFindings } from './findings.js';
-import { bytes, clock, count, date, firstLine, jobName, micros, plural, shorten } from './format.js';
-import { stageGraph } from './graph.js';
-import { spreadCell } from './spread.js';
-import { timelineCard } from './timeline.js';
-import { alarm, badge, card, empty, heading, link, meter, muted, table, tiles } from './widgets.js';
+import { clock, count, date, duration, jobName, micros, plural } from './format.js';
+import { here } from './navigation.js';
+import { brief } from './reasons.js';
+import { alarm, badge, card, empty, filter, link, meter, muted, table, tiles } from './widgets.js';
 
-const MOST_FINDINGS = 5;
-const duration = (job, now) => (job.end ?? now) - job.start;
+const STATUSES = ['running', 'waiting', 'failed', 'cancelled', 'succeeded'];
 const summary = (parts) => parts.filter(([n]) => n > 0).map(([n, word]) => `${count(n)} ${word}`).join(' · ');
 
-export async function jobsPage({ get, application, parameters }) {
-  const skip = Number(parameters.skip ?? 0);
-  const [list, { executors }] = await Promise.all([get('jobs', { skip }), get('executors')]);
+export async function jobsPage({ get, application, parameters: { text, status, sort, skip = 0 }, entitle }) {
+  const [list, { executors }, { highlights }] =
+    await Promise.all([get('jobs', { text, status, sort, skip }), get('executors'), get('highlights')]);
   const { now } = application;
-  const troubled = list.jobs.filter((job) => !job.end || job.status === 'FAILED').slice(0, 3);
-  const longest = d3.greatest(list.jobs, (job) => duration(job, now));
-  const featured = troubled.length || !longest ? troubled : [longest];
-  const details = await Promise.all(featured.map((job) => get('job', { id: job.job })));
-  const shown = skip + list.jobs.length;
+  const features = await Promise.all(highlights.map((highlight) => feature(get, highlight, now, highlights.length > 1 ? 2 : 3)));
+  const [first, last] = [Number(skip), Number(skip) + list.jobs.length];
+  const range = `${count(first + 1)}–${count(last)} of ${count(list.count)}`;
+  entitle(['Jobs', text && `"${text}"`, status, sort && `${sort} first`, first > 0 && range].filter(Boolean).join(', '));
+  const none = text || status || first > 0 ? 'No job matches.' : 'No job has been submitted.';
   return [
     overview(application, executors),
-    details.map((job) => feature(job, now, troubled.length ? '' : 'Longest job: ', details.length > 1 ? 2 : 3)),
+    h('div', { class: 'features' }, features),
     card('Jobs',
       h('div', { class: 'aside' },
-        application.forgottenJobs > 0 && muted(`The oldest ${count(application.forgottenJobs)} are no longer kept`),
-        skip > 0 && link('jobs', {}, 'Latest'),
-        shown < list.count && link('jobs', { skip: shown }, `${count(list.count - shown)} more`)),
-      list.jobs.length ? jobTable(list.jobs, now) : empty('No job has been submitted.')),
+        filter('text', text, 'Search names and errors'),
+        h('select', { id: 'status', name: 'status', 'aria-label': 'Status' },
+          Object.assign(h('option', {}, 'Any status'), { value: '' }),
+          STATUSES.map((each) => h('option', { value: each, selected: each === status && 'selected' }, each))),
+        list.jobs.length > 0 && muted(range),
+        first > 0 && h('a', { href: here({ skip: Math.max(0, first - list.pageSize) || null }) }, 'Previous'),
+        last < list.count && h('a', { href: here({ skip: last }) }, 'Next')),
+      list.jobs.length ? jobTable(list.jobs, now, sort) : empty(none),
+      application.forgottenJobs > 0
+        && h('p', { class: 'footnote' }, `The oldest ${count(application.forgottenJobs)} are no longer kept.`)),
   ];
 }
 
@@ -47,54 +51,33 @@ function overview({ jobs, attempts, start, now }, executors) {
     ['Elapsed', micros(now - start), `since ${date(start)}`]);
 }
 
-const feature = (job, now, prefix, most) =>
-  card([prefix && muted(prefix), link('job', { id: job.job }, jobName(job)), badge(job.status)],
-    meter(job.done, job.partitions, job.status,
-      `${count(job.done)} / ${count(job.partitions)} · ${micros(duration(job, now))}`),
-    findingList(jobFindings(job).slice(0, most).map((finding) =>
-      (finding.trace ? { ...finding, trace: null, action: link('job', { id: job.job }, 'Stack trace') } : finding))));
+async function feature(get, { job: id, longest, oldestOf }, now, most) {
+  const job = await get('job', { id });
+  const { errors } = job.stackTrace ? await get('errors', { job: id }) : {};
+  const title = [
+    longest && muted('Longest job: '),
+    oldestOf > 1 && muted(`Oldest of ${count(oldestOf)} waiting: `),
+    link('job', { id }, jobName(job)),
+    badge(job.status),
+  ];
+  return card(title,
+    meter(job.done, job.partitions, job.status, `${count(job.done)} / ${count(job.partitions)} · ${micros(duration(job, now))}`),
+    findingList(jobFindings(job, errors).slice(0, most), true));
+}
 
-const jobTable = (jobs, now) => table([
+/** A column's title that sorts by it: falling at first, and rising at a second click. */
+const sorter = (title, falling, rising, sort) =>
+  h('a', { href: here({ sort: sort === falling ? rising : falling, skip: null }) },
+    title, sort === falling && ' ↓', sort === rising && ' ↑');
+
+const jobTable = (jobs, now, sort) => table([
   ['Job', (job) => muted(job.job), 'number'],
   ['Name', (job) => [link('job', { id: job.job }, jobName(job)),
-    job.reason && h('div', { class: 'muted' }, shorten(firstLine(job.reason), 160))], 'wide'],
+    job.reason && h('div', { class: 'muted' }, brief(job.reason, 160))], 'wide'],
   ['Status', (job) => badge(job.status)],
   ['Partitions', (job) => meter(job.done, job.partitions, job.status)],
   ['Stages', (job) => count(job.stageCount), 'number'],
   ['Failures', (job) => alarm(job.failedAttempts), 'number'],
-  ['Started', (job) => clock(job.start), 'number'],
-  ['Duration', (job) => micros(duration(job, now)), 'number'],
+  [sorter('Started', 'latest', 'earliest', sort), (job) => clock(job.start), 'number'],
+  [sorter('Duration', 'longest', 'shortest', sort), (job) => micros(duration(job, now)), 'number'],
 ], jobs);
-
-export async function jobPage({ get, application: { now }, parameters, width }) {
-  const { id, ...zoom } = parameters;
-  const [job, timeline] = await Promise.all([get('job', { id }), get('timeline', { job: id, ...zoom })]);
-  const findings = jobFindings(job);
-  const missing = job.stageCount - job.stages.length;
-  return [
-    heading([link('jobs', {}, 'Jobs'), ` / ${job.job}`], jobName(job), job.status, [
-      meter(job.done, job.partitions, job.status, `${count(job.done)} / ${plural(job.partitions, 'partition')}`),
-      micros(duration(job, now)),
-      `started ${date(job.start)}`,
-    ]),
-    findingList(findings.slice(0, MOST_FINDINGS)),
-    timelineCard(timeline, job.start, width, 'job', parameters),
-    card('Stages', missing > 0 && muted(`${count(missing)} of ${count(job.stageCount)} are not shown`),
-      job.stages.length ? [stageGraph(job.stages), stageTable(job.stages)] : empty('They are no longer kept.')),
-  ];
-}
-
-const stageTable = (stages) => table([
-  ['Stage', (stage) => muted(stage.stage), 'number'],
-  ['Name', (stage) => link('stage', { id: stage.stage }, stage.name), 'wide'],
-  ['Status', (stage) => badge(stage.status)],
-  ['Run time, median / max', (stage) => spreadCell('runNanos', stage.spread.runNanos, stage.straggler)],
-  ['Bytes in, median / max', (stage) => spreadCell('bytesIn', stage.spread.bytesIn)],
-  ['Bytes out', (stage) => bytes(stage.sums.bytesOut), 'number'],
-  ['Failures', (stage) => alarm(stage.byStatus.FAILED), 'number'],
-  ['Duration', (stage) => (stage.start ? micros(stage.duration) : muted('–')), 'number'],
-], stages);
-
-export async function timelinePage({ get, application, parameters, width }) {
-  return timelineCard(await get('timeline', parameters), application.start, width, 'timeline', parameters);
-}

@@ -34,8 +34,9 @@ export function partitionChart(stage, key, width) {
   const xAxis = svg('g', { class: 'axis', transform: `translate(0,${bottom})` });
   const yAxis = svg('g', { class: 'axis', transform: `translate(${left},0)` });
   d3.select(xAxis).call(
-    d3.axisBottom(x).tickValues(x.ticks(7).filter(Number.isInteger)).tickSize(0).tickPadding(8).tickFormat(count));
-  d3.select(yAxis).call(d3.axisLeft(y).ticks(4).tickSize(left - right).tickPadding(8).tickFormat((n) => format(n * unit)));
+    d3.axisBottom(x).tickValues(x.ticks(Math.min(7, width / 90)).filter(Number.isInteger)).tickSize(0).tickPadding(8).tickFormat(count));
+  d3.select(yAxis).call(d3.axisLeft(y).tickValues(y.ticks(4).filter((n) => unit > 1 || Number.isInteger(n)))
+    .tickSize(left - right).tickPadding(8).tickFormat((n) => format(n * unit)));
   const median = stage.spread[key] && y(stage.spread[key].median / unit);
   const tallestFirst = d3.sort(attempts, (attempt) => -attempt.metrics[key]);
   return svg('svg', { class: 'chart partitions', width, height: bottom + 26, 'aria-label': `${label} by partition` },

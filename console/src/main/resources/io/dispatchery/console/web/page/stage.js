@@ -1,16 +1,24 @@
 // The page of one stage.
 import { chip, kindOf, legend } from './attempts.js';
 import { h } from './dom.js';
+import { errorsCard } from './errors.js';
 import { findingList, stageFindings } from './findings.js';
+import { flameCard } from './flame.js';
 import { METRICS, bytes, count, micros, nanos, plural } from './format.js';
+import { outputCard } from './output.js';
+import { reasonView } from './reasons.js';
 import { boxPlot, partitionChart } from './spread.js';
+import { stacksCard } from './stacks.js';
 import { alarm, card, empty, heading, link, meter, muted, table } from './widgets.js';
 
 const ROWS = 10;
 const executorLink = ({ executor }) => link('executor', { id: executor }, executor);
 
-export async function stagePage({ get, parameters, width }) {
-  const stage = await get('stage', { id: parameters.id });
+export async function stagePage({ get, parameters, width, entitle }) {
+  const scope = { stage: parameters.id };
+  const [stage, { errors }, output] =
+    await Promise.all([get('stage', { id: parameters.id }), get('errors', scope), outputCard(get, scope, parameters)]);
+  entitle(`${stage.name}, stage ${stage.stage}`);
   const size = ['bytesIn', 'recordsIn', 'bytesOut'].find((key) => stage.spread[key]) ?? 'bytesIn';
   const chart = (key, aside) => card(`${METRICS[key].label} by partition`, aside,
     stage.attempts.some((attempt) => attempt.metrics[key])
@@ -25,9 +33,14 @@ export async function stagePage({ get, parameters, width }) {
         meter(stage.done, stage.partitions, stage.status, `${count(stage.done)} / ${plural(stage.partitions, 'partition')}`),
         stage.start && micros(stage.duration),
         stage.kind,
+        stage.cores !== 1 && `${stage.cores} cores for each task`,
         ...stage.inputs.slice(0, 8).map((id) => link('stage', { id }, `reads stage ${id}`)),
       ]),
     findingList(stageFindings(stage)),
+    errorsCard(errors, true),
+    stacksCard(stage.stacks),
+    flameCard(stage, parameters.frame, width),
+    output,
     h('div', { class: 'pair' },
       chart('runNanos', legend(stage.attempts.filter((attempt) => attempt.metrics.runNanos).map(kindOf))),
       chart(size, muted('The dashed line is the median'))),
@@ -62,7 +75,7 @@ const IDENTITY = [
 ];
 
 const failureTable = (attempts) =>
-  table([...IDENTITY, ['Reason', (attempt) => h('code', {}, attempt.reason), 'wide']], attempts);
+  table([...IDENTITY, ['Reason', (attempt) => reasonView(attempt.reason), 'wide']], attempts);
 
 const attemptTable = (attempts) => table([
   ...IDENTITY,

@@ -1,21 +1,29 @@
 // Attempts over time: a row for each executor, and in it a lane for each busy slot.
 import { describe, kindOf, legend, paintOrder } from './attempts.js';
 import { h, svg } from './dom.js';
-import { clock, micros, plural, shorten } from './format.js';
-import { card, empty, link, muted, route } from './widgets.js';
+import { clock, micros, plural } from './format.js';
+import { NAME, SMALL, fit } from './measure.js';
+import { here, route } from './navigation.js';
+import { brief, headline } from './reasons.js';
+import { card, empty, muted } from './widgets.js';
 
 const LEFT = 132;
 const RIGHT = 28;
 const TOP = 22;
 const PADDING = 7;
 
-/** Times count from the origin. The page and its parameters say where zooming out leads. */
-export function timelineCard(data, origin, width, page, { from, to, ...parameters }) {
+let drag = null;
+
+/** While the user drags across a timeline, it must stay as it is. */
+export const dragging = () => drag !== null;
+
+/** Times count from the origin. */
+export function timelineCard(data, origin, width, zoomed) {
   const kinds = [...data.attempts.map(kindOf), data.spans.length > 0 && 'span'];
   return card('Timeline',
-    h('div', { class: 'aside' }, legend(kinds), from ? link(page, parameters, 'Reset zoom') : muted('Drag to zoom')),
-    data.executors.length ? chart(data, origin, width) : empty('No executor was registered during this time.'),
-    data.cut && h('p', { class: 'footnote' }, 'Earlier stages are left out. Zoom in to see them.'));
+    h('div', { class: 'aside' }, legend(kinds),
+      zoomed ? h('a', { href: here({ from: null, to: null }) }, 'Reset zoom') : muted('Drag to zoom')),
+    data.executors.length ? chart(data, origin, width) : empty('No executor was registered during this time.'));
 }
 
 function chart(data, origin, width) {
@@ -33,19 +41,29 @@ function chart(data, origin, width) {
       svg('line', { class: 'rule', x2: width, y1: -PADDING, y2: -PADDING }),
       label(executor, height),
       absences(executor, data, at, height),
-      (spans.get(executor.executor) ?? []).map((span) =>
-        mark(span, 'span', `Stage ${span.stage}: ${plural(span.attempts, 'attempt')} in ${micros(span.end - span.start)}`,
-          at, 0, height)),
+      (spans.get(executor.executor) ?? []).map((span) => mark(span, 'span', describeSpan(span), at, 0, height)),
       paintOrder(attempts.get(executor.executor) ?? []).map((attempt) =>
         mark(attempt, kindOf(attempt), describe(attempt), at, (attempt.lane * height) / lanes[i], height / lanes[i])));
     y += height + 2 * PADDING;
     return row;
   });
   const axis = svg('g', { class: 'axis', transform: `translate(0,${TOP})` });
-  d3.select(axis).call(d3.axisTop(x).ticks(width / 130).tickSize(TOP - y).tickPadding(7).tickFormat(micros));
+  const ticks = x.ticks(Math.max(2, (width - LEFT) / 130)).filter(Number.isInteger);
+  d3.select(axis).call(d3.axisTop(x).tickValues(ticks).tickSize(TOP - y).tickPadding(7).tickFormat(tickFormat(ticks)));
   const zoom = { 'data-from': data.from, 'data-to': data.to, 'data-left': LEFT, 'data-right': width - RIGHT };
   return svg('svg', { class: 'chart timeline', width, height: y, 'aria-label': 'Attempts over time', ...zoom },
     axis, rows, svg('rect', { class: 'selection', y: TOP, height: y - TOP }));
+}
+
+const describeSpan = (span) => `${span.stage === undefined ? 'Several stages' : `Stage ${span.stage}`}: `
+  + `${plural(span.attempts, 'attempt')} in ${micros(span.end - span.start)}`;
+
+/** Close ticks far from the origin take more digits than a duration usually has. */
+function tickFormat(ticks) {
+  const step = ticks[1] - ticks[0];
+  if (!(ticks.at(-1) > 100 * step)) return micros;
+  const seconds = d3.format(`,.${d3.precisionFixed(step / 1e6)}f`);
+  return (tick) => `${seconds(tick / 1e6)} s`;
 }
 
 /** Gives each attempt the first lane that is free, and returns how many there are. Clocks differ, so bars may overlap. */
@@ -61,8 +79,8 @@ function assignLanes(attempts, slots) {
 
 const label = (executor, height) =>
   svg('a', { href: route('executor', { id: executor.executor }) },
-    svg('text', { class: 'name', y: height / 2 - 2 }, shorten(`Executor ${executor.executor}`, 18)),
-    svg('text', { class: 'small', y: height / 2 + 12 }, shorten(executor.host, 20)));
+    svg('text', { class: 'name', y: height / 2 - 2 }, fit(`Executor ${executor.executor}`, LEFT - 8, NAME)),
+    svg('text', { class: 'small', y: height / 2 + 12 }, fit(executor.host, LEFT - 8, SMALL)));
 
 /** Shades the time before an executor came, and after it left. */
 function absences(executor, data, at, height) {
@@ -71,12 +89,12 @@ function absences(executor, data, at, height) {
   const before = shade(data.from, executor.added, `Registered at ${clock(executor.added)}`);
   if (!(executor.removed <= data.to)) return before;
   const left = at(executor.removed);
-  const room = Math.floor((at(data.to) - left - 12) / 6.5);
+  const reason = brief(executor.reason, 200);
   return [
     before,
-    shade(executor.removed, data.to, `Left at ${clock(executor.removed)}: ${shorten(executor.reason, 400)}`),
+    shade(executor.removed, data.to, `Left at ${clock(executor.removed)}: ${reason}`),
     svg('line', { class: 'departure', x1: left, x2: left, y1: -PADDING, y2: height + PADDING }),
-    room > 4 && svg('text', { class: 'small alarm', x: left + 8, y: height / 2 + 4 }, shorten(`left: ${executor.reason}`, room)),
+    svg('text', { class: 'small alarm', x: left + 8, y: height / 2 + 4 }, fit(`left: ${headline(reason)}`, at(data.to) - left - 12, NAME)),
   ];
 }
 
@@ -91,13 +109,12 @@ function mark(item, kind, tip, at, y, height) {
     height: height - (height > 6 ? 2 : 0.5),
     rx: length > 5 ? 2 : 0,
     'data-tip': tip,
-    'data-route': route('stage', { id: item.stage }),
+    'data-route': item.stage !== undefined && route('stage', { id: item.stage }),
   });
 }
 
 /** Calls back with the period that the user drags across. A click on an attempt opens its stage. */
 export function watchDrags(zoomTo) {
-  let drag = null;
   const position = (event) => {
     const { left, right } = drag.chart.dataset;
     return Math.max(left, Math.min(right, d3.pointer(event, drag.chart)[0]));
@@ -121,4 +138,5 @@ export function watchDrags(zoomTo) {
     else if (drag.route) location.hash = drag.route;
     drag = null;
   });
+  addEventListener('pointercancel', () => { drag = null; });
 }

@@ -1,12 +1,7 @@
 // The parts that pages share.
 import { h, svg } from './dom.js';
 import { count, words } from './format.js';
-
-/** The address of a page of the console. */
-export const route = (page, parameters = {}) => {
-  const query = new URLSearchParams(parameters).toString();
-  return `#/${page}${query && '?'}${query}`;
-};
+import { route } from './navigation.js';
 
 export const link = (page, parameters, ...children) => h('a', { href: route(page, parameters) }, children);
 export const muted = (...children) => h('span', { class: 'muted' }, children);
@@ -15,6 +10,14 @@ export const badge = (status) => h('span', { class: `badge ${status.toLowerCase(
 
 export const card = (title, aside, ...children) =>
   h('section', { class: 'card' }, h('div', { class: 'card-head' }, h('h2', {}, title), aside), children);
+
+/** A part that the user can open and close. */
+export const fold = (summary, open, ...children) =>
+  h('details', { open: open && 'open' }, h('summary', {}, summary), children);
+
+/** A field that sets the parameter of this name as the user types. */
+export const filter = (name, value, label, attributes = {}) =>
+  h('input', { type: 'search', id: name, name, value, placeholder: label, 'aria-label': label, autocomplete: 'off', ...attributes });
 
 export const heading = (trail, title, status, facts) =>
   h('div', { class: 'heading' },
