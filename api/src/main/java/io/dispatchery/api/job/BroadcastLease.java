@@ -6,4 +6,9 @@ package io.dispatchery.api.job;
  */
 public interface BroadcastLease extends Lease {
     long id();
+
+    /** Has a {@linkplain SchedulerLoop step} run once the lease is closed and no stage keeps the value. Call it before the close. */
+    default void whenFreed(Runnable step) {
+        throw new UnsupportedOperationException();
+    }
 }

@@ -25,6 +25,7 @@ public final class JobSpec {
         private JobGroup group = JobGroup.DEFAULT;
         private boolean speculation;
         private boolean sealing;
+        private long parentId = -1;
         private @Nullable Duration deadline;
         private @Nullable ClassLoader classLoader;
         private RetryOptions retries = RetryOptions.DEFAULTS;
@@ -45,6 +46,7 @@ public final class JobSpec {
             copy.group = group;
             copy.speculation = speculation;
             copy.sealing = sealing;
+            copy.parentId = parentId;
             copy.deadline = deadline;
             copy.classLoader = classLoader;
             copy.retries = retries;
@@ -92,6 +94,16 @@ public final class JobSpec {
     public JobSpec sealing() {
         Values next = values.copy();
         next.sealing = true;
+        return new JobSpec(next);
+    }
+
+    /**
+     * A task of that job waits for this one. If both have the same priority, group and weight, this one runs in that job's
+     * turns, before its other tasks, and counts toward its share.
+     */
+    public JobSpec withParent(long jobId) {
+        Values next = values.copy();
+        next.parentId = jobId;
         return new JobSpec(next);
     }
 
@@ -174,6 +186,11 @@ public final class JobSpec {
 
     public Stage last() {
         return values.last;
+    }
+
+    /** The id of its {@linkplain #withParent parent}, or -1. */
+    public long parentId() {
+        return values.parentId;
     }
 
     public boolean isSealing() {

@@ -29,6 +29,16 @@ public interface SchedulerLoop extends Executor {
     /** As {@link Driver#retain(Stage, ClassLoader)}, but it neither waits nor throws. */
     Lease retain(Stage stage, ClassLoader loader);
 
+    /**
+     * Follows an attempt, in order to start jobs on its behalf. This waits for the loop, so no step may call it.
+     *
+     * @param onEnd a step that runs when the attempt ends, is killed or is lost
+     * @return the job that it runs for, with its stage's class loader; null if it is over, and then the step never runs
+     */
+    default @Nullable JobSpec follow(String executorId, long attemptId, Runnable onEnd) {
+        throw new UnsupportedOperationException();
+    }
+
     /** Where to run what a step must not, such as users' callbacks. */
     Executor callbacks();
 }

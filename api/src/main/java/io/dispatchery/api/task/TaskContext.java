@@ -3,6 +3,7 @@ package io.dispatchery.api.task;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.memory.TaskMemoryManager;
 import io.dispatchery.api.metrics.TaskMetrics;
+import io.dispatchery.api.plugin.PluginContext;
 import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.api.serializer.Serializer;
 import java.io.IOException;
@@ -11,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +23,11 @@ public interface TaskContext {
     /** The attempt that this thread runs, for library code that is not handed a context. */
     static Optional<TaskContext> current() {
         return Optional.ofNullable(CurrentTask.get());
+    }
+
+    /** The {@linkplain PluginContext#applicationId id} of the cluster that runs the attempt. */
+    default String applicationId() {
+        return "";
     }
 
     /** The job that the attempt runs for. A stage that several jobs need runs for one of them. */
@@ -160,6 +168,18 @@ public interface TaskContext {
      * last place given ends its reason. That goes to logs, so it should hold no record's content.
      */
     default void failedAt(String place) {}
+
+    /**
+     * Waits for work that may need a slot itself, and lets other attempts have this one's cores meanwhile. Named resources stay
+     * held. Once the future is done, the attempt gets its cores back before any attempt that has not started. If the time runs
+     * out or the thread is interrupted, it goes on at once.
+     *
+     * @return whether the future is done
+     * @throws PermanentFailureException if as many attempts wait here as the setting {@code executor.waiting.max} allows
+     */
+    default boolean awaitWithoutSlot(Future<?> future, long timeout, TimeUnit unit) throws InterruptedException {
+        throw new UnsupportedOperationException("this context cannot give up its slot");
+    }
 
     boolean isKilled();
 

@@ -1,11 +1,14 @@
 package io.dispatchery.core.broadcast;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.dispatchery.api.job.Stage;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -21,6 +24,8 @@ public final class BroadcastUses {
     /** For each broadcast, how many held stages read it. */
     private final Map<Long, Integer> readers = new HashMap<>();
 
+    private final Map<Long, List<Runnable>> onRemoval = new HashMap<>();
+
     public BroadcastUses(BroadcastEndpoint values) {
         this.values = values;
     }
@@ -33,6 +38,11 @@ public final class BroadcastUses {
     /** To be called once for each {@link #hold}. */
     public void release(Stage stage) {
         count(stage, -1);
+    }
+
+    /** The broadcast must be open. */
+    public void whenRemoved(long id, Runnable action) {
+        onRemoval.computeIfAbsent(id, absent -> new ArrayList<>()).add(action);
     }
 
     /** The broadcast's handle is closed. Returns false if it was before. */
@@ -71,6 +81,7 @@ public final class BroadcastUses {
     private void removeIfUnused(long id) {
         if (!values.isOpen(id) && !readers.containsKey(id)) {
             values.remove(id);
+            requireNonNullElse(onRemoval.remove(id), List.<Runnable>of()).forEach(Runnable::run);
         }
     }
 }

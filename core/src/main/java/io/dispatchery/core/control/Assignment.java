@@ -24,6 +24,12 @@ public final class Assignment {
     /** Where it is in the list of those that run. */
     int position;
 
+    /** Whether it has started, and has not finished. */
+    boolean running;
+
+    /** Whether it has given up its cores, and has not got them back. */
+    boolean suspended;
+
     /** What the attempts of one launch share. */
     record Launch(
             LaunchTask message,

@@ -28,6 +28,7 @@ import io.dispatchery.core.protocol.Message.ReleaseResident;
 import io.dispatchery.core.protocol.Message.ReleaseStage;
 import io.dispatchery.core.protocol.Message.RemoveBlock;
 import io.dispatchery.core.protocol.Message.StopExecutor;
+import io.dispatchery.core.protocol.Message.Suspension;
 import io.dispatchery.core.protocol.Outcome;
 import io.dispatchery.core.protocol.Pacing;
 import io.dispatchery.core.settings.ExecutorSettings;
@@ -41,6 +42,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** An executor's control state. Its methods are events, called one at a time and followed by {@link #endTurn}. */
 public final class ExecutorControl {
@@ -56,6 +58,9 @@ public final class ExecutorControl {
     private final Set<Long> toKill = new HashSet<>();
     private final Reports reports;
 
+    /** The suspended attempts that want their cores back, oldest first, with what tells each that it has them. */
+    private final Map<Assignment, Runnable> resuming = new LinkedHashMap<>();
+
     /** The running attempts that have a time limit and have not been reported as overdue, with when each started. */
     private final Map<Assignment, Long> timed = new LinkedHashMap<>();
 
@@ -63,6 +68,7 @@ public final class ExecutorControl {
     private final Map<Long, Integer> residents = new HashMap<>();
 
     private int usedSlots;
+    private int residentSlots;
     private boolean registered;
     private boolean measure;
     private boolean stopped;
@@ -119,7 +125,9 @@ public final class ExecutorControl {
         } else if (message instanceof CopyBlocks copy) {
             effects.copyBlocks(copy.from(), copy.blocks());
         } else if (message instanceof ReleaseResident release) {
-            usedSlots -= requireNonNull(residents.remove(release.attemptId()), "there is no such resident");
+            int cores = requireNonNull(residents.remove(release.attemptId()), "there is no such resident");
+            usedSlots -= cores;
+            residentSlots -= cores;
             effects.releaseResident(release.attemptId());
         } else if (message instanceof ReleaseBroadcast release) {
             effects.releaseBroadcast(release.broadcastId());
@@ -140,7 +148,8 @@ public final class ExecutorControl {
         Map<Integer, Locations> inputs = shuffles.getOrDefault(launch.stageId(), Map.of());
         List<GangHost> gang = gangs.getOrDefault(launch.stageId(), List.of());
         Assignment.Launch shared = new Assignment.Launch(launch, stage, inputs, gang, effects.nanoTime());
-        if (stage.cores() == 0) {
+        // A gang's member must not be given back, even if an attempt has resumed on the cores that were meant for it.
+        if (stage.cores() == 0 || !gang.isEmpty()) {
             for (int i = 0; i < launch.count(); i++) {
                 start(new Assignment(shared, i));
             }
@@ -157,7 +166,12 @@ public final class ExecutorControl {
             last.position = attempt.position;
             running.set(last.position, last);
         }
-        usedSlots -= attempt.stage().cores();
+        attempt.running = false;
+        if (attempt.suspended) {
+            wake(resuming.remove(attempt));
+        } else {
+            usedSlots -= attempt.stage().cores();
+        }
         if (attempt.stage().resident()) {
             keepIfSucceeded(attempt, outcome);
         }
@@ -170,9 +184,47 @@ public final class ExecutorControl {
     private void keepIfSucceeded(Assignment attempt, Outcome outcome) {
         if (outcome.ending() instanceof Ending.Succeeded) {
             residents.put(attempt.attemptId(), attempt.stage().cores());
+            residentSlots += attempt.stage().cores();
             usedSlots += attempt.stage().cores();
         } else {
             effects.releaseResident(attempt.attemptId());
+        }
+    }
+
+    /** The attempt waits, and others may have its cores. */
+    public void suspend(Assignment attempt) {
+        Runnable waiting = resuming.remove(attempt);
+        if (attempt.running && (!attempt.suspended || waiting != null)) {
+            usedSlots -= attempt.suspended ? 0 : attempt.stage().cores();
+            attempt.suspended = true;
+            effects.send(new Suspension(attempt.attemptId(), true));
+        }
+        wake(waiting);
+    }
+
+    /** The attempt wants its cores back. The action must not block, and runs once the attempt may go on. */
+    public void resume(Assignment attempt, Runnable granted) {
+        if (attempt.running && attempt.suspended && !stopped) {
+            resuming.put(attempt, granted);
+            effects.send(new Suspension(attempt.attemptId(), false));
+        } else {
+            granted.run();
+        }
+    }
+
+    /** An attempt that wants its cores back goes on, even if that is more than the executor has for a while. */
+    public void resumeNow(Assignment attempt) {
+        Runnable granted = resuming.remove(attempt);
+        if (granted != null) {
+            attempt.suspended = false;
+            usedSlots += attempt.stage().cores();
+            granted.run();
+        }
+    }
+
+    private static void wake(@Nullable Runnable granted) {
+        if (granted != null) {
+            granted.run();
         }
     }
 
@@ -264,6 +316,14 @@ public final class ExecutorControl {
     }
 
     private void startWhatFits() {
+        while (!resuming.isEmpty()) {
+            Assignment first = resuming.keySet().iterator().next();
+            // A resident may have taken its cores for good, so it waits only while other attempts have some.
+            if (first.stage().cores() > slots - usedSlots && usedSlots > residentSlots) {
+                return;
+            }
+            resumeNow(first);
+        }
         Assignment next;
         while ((next = queued.pollFitting(slots - usedSlots)) != null) {
             start(next);
@@ -272,6 +332,7 @@ public final class ExecutorControl {
 
     private void start(Assignment attempt) {
         attempt.handle = effects.start(attempt, measure);
+        attempt.running = true;
         attempt.position = running.size();
         running.add(attempt);
         usedSlots += attempt.stage().cores();

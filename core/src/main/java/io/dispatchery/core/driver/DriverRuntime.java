@@ -114,6 +114,11 @@ public final class DriverRuntime implements Driver, AutoCloseable {
             }
 
             @Override
+            public void whenFreed(Runnable step) {
+                scheduler.execute(() -> parts.broadcastUses.whenRemoved(id, () -> scheduler.execute(step)));
+            }
+
+            @Override
             public void close() {
                 scheduler.post("close of broadcast", id, state -> {
                     if (parts.broadcastUses.close(id)) {

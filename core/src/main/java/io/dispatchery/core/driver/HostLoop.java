@@ -92,6 +92,13 @@ final class HostLoop implements SchedulerLoop {
     }
 
     @Override
+    public @Nullable JobSpec follow(String executorId, long attemptId, Runnable onEnd) {
+        return scheduler
+                .ask(state -> state.follow(executorId, attemptId, () -> scheduler.execute(onEnd)))
+                .orElse(null);
+    }
+
+    @Override
     public Executor callbacks() {
         return parts.callbacks.forCaller();
     }

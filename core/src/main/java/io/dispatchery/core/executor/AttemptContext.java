@@ -30,6 +30,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +42,7 @@ final class AttemptContext extends AttemptLife implements ReadObserver {
     private final PreparedStage stage;
     private final JobCode code;
     private final Services services;
+    private final SlotWaits waits;
     private final AttemptMetrics metrics;
     private final Map<Integer, ValueBlocks.Value> valueBlocks;
     private volatile @Nullable LostInput lostInput;
@@ -51,13 +54,20 @@ final class AttemptContext extends AttemptLife implements ReadObserver {
     private @Nullable Gang gang;
     private volatile ValueBlocks.@Nullable Decoded offered;
 
-    AttemptContext(Assignment assignment, PreparedStage stage, Services services, AttemptMetrics metrics) {
+    AttemptContext(
+            Assignment assignment, PreparedStage stage, Services services, SlotWaits waits, AttemptMetrics metrics) {
         this.assignment = assignment;
         this.stage = stage;
         this.code = stage.code;
         this.services = services;
+        this.waits = waits;
         this.metrics = metrics;
         this.valueBlocks = services.valueBlocks.readBy(assignment);
+    }
+
+    @Override
+    public String applicationId() {
+        return services.applicationId();
     }
 
     @Override
@@ -293,6 +303,11 @@ final class AttemptContext extends AttemptLife implements ReadObserver {
             accumulations = known;
         }
         return known.computeIfAbsent(id, absent -> fresh);
+    }
+
+    @Override
+    public boolean awaitWithoutSlot(Future<?> future, long timeout, TimeUnit unit) throws InterruptedException {
+        return waits.await(assignment, future, unit.toNanos(timeout));
     }
 
     @Override

@@ -42,6 +42,7 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
     private final ExecutorControl control;
     private final SerialLoop loop;
     private final StackSampler sampler;
+    private final SlotWaits waits;
     private final BiConsumer<TaskRunner, Outcome> report = this::finished;
     private final Map<Long, PreparedStage> prepared = new ConcurrentHashMap<>();
     private final Queue<PreparedStage> released = new ConcurrentLinkedQueue<>();
@@ -56,6 +57,7 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
         this.control = new ExecutorControl(services.backend.capacity(), services.settings(), this);
         this.sampler = new StackSampler(this::send);
         this.loop = new SerialLoop(control::endTurn, this::crashed, services.threads);
+        this.waits = new SlotWaits(control, loop, services);
     }
 
     void start(RegisterExecutor registration) {
@@ -169,7 +171,7 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
             stage = preparedFor(assignment.stage());
             latest = stage;
         }
-        TaskRunner runner = new TaskRunner(assignment, stage, services, measure, report);
+        TaskRunner runner = new TaskRunner(assignment, stage, services, waits, measure, report);
         runner.launch();
         return runner;
     }

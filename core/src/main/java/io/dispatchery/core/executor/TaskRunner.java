@@ -28,11 +28,13 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
     private final Assignment assignment;
     private final PreparedStage stage;
     private final Services services;
+    private final SlotWaits waits;
     private final BiConsumer<TaskRunner, Outcome> report;
     private final AttemptMetrics metrics;
     private final AttemptContext context;
     private final AttemptThread thread;
     private final @Nullable AttemptOutput output;
+    private boolean onBackend;
     private long startedAt;
 
     private @Nullable Run run;
@@ -41,15 +43,17 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
             Assignment assignment,
             PreparedStage stage,
             Services services,
+            SlotWaits waits,
             boolean measure,
             BiConsumer<TaskRunner, Outcome> report) {
         this.assignment = assignment;
         this.stage = stage;
         this.services = services;
+        this.waits = waits;
         this.report = report;
         this.thread = new AttemptThread(assignment);
         this.metrics = new AttemptMetrics(measure);
-        this.context = new AttemptContext(assignment, stage, services, metrics);
+        this.context = new AttemptContext(assignment, stage, services, waits, metrics);
         this.output = services.output == null
                 ? null
                 : services.output.newAttempt(
@@ -58,10 +62,13 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
 
     void launch() {
         try {
-            if (stage.slotless == null) {
+            if (stage.slotless != null) {
+                stage.slotless.execute(this);
+            } else if (waits.tryTakeBackendThread()) {
+                onBackend = true;
                 services.backend.launch(this);
             } else {
-                stage.slotless.execute(this);
+                services.threads.execute(this);
             }
         } catch (Throwable e) {
             startedAt = System.nanoTime();
@@ -209,6 +216,9 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
             output.end();
             ending = ending instanceof Ending.Failed failed ? failed.withLastLines(output.lastLines()) : ending;
         }
+        if (onBackend) {
+            waits.returnBackendThread();
+        }
         long runNanos = System.nanoTime() - startedAt;
         return new Outcome(id(), ending, runNanos, metrics.snapshot(runNanos, context.peakMemory()));
     }
@@ -243,7 +253,7 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
             return;
         }
         services.threads.execute(() -> {
-            if (stage.slotless == null) {
+            if (onBackend) {
                 services.backend.kill(this);
             } else {
                 interrupt();

@@ -32,6 +32,7 @@ import io.dispatchery.core.protocol.Message.RetrieveProperties;
 import io.dispatchery.core.protocol.Message.Stack;
 import io.dispatchery.core.protocol.Message.StatusUpdate;
 import io.dispatchery.core.protocol.Message.StopExecutor;
+import io.dispatchery.core.protocol.Message.Suspension;
 
 /** Each message is a tag and its fields. Tags up to {@link #REGISTER_FAILED} keep their meaning in every version. */
 public final class ControlCodec implements MessageCodec<Message> {
@@ -64,6 +65,7 @@ public final class ControlCodec implements MessageCodec<Message> {
     private static final int STACK = 24;
     private static final int PROFILE = 25;
     private static final int RELEASE_RESIDENT = 26;
+    private static final int SUSPENSION = 27;
 
     private ControlCodec() {}
 
@@ -122,6 +124,9 @@ public final class ControlCodec implements MessageCodec<Message> {
             OutcomeCodec.writeProgress(out, m.attempts());
         } else if (message instanceof Overdue m) {
             number(out, OVERDUE, m.attemptId());
+        } else if (message instanceof Suspension m) {
+            number(out, SUSPENSION, m.attemptId());
+            out.writeBoolean(m.suspended());
         } else if (message instanceof Stack m) {
             number(out, STACK, m.attemptId());
             out.writeVarLong(m.runNanos());
@@ -192,6 +197,7 @@ public final class ControlCodec implements MessageCodec<Message> {
             case DEFINE_GANG -> new DefineGang(in.readVarLong(), in.readList(Fields::readGangHost));
             case LAUNCH -> Fields.readLaunch(in);
             case KILL -> new KillTask(in.readVarLong());
+            case SUSPENSION -> new Suspension(in.readVarLong(), in.readBoolean());
             case OVERDUE -> new Overdue(in.readVarLong());
             case STACK ->
                 new Stack(in.readVarLong(), in.readVarLong(), in.readString(), in.readList(ByteSource::readString));

@@ -44,6 +44,9 @@ public sealed interface Message {
     /** The attempt has run for longer than its time limit. It goes on until the driver kills it. */
     record Overdue(long attemptId) implements Message {}
 
+    /** The attempt has given up its cores while it waits, or else wants them back. */
+    record Suspension(long attemptId, boolean suspended) implements Message {}
+
     record Heartbeat(long usedMemoryBytes, Map<Long, Measurements> attempts) implements Message {}
 
     /** Where an attempt's thread is after it has run for this long. The innermost frame is first. */

@@ -7,6 +7,7 @@ import io.dispatchery.api.metrics.Measurements;
 import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.protocol.Message.ReleaseResident;
 import io.dispatchery.core.protocol.Message.StatusUpdate;
+import io.dispatchery.core.protocol.Message.Suspension;
 import io.dispatchery.core.protocol.Outcome;
 import io.dispatchery.core.scheduler.attempt.Attempt;
 import io.dispatchery.core.scheduler.attempt.Attempts;
@@ -154,6 +155,19 @@ final class Outcomes {
         jobs.publish(
                 work,
                 new Winners(winner.partition(), winner.end(), winner.id(), winner.executor(), success, firstResult));
+    }
+
+    /** An attempt has given up its cores, or wants them back. */
+    void accept(ExecutorState executor, Suspension change) {
+        Attempt attempt = attempts.setApart(executor, change.attemptId(), 1);
+        if (attempt != null) {
+            attempts.setSuspended(attempt, change.suspended());
+            if (change.suspended()) {
+                placement.suspended(attempt);
+                executor.outbox().reported();
+            }
+            placement.reported(executor, false);
+        }
     }
 
     /** The attempt has run for longer than its job allows. */

@@ -27,7 +27,9 @@ import io.dispatchery.core.protocol.Message.ReleaseLoader;
 import io.dispatchery.core.protocol.Message.Stack;
 import io.dispatchery.core.protocol.Message.StatusUpdate;
 import io.dispatchery.core.protocol.Message.StopExecutor;
+import io.dispatchery.core.protocol.Message.Suspension;
 import io.dispatchery.core.protocol.ResultClaim;
+import io.dispatchery.core.scheduler.attempt.Attempt;
 import io.dispatchery.core.scheduler.attempt.Attempts;
 import io.dispatchery.core.scheduler.cluster.ExecutorState;
 import io.dispatchery.core.scheduler.cluster.Fleet;
@@ -209,6 +211,8 @@ public final class Scheduler {
             outcomes.accept(executor, update);
         } else if (message instanceof Heartbeat heartbeat) {
             heartbeat(executor, heartbeat);
+        } else if (message instanceof Suspension change) {
+            outcomes.accept(executor, change);
         } else if (message instanceof Overdue overdue) {
             outcomes.overdue(executor, overdue.attemptId());
         } else if (message instanceof Stack stack) {
@@ -234,6 +238,20 @@ public final class Scheduler {
     public long claim(ResultClaim claim) {
         ExecutorState executor = members.find(claim.executorId());
         return executor == null ? Long.MAX_VALUE : attempts.claim(executor, claim.attemptId(), claim.bytes());
+    }
+
+    /** The job of a live attempt, with its stage's loader. The action must not call back, and runs when the attempt is over. */
+    public Optional<JobSpec> follow(String executorId, long attemptId, Runnable onEnd) {
+        ExecutorState executor = members.find(executorId);
+        Attempt attempt = executor == null ? null : attempts.setApart(executor, attemptId, 1);
+        if (attempt == null || !attempt.isLive()) {
+            return Optional.empty();
+        }
+        attempt.whenOver(onEnd);
+        return Optional.of(attempt.launch()
+                .job()
+                .spec()
+                .withClassLoader(attempt.stage().code().loader()));
     }
 
     /** The members of this attempt's gang that still run, or none if the attempt itself does not. */

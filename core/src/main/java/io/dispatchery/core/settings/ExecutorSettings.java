@@ -34,8 +34,23 @@ public final class ExecutorSettings {
             "5s",
             "How long an executor that is asked to stop has for its resources, its endpoints' `onStop` and its shutdown hooks.");
 
-    public static final List<Setting<?>> ALL =
-            List.of(JAVA_OPTIONS, CLASS_PATH, PLUGINS, LIBRARY_PATH, ENVIRONMENT, LISTEN, DRIVER_TIMEOUT, STOP_TIMEOUT);
+    public static final Setting<Integer> MAX_WAITING = Setting.integer(
+            "executor.waiting.max",
+            4096,
+            1,
+            Integer.MAX_VALUE,
+            "How many tasks may wait for subtasks on one executor. Each holds a thread, and one more fails its job.");
+
+    public static final List<Setting<?>> ALL = List.of(
+            JAVA_OPTIONS,
+            CLASS_PATH,
+            PLUGINS,
+            LIBRARY_PATH,
+            ENVIRONMENT,
+            LISTEN,
+            DRIVER_TIMEOUT,
+            STOP_TIMEOUT,
+            MAX_WAITING);
 
     private ExecutorSettings() {}
 }

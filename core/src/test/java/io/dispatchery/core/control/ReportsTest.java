@@ -15,6 +15,7 @@ import io.dispatchery.core.protocol.Message.KillTask;
 import io.dispatchery.core.protocol.Message.LaunchTask;
 import io.dispatchery.core.protocol.Message.Overdue;
 import io.dispatchery.core.protocol.Message.StatusUpdate;
+import io.dispatchery.core.protocol.Message.Suspension;
 import io.dispatchery.core.protocol.Outcome;
 import io.dispatchery.core.protocol.Pacing;
 import java.util.ArrayDeque;
@@ -152,6 +153,37 @@ class ReportsTest implements ExecutorEffects {
         assertThat(reports).containsExactly("0+1 Succeeded", "1 Overdue");
     }
 
+    @Test
+    void suspendedAttemptLendsItsSlotAndGetsItBackBeforeTheQueue() {
+        launch(0, 3, true);
+        Assignment first = running.remove();
+
+        turn(() -> control.suspend(first));
+        turn(() -> control.resume(first, () -> reports.add("granted")));
+        assertThat(reports).containsExactly("0 suspended", "0 resuming");
+        finish(1, SUCCESS, 1_000);
+
+        assertThat(reports).endsWith("granted");
+        assertThat(running).isEmpty();
+    }
+
+    @Test
+    void attemptThatCannotWaitResumesBeyondTheSlotsAndHoldsTheQueueBack() {
+        launch(0, 3, true);
+        Assignment first = running.remove();
+        turn(() -> control.suspend(first));
+        turn(() -> control.resume(first, () -> reports.add("granted")));
+
+        turn(() -> control.resumeNow(first));
+        assertThat(reports).endsWith("granted");
+        finish(1, SUCCESS, 1_000);
+        assertThat(running).isEmpty();
+
+        running.add(first);
+        finish(1, SUCCESS, 1_000);
+        assertThat(running).hasSize(1);
+    }
+
     private void launch(long stageId, int count, boolean last) {
         launch(stageId, count, last, 0);
     }
@@ -188,6 +220,10 @@ class ReportsTest implements ExecutorEffects {
 
     @Override
     public void send(Message message) {
+        if (message instanceof Suspension change) {
+            reports.add(change.attemptId() + (change.suspended() ? " suspended" : " resuming"));
+            return;
+        }
         if (message instanceof Overdue overdue) {
             reports.add(overdue.attemptId() + " Overdue");
             return;

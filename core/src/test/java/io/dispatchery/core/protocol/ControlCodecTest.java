@@ -39,6 +39,7 @@ import io.dispatchery.core.protocol.Message.RemoveBlock;
 import io.dispatchery.core.protocol.Message.RetrieveProperties;
 import io.dispatchery.core.protocol.Message.StatusUpdate;
 import io.dispatchery.core.protocol.Message.StopExecutor;
+import io.dispatchery.core.protocol.Message.Suspension;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -108,6 +109,7 @@ class ControlCodecTest {
                     true),
             new KillTask(1),
             new Overdue(4),
+            new Suspension(4, true),
             new Acknowledge(),
             new ReleaseStage(1),
             new ReleaseBlocks(1),

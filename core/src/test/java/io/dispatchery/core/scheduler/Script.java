@@ -11,6 +11,7 @@ import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.metrics.Measurements;
+import io.dispatchery.api.policy.SchedulingPolicy;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.core.code.Code;
 import io.dispatchery.core.protocol.Ending;
@@ -69,8 +70,12 @@ final class Script implements Effects {
     }
 
     Script(Map<String, String> settings, long heapBytes, boolean listening) {
+        this(settings, heapBytes, listening, job -> 0);
+    }
+
+    Script(Map<String, String> settings, long heapBytes, boolean listening, SchedulingPolicy policy) {
         scheduler = new Scheduler(
-                new Setup(Settings.of(settings), job -> 0, Map.of(KIND, 1), true, false, listening, heapBytes), this);
+                new Setup(Settings.of(settings), policy, Map.of(KIND, 1), true, false, listening, heapBytes), this);
         turn(scheduler::start);
     }
 

@@ -33,6 +33,8 @@ public final class Attempt {
     private long killedAt;
     private String killReason = "";
     private @Nullable Stack stack;
+    private boolean suspended;
+    private @Nullable Runnable onEnd;
 
     /** What the attempts of one launch share. */
     record Sent(Launch launch, int number, Map<String, List<String>> resources, long time, long bytesEach) {}
@@ -115,6 +117,34 @@ public final class Attempt {
     /** The attempt must have been set apart. */
     public void wasSeenAt(Stack latest) {
         stack = latest;
+    }
+
+    /** Whether it has given up its cores while it waits. */
+    boolean isSuspended() {
+        return suspended;
+    }
+
+    void setSuspended(boolean now) {
+        suspended = now;
+    }
+
+    /** The action runs once, when the attempt is killed or retired. The attempt must have been set apart. */
+    public void whenOver(Runnable action) {
+        Runnable earlier = onEnd;
+        onEnd = earlier == null
+                ? action
+                : () -> {
+                    earlier.run();
+                    action.run();
+                };
+    }
+
+    void tellOfEnd() {
+        Runnable action = onEnd;
+        onEnd = null;
+        if (action != null) {
+            action.run();
+        }
     }
 
     long killedAt() {

@@ -111,6 +111,7 @@ public final class Attempts {
         of(attempt).unlist(attempt);
         attempt.kill(clock.now(), reason);
         killed.add(attempt);
+        attempt.tellOfEnd();
         attempt.executor().outbox().send(new KillTask(attempt.id()));
     }
 
@@ -134,8 +135,21 @@ public final class Attempts {
         return front;
     }
 
+    /** Frees the cores of an attempt that has been set apart, or takes them again. It keeps its named resources. */
+    public void setSuspended(Attempt attempt, boolean suspended) {
+        if (attempt.isSuspended() != suspended) {
+            int change = suspended ? 1 : -1;
+            attempt.setSuspended(suspended);
+            attempt.executor().slots().addSuspended(attempt.stage().spec().needs(), change);
+            on(attempt.executor()).weigh(attempt, -change);
+            table.addSuspended(attempt.launch().job(), change);
+        }
+    }
+
     /** Ends an attempt, frees what it held, and tells the listeners. The metrics of a range are its sums. */
     public void retire(Attempt attempt, AttemptStatus status, String reason, Measurements metrics) {
+        setSuspended(attempt, false);
+        attempt.tellOfEnd();
         StageAttempts ofStage = of(attempt);
         ofStage.remove(attempt);
         on(attempt.executor()).remove(attempt);
@@ -316,7 +330,9 @@ public final class Attempts {
             int free = executor.slots().cores();
             for (Attempt attempt : held.all()) {
                 StageState stage = attempt.stage();
-                free -= attempt.count() * stage.spec().needs().cores();
+                free -= attempt.isSuspended()
+                        ? 0
+                        : attempt.count() * stage.spec().needs().cores();
                 counts.merge(stage, attempt.count(), Integer::sum);
                 boolean twinned = of(attempt).hasTwin(attempt.partition());
                 boolean original = of(attempt).originalFrom(attempt.partition()) == attempt;

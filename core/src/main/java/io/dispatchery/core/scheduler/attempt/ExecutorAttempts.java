@@ -52,7 +52,7 @@ public final class ExecutorAttempts {
         weigh(attempt, -attempt.count());
     }
 
-    private void weigh(Attempt attempt, int count) {
+    void weigh(Attempt attempt, int count) {
         expectedNanos += count * attempt.launch().expectedNanos();
         bytes += count * attempt.sent().bytesEach();
     }

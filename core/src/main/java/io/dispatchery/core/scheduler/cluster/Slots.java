@@ -31,6 +31,7 @@ public final class Slots {
     private int residents;
     private int attempts;
     private int corelessAttempts;
+    private int suspendedAttempts;
     private int usedCores;
     private long progressAt;
 
@@ -56,6 +57,11 @@ public final class Slots {
 
     public int attempts() {
         return attempts;
+    }
+
+    /** Whether an attempt has given up its cores, and may be waiting for one that is yet to be placed. */
+    public boolean hasSuspended() {
+        return suspendedAttempts > 0;
     }
 
     public boolean isIdle() {
@@ -152,6 +158,12 @@ public final class Slots {
     /** How many addresses of the resource no resident holds. */
     public int count(String resource) {
         return ownResources.getOrDefault(resource, List.of()).size();
+    }
+
+    /** This many more attempts with these needs have given up their cores, or fewer. */
+    public void addSuspended(Needs needs, int count) {
+        suspendedAttempts += count;
+        usedCores -= count * needs.cores();
     }
 
     private void add(Needs needs, int count) {

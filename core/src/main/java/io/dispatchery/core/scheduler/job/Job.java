@@ -1,5 +1,7 @@
 package io.dispatchery.core.scheduler.job;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.policy.SchedulingPolicy;
 import io.dispatchery.core.scheduler.environment.Clock;
@@ -17,20 +19,43 @@ public final class Job {
     private final GroupState group;
     private final JobObserver observer;
     private final long submittedAt;
+    private final Job root;
+    private final int depth;
     private int attempts;
+
+    /** The attempts of this job and of those nested in it that have not given up their cores. Only a root counts them. */
+    private int activeAttempts;
+
+    /** How many jobs that have not ended have this one as their root, other than itself. */
+    private int nestedJobs;
+
     private long lastLaunch;
     private boolean ended;
     private Clock.@Nullable Timer deadline;
     private @Nullable Map<StageState, Map<Integer, TaskHistory>> histories;
     private String waitingReason = "";
 
-    Job(long id, JobSpec spec, StageState last, GroupState group, JobObserver observer, long submittedAt) {
+    Job(
+            long id,
+            JobSpec spec,
+            StageState last,
+            GroupState group,
+            JobObserver observer,
+            long submittedAt,
+            @Nullable Job parent) {
         this.id = id;
         this.spec = spec;
         this.last = last;
         this.group = group;
         this.observer = observer;
         this.submittedAt = submittedAt;
+        boolean nested = parent != null
+                && parent.group == group
+                && parent.spec.priority() == spec.priority()
+                && parent.spec.weight() == spec.weight();
+        this.root = nested ? requireNonNull(parent).root : this;
+        this.depth = nested ? requireNonNull(parent).depth + 1 : 0;
+        root.nestedJobs += nested ? 1 : 0;
     }
 
     public long id() {
@@ -63,9 +88,28 @@ public final class Job {
         return attempts;
     }
 
-    /** What the job has now, as the policy sees it. */
+    /** The job in whose turns this one runs: itself, unless it is nested in its {@linkplain JobSpec#withParent parent}. */
+    public Job root() {
+        return root;
+    }
+
+    /** How many parents lead from it to its root. */
+    public int depth() {
+        return depth;
+    }
+
+    /** Whether this root or a job that is nested in it has yet to end. */
+    public boolean takesTurns() {
+        return !ended || nestedJobs > 0;
+    }
+
+    /**
+     * What this root has now, as the policy sees it. While it has nested jobs it does not go to the back of the line, just as a
+     * task that did their work itself would keep its slot. Otherwise every job in the line would start, and wait on a thread.
+     */
     public SchedulingPolicy.Share share() {
-        return new SchedulingPolicy.Share(id, spec.name(), spec.weight(), attempts, lastLaunch, spec.properties());
+        return new SchedulingPolicy.Share(
+                id, spec.name(), spec.weight(), activeAttempts, nestedJobs > 0 ? 0 : lastLaunch, spec.properties());
     }
 
     public boolean hasEnded() {
@@ -107,13 +151,19 @@ public final class Job {
         attempts += count;
     }
 
+    void addActiveAttempts(int count) {
+        root.activeAttempts += count;
+        group.addAttempts(count);
+    }
+
     void launched(long number) {
-        lastLaunch = number;
+        root.lastLaunch = number;
         group.launched(number);
     }
 
     void end() {
         ended = true;
+        root.nestedJobs -= depth > 0 ? 1 : 0;
         histories = null;
         if (deadline != null) {
             deadline.cancel();

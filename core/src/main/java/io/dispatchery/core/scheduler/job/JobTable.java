@@ -43,7 +43,11 @@ public final class JobTable {
             groups.put(group.name(), group);
         }
         group.addJob(spec.group());
-        Job job = new Job(id, spec, last, group, observer, clock.now());
+        Job job = new Job(
+                id, spec, last, group, observer, clock.now(), spec.parentId() < 0 ? null : find(spec.parentId()));
+        if (job.depth() > 0) {
+            noteChange(job);
+        }
         active.put(id, job);
         return job;
     }
@@ -70,20 +74,26 @@ public final class JobTable {
             job.launched(++launches);
         }
         job.addAttempts(count);
-        job.group().addAttempts(count);
+        job.addActiveAttempts(count);
+        noteChange(job);
+    }
+
+    /** This many more of the job's attempts have given up their cores, or fewer. They count toward no share meanwhile. */
+    public void addSuspended(Job job, int count) {
+        job.addActiveAttempts(-count);
         noteChange(job);
     }
 
     private void noteChange(Job job) {
         if (job.group().isEmpty()) {
-            groups.remove(job.group().name());
+            groups.remove(job.group().name(), job.group());
         }
-        if (!job.equals(changed.peekLast())) {
-            changed.add(job);
+        if (!job.root().equals(changed.peekLast())) {
+            changed.add(job.root());
         }
     }
 
-    /** Takes out a job that has ended or whose attempts have changed, and so may have another place in the order. */
+    /** Takes out a root that has ended or whose attempts have changed, and so may have another place in the order. */
     public @Nullable Job pollChanged() {
         return changed.poll();
     }

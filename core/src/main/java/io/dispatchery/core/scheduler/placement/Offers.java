@@ -128,7 +128,11 @@ final class Offers {
             hosts = hostsFor(queue, false);
         }
         if (hosts.isEmpty()) {
-            queue.candidates().all().forEach(reservations::reserve);
+            // A suspended attempt keeps its resources until the tasks that it waits for have run.
+            boolean needsResources = !queue.requirements().needs().resources().isEmpty();
+            queue.candidates().all().stream()
+                    .filter(executor -> !needsResources || !executor.slots().hasSuspended())
+                    .forEach(reservations::reserve);
             return false;
         }
         launcher.launchGang(gang, hosts, isolated);

@@ -3,6 +3,7 @@ package io.dispatchery.core.scheduler.placement;
 import static com.google.common.base.Preconditions.checkState;
 
 import io.dispatchery.api.policy.SchedulingPolicy;
+import io.dispatchery.core.scheduler.attempt.Attempt;
 import io.dispatchery.core.scheduler.attempt.Attempts;
 import io.dispatchery.core.scheduler.cluster.Backlog;
 import io.dispatchery.core.scheduler.cluster.ExecutorState;
@@ -102,7 +103,7 @@ public final class Placement {
     }
 
     private void reorder(Job job) {
-        if (job.hasEnded()) {
+        if (!job.takesTurns()) {
             queues.remove(job);
         }
         if (!queues.isEmpty()) {
@@ -120,7 +121,7 @@ public final class Placement {
             return;
         }
         Job job = work.owner();
-        Ranks ranks = rank(job, true);
+        Ranks ranks = rank(job.root(), true);
         if (job.hasEnded()) {
             return;
         }
@@ -144,7 +145,7 @@ public final class Placement {
 
     /** Whether the stage still has something for that entry to launch. */
     private boolean waitsIn(WaitQueue.Entry entry, StageWork work) {
-        return work.isOwnedBy(entry.job())
+        return work.runsUnder(entry.job())
                 && work.isReady()
                 && waitsUnder(work, entry.queue().requirements().constraint());
     }
@@ -178,6 +179,15 @@ public final class Placement {
         }
         executorQueues.reported(executor, gaveBack);
         queues.update(executor);
+    }
+
+    /** An attempt has given up its cores, and what it waits for may have nowhere else to run. */
+    public void suspended(Attempt attempt) {
+        reservations.endIsolation(attempt.executor());
+        StageWork work = works.find(attempt.stage());
+        if (work != null) {
+            guesses.waits(work.runTime());
+        }
     }
 
     /** Whether the last turn held its launches for a listener. */
@@ -272,7 +282,7 @@ public final class Placement {
 
     /** Why the fleet does not grow for the stage, or nothing. */
     public String obstacleToGrowth(StageWork work) {
-        for (WaitQueue.Entry entry : queues.of(work.owner())) {
+        for (WaitQueue.Entry entry : queues.of(work.owner().root())) {
             String obstacle = entry.stages().contains(work)
                     ? growth.obstacle(entry.queue().shortage())
                     : "";
@@ -325,7 +335,7 @@ public final class Placement {
                 checkState(
                         !work.isReady()
                                 || !waitsUnder(work, constraint)
-                                || queues.of(work.owner()).stream()
+                                || queues.of(work.owner().root()).stream()
                                         .anyMatch(entry ->
                                                 entry.queue().requirements().equals(requirements)
                                                         && entry.stages().contains(work)),

@@ -72,7 +72,7 @@ final class Reservations {
     /** A reservation is for cores and resources, so it does not keep off an attempt that takes neither. */
     boolean isOpen(ExecutorState executor, Needs needs) {
         return !isolated.containsKey(executor)
-                && (!withheld.contains(executor) || needs.executorId() != null)
+                && (!withheld.contains(executor) || executor.slots().hasSuspended() || needs.executorId() != null)
                 && (!reserved.contains(executor)
                         || (needs.cores() == 0 && needs.resources().isEmpty()));
     }

@@ -20,13 +20,17 @@ final class RunTimeGuesses {
     private final long[] latest = new long[ENTRIES];
     private final long[] guesses = new long[ENTRIES];
 
+    /** The code that has waited for other tasks. It gets no guess, since queues would unfold a recursion level by level. */
+    private final long[] waiting = new long[ENTRIES];
+
     /** Gives the stage its guess, unless it has had one.  */
     void guess(StageWork work) {
         RunTime runTime = work.runTime();
         if (!runTime.hasGuess()) {
             long identity = identityOf(work.stage());
             int entry = entryOf(identity);
-            runTime.guess(identity, identity != 0 && identities[entry] == identity ? guesses[entry] : 0);
+            boolean known = identity != 0 && identities[entry] == identity && waiting[entry] != identity;
+            runTime.guess(identity, known ? guesses[entry] : 0);
         }
     }
 
@@ -37,6 +41,11 @@ final class RunTimeGuesses {
         guesses[entry] = identities[entry] == runTime.identity() ? Math.min(latest[entry], mean) : mean;
         identities[entry] = runTime.identity();
         latest[entry] = mean;
+    }
+
+    /** An attempt of the stage has given up its cores to wait. */
+    void waits(RunTime runTime) {
+        waiting[entryOf(runTime.identity())] = runTime.identity();
     }
 
     /** The stage's attempts have waited in a queue for too long, so its guess may have been wrong. */

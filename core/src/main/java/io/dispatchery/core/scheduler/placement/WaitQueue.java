@@ -10,6 +10,7 @@ import io.dispatchery.core.scheduler.job.GroupState;
 import io.dispatchery.core.scheduler.job.Job;
 import io.dispatchery.core.scheduler.plan.Constraint;
 import io.dispatchery.core.scheduler.plan.StageWork;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -26,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 final class WaitQueue implements Backlog {
     private static final long NOT_NOW = -1;
 
+    /** A recursion that runs in this order holds threads in proportion to its depth, and not its size. */
+    private static final Comparator<StageWork> DEEPEST_FIRST = new DeepestFirst();
+
     private final long id;
     private final Requirements requirements;
     private final Candidates candidates;
@@ -41,6 +45,14 @@ final class WaitQueue implements Backlog {
 
     private long blockedSince = NOT_NOW;
     private long hopelessNanos = NOT_NOW;
+
+    /** No lambda, since each one adds to the time that a driver takes to start. */
+    private static final class DeepestFirst implements Comparator<StageWork> {
+        @Override
+        public int compare(StageWork one, StageWork other) {
+            return one.depth() != other.depth() ? other.depth() - one.depth() : one.compareTo(other);
+        }
+    }
 
     /** The entries of one group. */
     private static final class Line {
@@ -180,12 +192,12 @@ final class WaitQueue implements Backlog {
         hopelessNanos = NOT_NOW;
     }
 
-    /** One job's place in the queue, with its stages that wait there. Entries of all queues have one order. */
+    /** The place of one {@linkplain Job#root root} in the queue, with the stages that run under it and wait there. Entries of all queues have one order. */
     final class Entry implements Comparable<Entry> {
         private final Line line;
         private final Job job;
         private final long since;
-        private final NavigableSet<StageWork> stages = new TreeSet<>();
+        private final NavigableSet<StageWork> stages = new TreeSet<>(DEEPEST_FIRST);
         private double rank;
 
         private Entry(Line line, Job job, double rank, long since) {
@@ -207,7 +219,7 @@ final class WaitQueue implements Backlog {
             return since;
         }
 
-        /** The earliest comes first. One that has ceased to be ready stays until its turn comes. */
+        /** The deepest come first, and of those the earliest. One that has ceased to be ready stays until its turn comes. */
         NavigableSet<StageWork> stages() {
             return stages;
         }

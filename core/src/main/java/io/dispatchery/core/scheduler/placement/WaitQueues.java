@@ -62,10 +62,10 @@ final class WaitQueues {
         return byJob.getOrDefault(job, List.of());
     }
 
-    /** Lines the stage up for its owner, unless it is in that queue already. */
+    /** Lines the stage up for its owner's root, unless it is in that queue already. */
     void add(StageWork work, Constraint constraint, Ranks ranks, long now) {
         WaitQueue queue = queueFor(Requirements.of(work.stage(), constraint));
-        Job job = work.owner();
+        Job job = work.owner().root();
         List<WaitQueue.Entry> entries = byJob.get(job);
         if (entries == null) {
             entries = new ArrayList<>(1);

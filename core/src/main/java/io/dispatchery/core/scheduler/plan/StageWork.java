@@ -17,6 +17,7 @@ public final class StageWork implements Comparable<StageWork> {
     private final Partitions partitions;
     private final RunTime runTime = new RunTime();
     private @Nullable Job owner;
+    private int depth = -1;
     private int incompleteBarriers;
     private boolean holdsInputs;
     private boolean started;
@@ -57,12 +58,23 @@ public final class StageWork implements Comparable<StageWork> {
         return owner != null;
     }
 
+    /** Whether it runs in the turns of this {@linkplain Job#root root}. */
+    public boolean runsUnder(Job root) {
+        return owner != null && root.equals(owner.root());
+    }
+
+    /** The {@linkplain Job#depth depth} of its first owner. It does not change, since queues are sorted by it. */
+    public int depth() {
+        return depth;
+    }
+
     public boolean isOwnedBy(Job job) {
         return job.equals(owner);
     }
 
     void setOwner(@Nullable Job job) {
         owner = job;
+        depth = depth < 0 && job != null ? job.depth() : depth;
     }
 
     /** Whether a job ends with this stage, and so asks for its results. */
