@@ -32,6 +32,7 @@ final class Accumulators {
 
     private long nextId = firstId;
     private int sweepAtSize = 16;
+    private volatile @Nullable Broadcasts broadcasts;
 
     Accumulators(Driver driver) {
         this.driver = driver;
@@ -50,6 +51,10 @@ final class Accumulators {
     LongAccumulator createLong(String name) {
         Tally<Long> tally = new Tally<>(0L, Long::sum, driver);
         return new LongAccumulator(register(tally), name, tally);
+    }
+
+    void reportWrittenHandlesTo(Broadcasts all) {
+        broadcasts = all;
     }
 
     synchronized boolean anyMade() {
@@ -87,7 +92,7 @@ final class Accumulators {
     }
 
     private synchronized boolean isOwn(long id) {
-        return id >= firstId && id < nextId;
+        return (id >= firstId && id < nextId) || id == Broadcasts.WRITTEN_HANDLES;
     }
 
     private void count(JobResult.StageUpdates stage, Set<Long> updatedSoFar, Serializer serializer) throws Exception {
@@ -102,8 +107,11 @@ final class Accumulators {
         updatedSoFar.addAll(byAccumulator.keySet());
         for (Map.Entry<Long, List<byte[]>> updates : byAccumulator.entrySet()) {
             Tally<?> tally = find(updates.getKey());
+            Broadcasts known = broadcasts;
             if (tally != null) {
                 tally.count(stage, updates.getValue(), serializer);
+            } else if (known != null && updates.getKey() == Broadcasts.WRITTEN_HANDLES) {
+                updates.getValue().forEach(known::keepWritten);
             }
         }
     }

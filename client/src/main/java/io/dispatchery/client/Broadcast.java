@@ -8,23 +8,26 @@ import io.dispatchery.api.task.Releasable;
 import io.dispatchery.api.task.TaskContext;
 import java.io.Serializable;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** A read-only value that is sent to each executor once, and shared by its tasks. Functions capture this handle. */
+/**
+ * A read-only value that is sent to each executor once, and shared by its tasks. Functions capture this handle.
+ *
+ * <p>The value is freed once the handle is closed or unreachable, and nothing needs it. If a task has written the handle out,
+ * as in a result, or you have serialized it yourself, only closing frees it.
+ */
 public final class Broadcast<T> implements Serializable, AutoCloseable {
     private static final long serialVersionUID = 2;
 
     private final Identity identity;
 
-    Broadcast(T value, Driver driver) {
+    Broadcast(T value, Driver driver, Broadcasts broadcasts) {
         long token = ThreadLocalRandom.current().nextLong();
         Sent<T> sent = new Sent<>(token, value);
         try (BroadcastCapture capture = BroadcastCapture.begin(driver)) {
             BroadcastLease lease = LoaderSearch.from(
                     driver.jobClassLoader(), loader -> driver.broadcast(sent, driver.serializer(loader)));
-            capture.ids().add(lease.id());
-            identity = new Owner(driver, lease, sent, Set.copyOf(capture.ids()));
+            identity = new Owner(driver, broadcasts.add(token, lease, capture.leases()), sent);
         }
     }
 
@@ -53,7 +56,7 @@ public final class Broadcast<T> implements Serializable, AutoCloseable {
         if (!(identity instanceof Owner owner)) {
             throw new DispatcheryException("only the driver can close a broadcast");
         }
-        owner.lease.close();
+        owner.anchor.close();
     }
 
     private record Sent<T>(long token, T value) implements Serializable, Releasable {
@@ -73,29 +76,30 @@ public final class Broadcast<T> implements Serializable, AutoCloseable {
     }
 
     /** What a handle holds once it has travelled. It cannot change, so attempts can share the functions that hold it. */
-    private record Copy(long id, long token) implements Identity {}
+    private record Copy(long id, long token) implements Identity {
+        private Object writeReplace() {
+            TaskContext.current().ifPresent(task -> Broadcasts.noteWritten(task, token));
+            return this;
+        }
+    }
 
     /** What the driver's handle holds. It travels as a {@link Copy}, which is how a stage learns of its broadcasts. */
     private static final class Owner implements Identity {
         private static final long serialVersionUID = 1;
 
         private final transient Driver driver;
-        private final transient BroadcastLease lease;
+        private final transient Broadcasts.Anchor anchor;
         private final transient Sent<?> sent;
 
-        /** The ids of this broadcast, and of those whose handles are in its value. */
-        private final transient Set<Long> needed;
-
-        Owner(Driver driver, BroadcastLease lease, Sent<?> sent, Set<Long> needed) {
+        Owner(Driver driver, Broadcasts.Anchor anchor, Sent<?> sent) {
             this.driver = driver;
-            this.lease = lease;
+            this.anchor = anchor;
             this.sent = sent;
-            this.needed = needed;
         }
 
         @Override
         public long id() {
-            return lease.id();
+            return anchor.id();
         }
 
         @Override
@@ -104,7 +108,9 @@ public final class Broadcast<T> implements Serializable, AutoCloseable {
         }
 
         private Object writeReplace() {
-            BroadcastCapture.note(driver, needed);
+            if (!BroadcastCapture.note(driver, anchor.needed())) {
+                anchor.keepUntilClosed();
+            }
             return new Copy(id(), token());
         }
     }

@@ -1,5 +1,7 @@
 package io.dispatchery.client;
 
+import io.dispatchery.api.job.BroadcastLease;
+import io.dispatchery.api.job.Stage;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Set;
@@ -14,13 +16,13 @@ final class BroadcastCapture implements AutoCloseable {
     /** It is inherited, since a serializer may encode a deep value on a new thread. */
     private static final ThreadLocal<@Nullable BroadcastCapture> CURRENT = new InheritableThreadLocal<>();
 
-    private final Set<Long> ids;
+    private final Set<BroadcastLease> leases;
     private final @Nullable BroadcastCapture outer;
     private volatile @Nullable Object cluster;
 
-    private BroadcastCapture(@Nullable Object cluster, Set<Long> ids, @Nullable BroadcastCapture outer) {
+    private BroadcastCapture(@Nullable Object cluster, Set<BroadcastLease> leases, @Nullable BroadcastCapture outer) {
         this.cluster = cluster;
-        this.ids = ids;
+        this.leases = leases;
         this.outer = outer;
     }
 
@@ -31,17 +33,24 @@ final class BroadcastCapture implements AutoCloseable {
         return capture;
     }
 
-    /** A handle is being encoded that needs these broadcasts. */
-    static void note(Object cluster, Collection<Long> ids) {
+    /** A handle is being encoded that needs these broadcasts. Returns whether anyone notes that. */
+    static boolean note(Object cluster, Collection<BroadcastLease> leases) {
         BroadcastCapture capture = CURRENT.get();
         if (capture != null && capture.cluster == cluster) {
-            capture.ids.addAll(ids);
+            capture.leases.addAll(leases);
+            return true;
         }
+        return false;
     }
 
-    /** The set that the ids are added to. */
-    Set<Long> ids() {
-        return ids;
+    /** The set that the leases are added to. */
+    Set<BroadcastLease> leases() {
+        return leases;
+    }
+
+    /** The stage, with the broadcasts that were noted so far. */
+    Stage addTo(Stage stage) {
+        return leases.isEmpty() ? stage : stage.withBroadcastLeases(leases);
     }
 
     @Override

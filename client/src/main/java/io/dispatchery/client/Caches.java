@@ -8,21 +8,21 @@ import io.dispatchery.client.plan.Fragment;
 import io.dispatchery.client.plan.Node;
 import io.dispatchery.client.plan.Planner;
 import io.dispatchery.client.plan.Snapshot;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.function.Supplier;
 
 /**
  * The cached datasets of a cluster. A cache is a retained stage that writes each partition as one segment, so core
- * places its readers, spills it, and computes again what is lost.
+ * places its readers, spills it, and computes again what is lost. It ends at the latest when its node is unreachable.
  */
 final class Caches {
-    private final Driver driver;
-    private final Map<Node<?>, Lease> leases = new HashMap<>();
+    private final Session session;
+    private final Map<Node<?>, Lease> leases = new WeakHashMap<>();
 
-    Caches(Driver driver) {
-        this.driver = driver;
+    Caches(Session session) {
+        this.session = session;
     }
 
     /** The stage that writes a cache, the loader of its classes, and what went into it. */
@@ -42,7 +42,8 @@ final class Caches {
         }
         Writer writer = plan.get();
         Stage stage = writer.stage();
-        leases.put(node, driver.retain(stage, writer.loader()));
+        Driver driver = session.driver();
+        leases.put(node, session.cleaner().closeWith(node, driver.retain(stage, writer.loader())));
         Fragment<T> reading = StoredRecords.read("cached", "the cache", stage);
         Snapshot.take(node, new Node.Stored<>(reading, writer.loader(), Set.of()), writer.parts(), driver);
     }

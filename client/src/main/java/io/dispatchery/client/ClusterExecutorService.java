@@ -7,11 +7,12 @@ import io.dispatchery.api.serializer.NotSerializable;
 import io.dispatchery.client.function.SerializableCallable;
 import io.dispatchery.client.function.SerializableRunnable;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
@@ -19,11 +20,11 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -31,14 +32,23 @@ import org.slf4j.LoggerFactory;
  * Runs each task as a job on the cluster. A task is copied when it is submitted, so the caller sees none of its changes,
  * and one that cannot travel is refused at once with {@link RejectedExecutionException}. A lambda travels if it is given
  * to this type and not to a plain {@link ExecutorService}. Shutting the service down leaves the cluster running.
+ *
+ * <p>As with any job, a task that throws or whose executor is lost is tried again.
  */
 @SuppressWarnings("FunctionalInterfaceClash") // The compiler picks the serializable overload, which is the point.
 @NotSerializable("A task cannot submit other tasks. Return what is left to do, and submit that from the driver")
 public final class ClusterExecutorService implements ExecutorService {
     private static final int FIRST_SWEEP = 32;
+    private static final String SHUT_DOWN = "this executor service was shut down";
+
+    /** How long {@link #shutdownNow} waits for executors that do not answer. Their tasks count as started. */
+    private static final Duration RECALL_PATIENCE = Duration.ofSeconds(10);
 
     private final Session session;
-    private final Set<Job<?>> running = new HashSet<>();
+
+    /** The jobs that may not have stopped, oldest first, each with what {@link #shutdownNow} returns for it. */
+    private final Map<Job<?>, Runnable> running = new LinkedHashMap<>();
+
     private final CountDownLatch terminated = new CountDownLatch(1);
     private int sweepAtSize = FIRST_SWEEP;
     private int admitting;
@@ -67,15 +77,24 @@ public final class ClusterExecutorService implements ExecutorService {
 
     @Override
     public <T> Job<T> submit(Callable<T> task) {
-        Job<T> job = admit(requireNonNull(task));
-        // A callback would wake a thread for each job. The caller who takes the answer is awake already.
-        job.whenSettled(() -> forget(job));
-        for (Job<?> older : dueForSweep()) {
-            if (older.isDone()) {
-                forget(older);
-            }
-        }
+        return sweepLater(call(task));
+    }
+
+    private <T> Job<T> call(Callable<T> task) {
+        return admit(task, results -> results.toList().get(0), new FutureTask<>(task));
+    }
+
+    /** A callback would wake a thread for each job. The caller who takes the answer is awake already. */
+    private <T> Job<T> sweepLater(Job<T> job) {
+        job.whenTaken(() -> forgetIfStopped(job));
+        dueForSweep().forEach(this::forgetIfStopped);
         return job;
+    }
+
+    private void forgetIfStopped(Job<?> job) {
+        if (job.isDone() && job.handle().whenStopped().isDone()) {
+            forget(job);
+        }
     }
 
     /** Jobs that failed, or whose answers nobody takes, are looked for whenever the set has doubled. */
@@ -84,26 +103,32 @@ public final class ClusterExecutorService implements ExecutorService {
             return List.of();
         }
         sweepAtSize = 2 * running.size();
-        return List.copyOf(running);
+        return List.copyOf(running.keySet());
     }
 
     @Override
     public Job<?> submit(Runnable task) {
-        return submit(callable(task, null));
+        return submit(task, null);
     }
 
+    /** The result stays on the driver, so the job gives that very object, with none of the task's changes. */
     @Override
-    public <T> Job<T> submit(Runnable task, T result) {
-        return submit(callable(task, result));
+    public <T> Job<T> submit(Runnable task, @Nullable T result) {
+        return sweepLater(run(task, result, new FutureTask<>(task, result)));
+    }
+
+    @SuppressWarnings("NullAway") // A result may be null.
+    private <T> Job<T> run(Runnable task, @Nullable T result, Runnable ifUnstarted) {
+        return admit(new Run(task), results -> result, ifUnstarted);
     }
 
     /** Nobody waits for the task, so its failure is logged. */
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback sees the outcome.
     public void execute(Runnable task) {
-        start(callable(task, null), ended -> {
+        Job<?> job = run(task, null, task);
+        watch(job, () -> {
             try {
-                ended.await();
+                job.await();
             } catch (DispatcheryException e) {
                 LoggerFactory.getLogger(ClusterExecutorService.class).warn("a task given to execute() failed", e);
             }
@@ -165,18 +190,44 @@ public final class ClusterExecutorService implements ExecutorService {
     public synchronized void shutdown() {
         if (!shutDown) {
             shutDown = true;
-            List.copyOf(running).forEach(job -> watch(job, () -> {}));
+            List.copyOf(running.keySet()).forEach(job -> watch(job, () -> {}));
         }
         checkTerminated();
     }
 
-    /** Cancels every task that has not ended. Tasks are not handed back, so the list is empty. */
+    /**
+     * Cancels the jobs of all tasks, interrupts those that run, and returns those that never started and now never will, oldest
+     * first. For that it waits to hear from the executors that were sent one. A task of {@link #execute} is returned as it was
+     * given, and any other as a new {@link FutureTask}. One that was cancelled before is left out.
+     */
     @Override
-    public synchronized List<Runnable> shutdownNow() {
-        shutdown();
-        cancelling = true;
-        List.copyOf(running).forEach(Job::cancel);
-        return List.of();
+    public List<Runnable> shutdownNow() {
+        Map<Job<?>, Runnable> all;
+        synchronized (this) {
+            all = new LinkedHashMap<>(running);
+            cancelling = true;
+            shutdown();
+        }
+        return takeBack(all);
+    }
+
+    /** All jobs are cancelled before any is killed, or a kill would free a slot for the next. */
+    private static List<Runnable> takeBack(Map<Job<?>, Runnable> tasks) {
+        List<Job<?>> cancelled = new ArrayList<>();
+        for (Job<?> job : tasks.keySet()) {
+            if (job.handle().cancel(false)) {
+                cancelled.add(job);
+            }
+        }
+        tasks.keySet().forEach(Job::cancel);
+        long start = System.nanoTime();
+        List<Runnable> unstarted = new ArrayList<>();
+        for (Job<?> job : cancelled) {
+            if (!job.handle().mayHaveStarted(RECALL_PATIENCE.minusNanos(System.nanoTime() - start))) {
+                unstarted.add(tasks.get(job));
+            }
+        }
+        return unstarted;
     }
 
     @Override
@@ -191,13 +242,8 @@ public final class ClusterExecutorService implements ExecutorService {
 
     @Override
     public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
-        return terminated.await(timeout, unit);
-    }
-
-    private <T> Job<T> start(Callable<T> task, Consumer<Job<T>> onEnd) {
-        Job<T> job = admit(task);
-        watch(job, () -> onEnd.accept(job));
-        return job;
+        long nanos = unit.toNanos(timeout);
+        return isTerminated() || terminated.await(nanos, TimeUnit.NANOSECONDS);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The job holds the outcome.
@@ -206,43 +252,48 @@ public final class ClusterExecutorService implements ExecutorService {
             try {
                 onEnd.run();
             } finally {
-                forget(job);
+                job.handle().whenStopped().thenRun(() -> forget(job));
             }
         });
     }
 
     /** Holds no lock while it submits, so that callers share the scheduler's turns and do not wait for them. */
-    private <T> Job<T> admit(Callable<T> task) {
+    private <R, T> Job<T> admit(Callable<R> task, Job.Answer<R, T> answer, Runnable ifUnstarted) {
         beginAdmission();
-        Job<T> job = null;
+        Job<T> job;
+        boolean late;
         try {
-            job = session.call(task, JobOptions.defaults());
-            return job;
+            job = session.call(task, JobOptions.defaults(), answer);
+            late = add(job, ifUnstarted);
         } catch (DispatcheryException e) {
             throw new RejectedExecutionException(e.getMessage(), e);
         } finally {
-            endAdmission(job);
+            endAdmission();
         }
+        if (late && !takeBack(Map.of(job, ifUnstarted)).isEmpty()) {
+            throw new RejectedExecutionException(SHUT_DOWN);
+        }
+        return job;
     }
 
     private synchronized void beginAdmission() {
         if (shutDown) {
-            throw new RejectedExecutionException("this executor service was shut down");
+            throw new RejectedExecutionException(SHUT_DOWN);
         }
         admitting++;
     }
 
-    private synchronized void endAdmission(@Nullable Job<?> job) {
-        admitting--;
-        if (job != null) {
-            running.add(job);
-            if (shutDown) {
-                watch(job, () -> {});
-            }
-            if (cancelling) {
-                job.cancel();
-            }
+    /** Returns whether {@link #shutdownNow} came first, and so has missed the job. */
+    private synchronized boolean add(Job<?> job, Runnable ifUnstarted) {
+        running.put(job, ifUnstarted);
+        if (shutDown) {
+            watch(job, () -> {});
         }
+        return cancelling;
+    }
+
+    private synchronized void endAdmission() {
+        admitting--;
         checkTerminated();
     }
 
@@ -258,19 +309,19 @@ public final class ClusterExecutorService implements ExecutorService {
         }
     }
 
-    private static <T> Callable<T> callable(Runnable task, @Nullable T result) {
-        if (requireNonNull(task) instanceof Future) {
-            throw new RejectedExecutionException(task.getClass().getName() + " is a future, and its copy on an executor"
-                    + " could not complete it; use submit(...).toCompletableFuture()");
+    record Run(Runnable task) implements Callable<@Nullable Void>, Serializable {
+        Run {
+            if (requireNonNull(task) instanceof Future) {
+                throw new RejectedExecutionException(
+                        task.getClass().getName() + " is a future, and its copy on an executor"
+                                + " could not complete it; use submit(...).toCompletableFuture()");
+            }
         }
-        return new Run<>(task, result);
-    }
 
-    record Run<T>(Runnable task, @Nullable T result) implements Callable<T>, Serializable {
         @Override
-        public @Nullable T call() {
+        public @Nullable Void call() {
             task.run();
-            return result;
+            return null;
         }
     }
 
@@ -286,8 +337,10 @@ public final class ClusterExecutorService implements ExecutorService {
         }
 
         void startAll(Collection<? extends Callable<T>> tasks) {
-            for (Callable<T> task : tasks) {
-                jobs.add(start(requireNonNull(task), ended::add));
+            for (Callable<T> task : List.copyOf(tasks)) {
+                Job<T> job = call(task);
+                jobs.add(job);
+                watch(job, () -> ended.add(job));
             }
         }
 

@@ -30,9 +30,11 @@ final class CountingDriver implements Driver {
     public JobHandle submit(JobSpec job) {
         ClassLoader named = job.classLoader();
         Serializer serializer = named != null ? driver.serializer(named) : driver.serializer();
-        CountingHandle handle = new CountingHandle(driver.submit(job), serializer, accumulators);
+        // Updates under the host's own ids must stay in later results, until it acknowledges them itself.
+        SettlingHandle handle =
+                new SettlingHandle(driver.submit(job), result -> accumulators.countOwn(result.updates(), serializer));
         if (accumulators.anyMade()) {
-            handle.countWhenDone();
+            handle.settleWhenDone();
         }
         return handle;
     }

@@ -217,7 +217,7 @@ public sealed class Dataset<T> permits PairDataset {
     }
 
     /**
-     * Keeps each partition on the executors once a job has computed it, until {@link #uncache}. The functions that lead
+     * Keeps each partition on the executors once a job has computed it, until {@link #uncache}, or until neither it nor a dataset or job that was made from it is reachable. The functions that lead
      * to it are captured now. Returns this dataset.
      */
     public Dataset<T> cache() {

@@ -153,7 +153,7 @@ public final class Dispatchery implements AutoCloseable {
         Node.Stored<T> records = LoaderSearch.from(driver.jobClassLoader(), loader -> {
             try (BroadcastCapture capture = session.captureBroadcasts()) {
                 Fragment<T> encoded = Elements.capture(elements, partitions, driver.serializer(loader));
-                return new Node.Stored<>(encoded, loader, Set.copyOf(capture.ids()));
+                return new Node.Stored<>(encoded, loader, Set.copyOf(capture.leases()));
             }
         });
         return new Dataset<>(session, Node.of(records), JobOptions.defaults());
@@ -199,7 +199,7 @@ public final class Dispatchery implements AutoCloseable {
         return session.stages().read(stage, requireNonNull(type), session);
     }
 
-    /** Offers tasks the value as it is now, until the handle is closed. */
+    /** Offers tasks the value as it is now, until the handle is closed, or unreachable and not needed. */
     public <T> Broadcast<T> broadcast(T value) {
         return session.broadcast(value);
     }

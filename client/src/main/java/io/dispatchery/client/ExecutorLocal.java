@@ -10,7 +10,7 @@ import java.io.Serializable;
 
 /**
  * A resource that each executor makes for itself, such as a model or a connection pool. Functions capture this handle.
- * The executor's tasks share the resource, also at the same time, so it has to be thread-safe.
+ * The executor's tasks share the resource, also at the same time, so it has to be thread-safe. A handle that is unreachable is closed, as a {@link Broadcast} is.
  */
 public final class ExecutorLocal<T> implements Serializable, AutoCloseable {
     private static final long serialVersionUID = 1;

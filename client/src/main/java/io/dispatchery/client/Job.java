@@ -1,7 +1,6 @@
 package io.dispatchery.client;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.job.JobFailedException;
@@ -10,7 +9,7 @@ import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.serializer.NotSerializable;
 import io.dispatchery.api.serializer.Serializer;
-import java.util.concurrent.CancellationException;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -24,25 +23,22 @@ import org.jspecify.annotations.Nullable;
  */
 @NotSerializable("A job cannot be used inside a task. Get its result first, and capture that")
 public final class Job<T> implements Future<T> {
-    private final JobHandle handle;
-    private final Serializer serializer;
+    /** How long {@code cancel(false)} waits for an executor that does not answer. */
+    private static final Duration RECALL_PATIENCE = Duration.ofSeconds(1);
+
+    private final SettlingHandle handle;
     private final Session session;
     private final String name;
     private final ClassLoader loader;
-    private final Answer<?, T> answer;
-    private final Object lock = new Object();
-    private boolean settled;
-    private volatile @Nullable Runnable onSettled;
-    private @Nullable T value;
-    private @Nullable JobFailedException failure;
+    private final Answering<T> answering;
+    private volatile @Nullable Runnable onTaken;
 
     Job(JobHandle handle, JobSpec spec, Session session, Answer<?, T> answer) {
-        this.handle = handle;
-        this.serializer = session.serializer(spec);
+        this.answering = new Answering<>(answer, session.serializer(spec), session.accumulators());
+        this.handle = new SettlingHandle(handle, answering);
         this.session = session;
         this.name = spec.name();
         this.loader = requireNonNull(spec.classLoader());
-        this.answer = answer;
     }
 
     /** The id that events and the console show. */
@@ -55,15 +51,27 @@ public final class Job<T> implements Future<T> {
         return handle.explain();
     }
 
-    /** Kills the job's attempts, whatever the argument, and returns at once. */
+    /**
+     * Starts and retries no more of the job's tasks. With {@code true}, kills those that run and returns at once. With {@code
+     * false}, lets them finish and drops their results; if a task is on its way to an executor, this waits up to a second to
+     * hear that it was stopped or had started.
+     */
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
-        return handle.cancel(true);
+        boolean cancelled = handle.cancel(mayInterruptIfRunning);
+        if (cancelled && !mayInterruptIfRunning) {
+            var unused = handle.mayHaveStarted(RECALL_PATIENCE);
+        }
+        return cancelled;
     }
 
-    /** Kills the job's attempts and returns at once. Returns false if the job had ended. */
+    /** As {@code cancel(true)}, but it also kills the tasks that an earlier {@code cancel(false)} let run. */
     public boolean cancel() {
-        return cancel(true);
+        boolean cancelled = handle.cancel(true);
+        if (!cancelled) {
+            handle.kill();
+        }
+        return cancelled;
     }
 
     @Override
@@ -74,24 +82,15 @@ public final class Job<T> implements Future<T> {
     /** Once this is true, the accumulators include the job's updates. */
     @Override
     public boolean isDone() {
-        if (!handle.isDone()) {
-            return false;
-        }
-        try {
-            settle(handle.get());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        } catch (ExecutionException | CancellationException e) {
-            // A job with no answer has no updates either.
-        }
-        return true;
+        return handle.isDone();
     }
 
     @Override
     public T get() throws InterruptedException, ExecutionException {
         try {
-            return valueOf(handle.get());
-        } catch (ExecutionException | JobFailedException e) {
+            handle.get();
+            return take();
+        } catch (ExecutionException e) {
             throw JobErrors.forFuture(e);
         }
     }
@@ -99,8 +98,9 @@ public final class Job<T> implements Future<T> {
     @Override
     public T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
         try {
-            return valueOf(handle.get(timeout, unit));
-        } catch (ExecutionException | JobFailedException e) {
+            handle.get(timeout, unit);
+            return take();
+        } catch (ExecutionException e) {
             throw JobErrors.forFuture(e);
         }
     }
@@ -110,21 +110,17 @@ public final class Job<T> implements Future<T> {
     public CompletableFuture<T> toCompletableFuture() {
         CompletableFuture<T> future = new CompletableFuture<>();
         handle.toCompletableFuture().whenComplete((result, problem) -> {
-            try {
-                if (handle.isCancelled()) {
-                    future.cancel(true);
-                } else if (problem != null) {
-                    future.completeExceptionally(JobErrors.forCompletableFuture(problem));
-                } else {
-                    future.complete(valueOf(result));
-                }
-            } catch (JobFailedException e) {
-                future.completeExceptionally(requireNonNullElse(e.getCause(), e));
+            if (handle.isCancelled()) {
+                future.cancel(true);
+            } else if (problem != null) {
+                future.completeExceptionally(JobErrors.forCompletableFuture(problem));
+            } else {
+                future.complete(take());
             }
         });
         future.whenComplete((ignored, problem) -> {
             if (future.isCancelled()) {
-                cancel();
+                cancel(true);
             }
         });
         return future;
@@ -138,7 +134,8 @@ public final class Job<T> implements Future<T> {
     /** Waits as a blocking action does: an interrupt cancels the job, and a failure is unchecked. */
     T await() {
         try {
-            return valueOf(handle.get());
+            handle.get();
+            return take();
         } catch (ExecutionException e) {
             throw JobErrors.forAction(e);
         } catch (InterruptedException e) {
@@ -148,52 +145,42 @@ public final class Job<T> implements Future<T> {
         }
     }
 
-    /** The action runs on each thread that finds that the job has succeeded. */
-    void whenSettled(Runnable action) {
-        onSettled = action;
+    SettlingHandle handle() {
+        return handle;
     }
 
-    /** Counts the job's accumulator updates when it ends, even if nobody asks for its answer. */
-    @SuppressWarnings("FutureReturnValueIgnored") // Failures are kept for whoever asks for the answer.
-    void settleWhenDone() {
-        handle.toCompletableFuture().thenAccept(this::settle);
+    /** The action runs on each thread that takes the answer. */
+    void whenTaken(Runnable action) {
+        onTaken = action;
     }
 
     @SuppressWarnings("NullAway") // An answer may be null.
-    private T valueOf(JobResult result) {
-        settle(result);
-        if (failure != null) {
-            throw failure;
-        }
-        return value;
-    }
-
-    /** Runs the driver's part of the job, once, on the first thread that needs it. */
-    private void settle(JobResult result) {
-        settleOnce(result);
-        Runnable action = onSettled;
+    private T take() {
+        Runnable action = onTaken;
         if (action != null) {
             action.run();
         }
+        return answering.value;
     }
 
-    private void settleOnce(JobResult result) {
-        synchronized (lock) {
-            if (settled) {
-                return;
-            }
-            try {
-                T computed = answer.of(new Results<>(result.results(), serializer));
-                session.accumulators().count(result.updates(), serializer);
-                handle.acknowledgeUpdates();
-                value = computed;
-            } catch (JobFailedException e) {
-                failure = e;
-            } catch (Throwable e) {
-                failure = failedOnDriver(id(), e);
-            }
-            // A caller that has no stack left even for the failure leaves the job to the next one.
-            settled = true;
+    /** Makes the answer, and counts the accumulator updates. The handle's lock guards it. */
+    private static final class Answering<T> implements SettlingHandle.Settlement {
+        private final Answer<?, T> answer;
+        private final Serializer serializer;
+        private final Accumulators accumulators;
+        private @Nullable T value;
+
+        Answering(Answer<?, T> answer, Serializer serializer, Accumulators accumulators) {
+            this.answer = answer;
+            this.serializer = serializer;
+            this.accumulators = accumulators;
+        }
+
+        @Override
+        public boolean settle(JobResult result) throws Exception {
+            value = answer.of(new Results<>(result.results(), serializer));
+            accumulators.count(result.updates(), serializer);
+            return true;
         }
     }
 

@@ -28,6 +28,9 @@ final class JobSequence implements JobHandle {
 
     private volatile @Nullable JobHandle latest;
 
+    /** Whether running tasks are left to finish, so that the cleaning up must wait for them. */
+    private volatile boolean gentle;
+
     /** The driver's part. Its methods are called one at a time, on threads that may block. */
     interface Steps {
         /** The job that follows one that has succeeded, or null if that was the last. */
@@ -59,11 +62,13 @@ final class JobSequence implements JobHandle {
         JobHandle handle = driver.submit(job);
         latest = handle;
         if (ending.get()) {
-            handle.cancel(true);
+            handle.cancel(!gentle);
         }
         handle.toCompletableFuture().whenComplete((result, problem) -> {
             if (problem == null) {
                 goOn(result);
+            } else if (gentle) {
+                handle.whenStopped().thenRun(() -> fail(problem));
             } else {
                 fail(problem);
             }
@@ -115,9 +120,16 @@ final class JobSequence implements JobHandle {
         if (!ending.compareAndSet(false, true)) {
             return false;
         }
+        gentle = !mayInterruptIfRunning;
         outcome.cancel(true);
-        latest().cancel(true);
+        latest().cancel(mayInterruptIfRunning);
         return true;
+    }
+
+    @Override
+    public void kill() {
+        cancel(true);
+        latest().kill();
     }
 
     @Override

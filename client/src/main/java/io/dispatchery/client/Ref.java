@@ -144,13 +144,16 @@ public final class Ref<T> implements Future<T>, AutoCloseable {
     }
 
     /**
-     * Closes a ref that is not done, and returns false for any other. Its attempt is killed whatever the argument, unless
-     * another ref waits for it.
+     * Closes a ref that is not done, and returns false for any other. Unless another ref waits for it, its function is not started
+     * or retried, and is killed only if the argument is true.
      */
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
         if (!node.ended().cancel(false)) {
             return false;
+        }
+        if (!mayInterruptIfRunning) {
+            node.forbidKill();
         }
         close();
         return true;

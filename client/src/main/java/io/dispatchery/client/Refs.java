@@ -63,9 +63,7 @@ final class Refs {
             Object code = requireNonNull(function.function());
             try (BroadcastCapture capture = session.captureBroadcasts()) {
                 Stage stage = ValueTask.stage(function, session.driver().serializer(loader));
-                if (!capture.ids().isEmpty()) {
-                    stage = stage.withBroadcasts(capture.ids());
-                }
+                stage = capture.addTo(stage);
                 stage = stage.named(requireNonNullElse(options.name(), FunctionNames.of(code)))
                         .withCodeId(code.getClass().hashCode());
                 return options.spec(stage.withNeeds(options.needs()), loader);
@@ -79,7 +77,7 @@ final class Refs {
         Serializer serializer = driver.serializer(loader);
         RefNode node = new RefNode(name);
         Ref<T> ref = new Ref<>(graph, node, serializer);
-        Promise promise = graph.promise(node, loader, job::cancel, job::explain);
+        Promise promise = graph.promise(node, loader, () -> job.handle().cancel(node.mayKill()), job::explain);
         graph.add(node, ref, promise, List.of());
         job.toCompletableFuture().whenComplete((answer, problem) -> {
             try {

@@ -21,7 +21,7 @@ final class Session {
     private final Driver driver;
     private final Accumulators accumulators;
     private final Caches caches;
-    private volatile boolean hasBroadcasts;
+    private volatile @Nullable Broadcasts broadcasts;
     private @Nullable Driver forHost;
     private @Nullable TransferEndpoint transfers;
     private @Nullable StageDatasets stages;
@@ -32,7 +32,7 @@ final class Session {
     Session(Driver driver) {
         this.driver = driver;
         this.accumulators = new Accumulators(driver);
-        this.caches = new Caches(driver);
+        this.caches = new Caches(this);
     }
 
     Driver driver() {
@@ -107,13 +107,22 @@ final class Session {
     }
 
     <T> Broadcast<T> broadcast(T value) {
-        hasBroadcasts = true;
-        return new Broadcast<>(value, driver);
+        return new Broadcast<>(value, driver, broadcasts());
+    }
+
+    private synchronized Broadcasts broadcasts() {
+        Broadcasts known = broadcasts;
+        if (known == null) {
+            known = new Broadcasts(cleaner());
+            accumulators.reportWrittenHandlesTo(known);
+            broadcasts = known;
+        }
+        return known;
     }
 
     /** Starts to note the broadcasts of this cluster whose handles this thread encodes. */
     BroadcastCapture captureBroadcasts() {
-        return hasBroadcasts ? BroadcastCapture.begin(driver) : BroadcastCapture.NONE;
+        return broadcasts != null ? BroadcastCapture.begin(driver) : BroadcastCapture.NONE;
     }
 
     /**
@@ -140,7 +149,7 @@ final class Session {
 
     private <T> Planned<T> planWith(ClassLoader loader, JobOptions options, Function<Planner, T> plan) {
         try (BroadcastCapture capture = captureBroadcasts()) {
-            Planner planner = new Planner(loader, driver.serializer(loader), options.needs(), capture.ids());
+            Planner planner = new Planner(loader, driver.serializer(loader), options.needs(), capture.leases());
             return new Planned<>(plan.apply(planner), planner.otherLoader());
         }
     }
@@ -172,7 +181,7 @@ final class Session {
 
     private <T> Job<T> settledWhenDone(Job<T> job) {
         if (accumulators.anyMade()) {
-            job.settleWhenDone();
+            job.handle().settleWhenDone();
         }
         return job;
     }
@@ -183,10 +192,14 @@ final class Session {
 
     /** Starts a job of one task. */
     <T> Job<T> call(Callable<T> callable, JobOptions options) {
+        return call(callable, options, (Results<T> results) -> results.toList().get(0));
+    }
+
+    <R, T> Job<T> call(Callable<R> callable, JobOptions options, Job.Answer<R, T> answer) {
         ClassLoader named = options.classLoader();
         Call call = new Call(this, callable, options);
         JobSpec spec = named != null ? call.apply(named) : LoaderSearch.from(driver.jobClassLoader(), call);
-        return start(spec, (Results<T> results) -> results.toList().get(0));
+        return start(spec, answer);
     }
 
     /** No lambda, since one that captures is slow to make until the optimizing compiler has come to it. */
@@ -196,10 +209,8 @@ final class Session {
         public JobSpec apply(ClassLoader loader) {
             try (BroadcastCapture capture = session.captureBroadcasts()) {
                 Stage stage = ResultTask.stage(new Actions.Call(callable), 1, session.driver.serializer(loader));
-                if (!capture.ids().isEmpty()) {
-                    stage = stage.withBroadcasts(capture.ids());
-                }
-                Object code = callable instanceof ClusterExecutorService.Run<?> run ? run.task() : callable;
+                stage = capture.addTo(stage);
+                Object code = callable instanceof ClusterExecutorService.Run run ? run.task() : callable;
                 stage = stage.named("submit").withCodeId(code.getClass().hashCode());
                 return options.spec(stage.withNeeds(options.needs()), loader);
             }

@@ -49,7 +49,8 @@ final class Sorts {
 
     /** Returns the comparator, or refuses it with the way to write one that can travel. */
     static <T> Comparator<T> requireSerializable(Session session, Comparator<T> order) {
-        try {
+        // A broadcast whose handle is encoded unnoted would stay until it is closed.
+        try (BroadcastCapture ignored = session.captureBroadcasts()) {
             var unused = LoaderSearch.from(
                     session.driver().jobClassLoader(),
                     loader -> session.driver().serializer(loader).serialize(order));

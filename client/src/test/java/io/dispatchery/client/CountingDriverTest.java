@@ -154,7 +154,7 @@ class CountingDriverTest extends OnLocalCluster {
     void noMethodFallsBackOnTheDefaultOfItsInterface() {
         assertThat(Driver.class.getMethods()).anyMatch(Method::isDefault);
         assertThat(CountingDriver.class.getMethods()).noneMatch(Method::isDefault);
-        assertThat(CountingHandle.class.getMethods())
+        assertThat(SettlingHandle.class.getMethods())
                 .noneMatch(method -> method.getDeclaringClass() == JobHandle.class);
     }
 }

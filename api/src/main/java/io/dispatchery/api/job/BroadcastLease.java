@@ -11,4 +11,9 @@ public interface BroadcastLease extends Lease {
     default void whenFreed(Runnable step) {
         throw new UnsupportedOperationException();
     }
+
+    /** The length of the encoded value, or zero if that is not known. */
+    default long bytes() {
+        return 0;
+    }
 }

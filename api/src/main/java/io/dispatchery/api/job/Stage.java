@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,7 @@ public final class Stage {
         private List<Input> inputs = List.of();
         private Needs needs = Needs.ONE_CORE;
         private Set<Long> broadcasts = Set.of();
+        private Set<BroadcastLease> leases = Set.of();
         private long codeId;
         private long firstInputBytes;
         private List<List<String>> hosts = List.of();
@@ -53,6 +55,7 @@ public final class Stage {
             copy.inputs = inputs;
             copy.needs = needs;
             copy.broadcasts = broadcasts;
+            copy.leases = leases;
             copy.codeId = codeId;
             copy.firstInputBytes = firstInputBytes;
             copy.hosts = hosts;
@@ -137,6 +140,14 @@ public final class Stage {
     public Stage withBroadcasts(Set<Long> ids) {
         Values next = values.copy();
         next.broadcasts = Set.copyOf(ids);
+        return new Stage(next);
+    }
+
+    /** As {@link #withBroadcasts}, and the copy keeps the leases reachable, for a host that closes unreachable ones. */
+    public Stage withBroadcastLeases(Set<? extends BroadcastLease> leases) {
+        Values next = values.copy();
+        next.leases = Set.copyOf(leases);
+        next.broadcasts = next.leases.stream().map(BroadcastLease::id).collect(Collectors.toUnmodifiableSet());
         return new Stage(next);
     }
 

@@ -109,7 +109,7 @@ final class Computation implements Work, GraphJobs.Observer {
     public void cancel() {
         JobHandle running = job;
         if (running != null) {
-            running.cancel(true);
+            running.cancel(requireNonNull(node).mayKill());
         }
         if (lease != null) {
             lease.close();

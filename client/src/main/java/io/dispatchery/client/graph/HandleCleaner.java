@@ -1,6 +1,7 @@
 package io.dispatchery.client.graph;
 
 import io.dispatchery.api.job.Driver;
+import io.dispatchery.api.job.Lease;
 import io.dispatchery.api.plugin.DaemonThreads;
 import io.dispatchery.api.settings.StandardSettings;
 import java.lang.ref.PhantomReference;
@@ -9,6 +10,7 @@ import java.lang.ref.ReferenceQueue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,9 @@ public final class HandleCleaner implements AutoCloseable {
 
     /** The collections that this asks for take at most one part in this many of the time. */
     private static final int TIME_PER_COLLECTION = 20;
+
+    /** Once this many handles keep something of unknown size, a collection is due. */
+    private static final int UNKNOWNS_TO_COLLECT = 8;
 
     private final ClassLoader loader;
     private final long leastBytesToCollect;
@@ -67,6 +72,32 @@ public final class HandleCleaner implements AutoCloseable {
         } finally {
             Reference.reachabilityFence(handle);
         }
+    }
+
+    /**
+     * A lease that closes this one, and that closes by itself once the handle is unreachable.
+     *
+     * @param bytes what the lease keeps outside the driver's heap
+     */
+    public Lease closeWith(Object handle, Lease lease, long bytes) {
+        AtomicBoolean closed = new AtomicBoolean();
+        Runnable free = () -> {
+            if (!closed.getAndSet(true)) {
+                addRemoteBytes(-bytes);
+                lease.close();
+            }
+        };
+        addRemoteBytes(bytes);
+        Watch watch = watch(handle, free);
+        return () -> {
+            watch.cancel();
+            free.run();
+        };
+    }
+
+    /** As {@link #closeWith(Object, Lease, long)}, for a lease that may keep much. */
+    public Lease closeWith(Object handle, Lease lease) {
+        return closeWith(handle, lease, leastBytesToCollect / UNKNOWNS_TO_COLLECT);
     }
 
     /** Handles keep this many more bytes outside the driver's heap, or fewer. */

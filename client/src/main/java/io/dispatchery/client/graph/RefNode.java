@@ -23,6 +23,7 @@ public final class RefNode {
     private final String name;
     private final CompletableFuture<Outcome> ended = new CompletableFuture<>();
 
+    private volatile boolean mayKill = true;
     private State state = State.WAITING;
     private @Nullable WeakReference<Object> handle;
 
@@ -45,6 +46,15 @@ public final class RefNode {
     /** Completes on the scheduler's loop. Its handle may cancel it, which does nothing to the node. */
     public CompletableFuture<Outcome> ended() {
         return ended;
+    }
+
+    /** If the node's work is cancelled, what has started may finish. */
+    public void forbidKill() {
+        mayKill = false;
+    }
+
+    public boolean mayKill() {
+        return mayKill;
     }
 
     State state() {

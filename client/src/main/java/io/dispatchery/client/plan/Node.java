@@ -1,6 +1,7 @@
 package io.dispatchery.client.plan;
 
 import io.dispatchery.api.DispatcheryException;
+import io.dispatchery.api.job.BroadcastLease;
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
 import java.util.List;
@@ -34,7 +35,8 @@ public final class Node<T> {
     }
 
     /** Records that are encoded already, with the classes of this loader and handles of these broadcasts. */
-    public record Stored<T>(Fragment<T> fragment, ClassLoader loader, Set<Long> broadcasts) implements Recipe<T> {
+    public record Stored<T>(Fragment<T> fragment, ClassLoader loader, Set<BroadcastLease> broadcasts)
+            implements Recipe<T> {
         @Override
         public Fragment<T> plan(Planner planner) {
             return planner.read(this);

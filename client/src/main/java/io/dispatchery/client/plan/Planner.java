@@ -2,6 +2,7 @@ package io.dispatchery.client.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dispatchery.api.job.BroadcastLease;
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.serializer.Serializer;
@@ -20,7 +21,7 @@ public final class Planner {
     private final ClassLoader loader;
     private final Serializer serializer;
     private final Needs needs;
-    private final Set<Long> broadcasts;
+    private final Set<BroadcastLease> broadcasts;
     private final IdentityHashMap<Node<?>, Fragment<?>> planned = new IdentityHashMap<>(4);
     private @Nullable ClassLoader otherLoader;
     private Snapshot.@Nullable Parts parts;
@@ -37,9 +38,9 @@ public final class Planner {
 
     /**
      * @param serializer the one for that loader
-     * @param broadcasts gains the id of each broadcast whose handle is encoded; the next stage takes them out
+     * @param broadcasts gains the lease of each broadcast whose handle is encoded; the next stage takes them out
      */
-    public Planner(ClassLoader loader, Serializer serializer, Needs needs, Set<Long> broadcasts) {
+    public Planner(ClassLoader loader, Serializer serializer, Needs needs, Set<BroadcastLease> broadcasts) {
         this.loader = loader;
         this.serializer = serializer;
         this.needs = needs;
@@ -116,7 +117,7 @@ public final class Planner {
         }
         // Any stage of the plan may name them, since the job or the cache needs all its stages for equally long.
         if (!broadcasts.isEmpty()) {
-            stage = stage.withBroadcasts(broadcasts);
+            stage = stage.withBroadcastLeases(broadcasts);
             broadcasts.clear();
         }
         List<List<Blob>> arguments = fragment.arguments();
@@ -197,6 +198,10 @@ public final class Planner {
                 planned.put(path.pop(), read(snapshot.records()));
                 if (parts != null) {
                     parts.sources.add(snapshot);
+                } else {
+                    // A job keeps the caches that it reads. A cache does not, or an iteration would keep all its
+                    // rounds.
+                    keep(node);
                 }
             } else if (!pushUnplannedParents(recipe, path)) {
                 current = node;

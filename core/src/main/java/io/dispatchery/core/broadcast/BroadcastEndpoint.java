@@ -1,5 +1,7 @@
 package io.dispatchery.core.broadcast;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.api.bytes.Spool;
@@ -43,6 +45,11 @@ public final class BroadcastEndpoint implements RpcEndpoint<byte[]> {
         values.put(id, value);
         open.add(id);
         return id;
+    }
+
+    /** The length of a value that is open. */
+    public long bytes(long id) {
+        return requireNonNull(values.get(id)).size();
     }
 
     boolean isOpen(long id) {

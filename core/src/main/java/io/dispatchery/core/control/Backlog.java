@@ -56,7 +56,8 @@ final class Backlog {
         clear();
     }
 
-    void kill(Set<Long> ids, Consumer<Outcome> report) {
+    /** Takes out these attempts, and reports each with this ending. */
+    void remove(Set<Long> ids, Ending ending, Consumer<Outcome> report) {
         List<Range> before = List.copyOf(ranges);
         clear();
         for (Range range : before) {
@@ -65,7 +66,7 @@ final class Backlog {
                 if (ids.contains(range.idAt(index))) {
                     add(range.launch, keptFrom, index);
                     keptFrom = index + 1;
-                    report.accept(Outcome.unstarted(range.idAt(index), 1, new Ending.Killed()));
+                    report.accept(Outcome.unstarted(range.idAt(index), 1, ending));
                 }
             }
             add(range.launch, keptFrom, range.to);

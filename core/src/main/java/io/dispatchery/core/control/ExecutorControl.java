@@ -18,6 +18,7 @@ import io.dispatchery.core.protocol.Message.Heartbeat;
 import io.dispatchery.core.protocol.Message.KillTask;
 import io.dispatchery.core.protocol.Message.LaunchTask;
 import io.dispatchery.core.protocol.Message.Overdue;
+import io.dispatchery.core.protocol.Message.RecallTask;
 import io.dispatchery.core.protocol.Message.RegisterExecutor;
 import io.dispatchery.core.protocol.Message.RegisterExecutorFailed;
 import io.dispatchery.core.protocol.Message.RegisteredExecutor;
@@ -29,6 +30,7 @@ import io.dispatchery.core.protocol.Message.ReleaseStage;
 import io.dispatchery.core.protocol.Message.RemoveBlock;
 import io.dispatchery.core.protocol.Message.StopExecutor;
 import io.dispatchery.core.protocol.Message.Suspension;
+import io.dispatchery.core.protocol.Message.TaskStarted;
 import io.dispatchery.core.protocol.Outcome;
 import io.dispatchery.core.protocol.Pacing;
 import io.dispatchery.core.settings.ExecutorSettings;
@@ -56,6 +58,7 @@ public final class ExecutorControl {
     private final Backlog queued = new Backlog();
     private final List<Assignment> running = new ArrayList<>();
     private final Set<Long> toKill = new HashSet<>();
+    private final Set<Long> toRecall = new HashSet<>();
     private final Reports reports;
 
     /** The suspended attempts that want their cores back, oldest first, with what tells each that it has them. */
@@ -120,6 +123,8 @@ public final class ExecutorControl {
             gangs.put(gang.stageId(), gang.hosts());
         } else if (message instanceof KillTask kill) {
             toKill.add(kill.attemptId());
+        } else if (message instanceof RecallTask recall) {
+            toRecall.add(recall.attemptId());
         } else if (message instanceof RemoveBlock remove) {
             effects.removeBlock(remove.block());
         } else if (message instanceof CopyBlocks copy) {
@@ -292,6 +297,9 @@ public final class ExecutorControl {
         if (stopped) {
             return;
         }
+        if (!toRecall.isEmpty()) {
+            recall();
+        }
         if (!toKill.isEmpty()) {
             kill();
         }
@@ -303,8 +311,19 @@ public final class ExecutorControl {
         }
     }
 
+    private void recall() {
+        queued.remove(toRecall, new Ending.Returned(), reports::addUnstarted);
+        for (Assignment attempt : running) {
+            if (toRecall.contains(attempt.attemptId()) && !handleOf(attempt).recall()) {
+                effects.send(new TaskStarted(attempt.attemptId()));
+            }
+        }
+        toRecall.clear();
+        reports.stopHolding();
+    }
+
     private void kill() {
-        queued.kill(toKill, reports::addUnstarted);
+        queued.remove(toKill, new Ending.Killed(), reports::addUnstarted);
         for (Assignment attempt : running) {
             if (toKill.contains(attempt.attemptId())) {
                 handleOf(attempt).kill();

@@ -6,5 +6,10 @@ import io.dispatchery.api.metrics.Measurements;
 public interface RunningAttempt {
     void kill();
 
+    /** Returns false if the task has been called. Otherwise it never is, and the attempt ends as one that was given back. */
+    default boolean recall() {
+        return false;
+    }
+
     Measurements measure();
 }

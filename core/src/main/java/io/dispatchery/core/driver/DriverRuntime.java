@@ -107,6 +107,7 @@ public final class DriverRuntime implements Driver, AutoCloseable {
     private BroadcastLease offer(Consumer<Spool> encoder) {
         parts.admit();
         long id = parts.broadcasts.add(encoder);
+        long bytes = parts.broadcasts.bytes(id);
         return new BroadcastLease() {
             @Override
             public long id() {
@@ -116,6 +117,11 @@ public final class DriverRuntime implements Driver, AutoCloseable {
             @Override
             public void whenFreed(Runnable step) {
                 scheduler.execute(() -> parts.broadcastUses.whenRemoved(id, () -> scheduler.execute(step)));
+            }
+
+            @Override
+            public long bytes() {
+                return bytes;
             }
 
             @Override

@@ -2,6 +2,7 @@ package io.dispatchery.core.driver;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.job.AttemptTimeoutException;
 import io.dispatchery.api.job.JobFailedException;
@@ -11,6 +12,7 @@ import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.scheduler.environment.JobFailure;
 import io.dispatchery.core.scheduler.environment.JobObserver;
+import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -30,6 +32,11 @@ final class SubmittedJob implements JobHandle, JobObserver {
 
     /** Never handed out, so nothing but waking and handing off depends on it. */
     private final CompletableFuture<End> end = new CompletableFuture<>();
+
+    /** As {@link #end}. The first is false if the job has stopped and none of its attempts started. */
+    private final CompletableFuture<Boolean> started = new CompletableFuture<>();
+
+    private final CompletableFuture<Void> stopped = new CompletableFuture<>();
 
     /** Only the loop touches this. */
     private @Nullable Runnable onOver;
@@ -57,17 +64,12 @@ final class SubmittedJob implements JobHandle, JobObserver {
         this.callbacks = callbacks;
     }
 
-    /** Has the action run once, on the loop, when the scheduler has ended the job. To be called on the loop. */
+    /** Has the action run once, on the loop, when the job has stopped. To be called on the loop. */
     void whenOver(Runnable action) {
         onOver = action;
     }
 
     private void finish(End how) {
-        Runnable action = onOver;
-        onOver = null;
-        if (action != null) {
-            action.run();
-        }
         end.complete(how);
         if (onEnd != null) {
             scheduler.execute(new Notice(onEnd, end.join().result));
@@ -101,6 +103,22 @@ final class SubmittedJob implements JobHandle, JobObserver {
     }
 
     @Override
+    public void started() {
+        started.complete(true);
+    }
+
+    @Override
+    public void stopped() {
+        Runnable action = onOver;
+        onOver = null;
+        if (action != null) {
+            action.run();
+        }
+        started.complete(false);
+        stopped.complete(null);
+    }
+
+    @Override
     public long id() {
         return id;
     }
@@ -128,9 +146,33 @@ final class SubmittedJob implements JobHandle, JobObserver {
     public boolean cancel(boolean mayInterruptIfRunning) {
         boolean first = end.complete(End.CANCELLED);
         if (first) {
-            scheduler.post("cancellation of job", id, state -> state.cancel(id));
+            scheduler.post(
+                    "cancellation of job",
+                    id,
+                    mayInterruptIfRunning ? state -> state.cancel(id) : state -> state.cancelGently(id));
         }
         return first;
+    }
+
+    @Override
+    public void kill() {
+        if (!cancel(true) && !stopped.isDone()) {
+            scheduler.post("kill of job", id, state -> state.cancel(id));
+        }
+    }
+
+    @Override
+    public CompletableFuture<Void> whenStopped() {
+        return stopped.isDone() ? stopped.copy() : stopped.thenRunAsync(() -> {}, callbacks.forCaller());
+    }
+
+    @Override
+    public boolean mayHaveStarted(Duration patience) {
+        try {
+            return requireNonNull(Uninterruptibles.getUninterruptibly(started, patience));
+        } catch (ExecutionException | TimeoutException e) {
+            return true;
+        }
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.dispatchery.core.executor;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dispatchery.api.block.BlockId;
 import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.memory.TaskMemoryManager;
@@ -329,9 +331,11 @@ final class AttemptContext extends AttemptLife implements ReadObserver {
         Map<Long, Accumulation<?>> known = accumulations;
         if (known != null) {
             updates = new ArrayList<>();
-            for (Map.Entry<Long, Accumulation<?>> entry : known.entrySet()) {
-                byte[] value = entry.getValue().encode();
-                updates.add(new JobResult.Update(entry.getKey(), value));
+            // Encoding one update may begin another.
+            while (!known.isEmpty()) {
+                long id = known.keySet().iterator().next();
+                byte[] value = requireNonNull(known.remove(id)).encode();
+                updates.add(new JobResult.Update(id, value));
                 size += value.length;
             }
         }

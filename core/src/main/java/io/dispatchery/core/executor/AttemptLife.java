@@ -15,6 +15,8 @@ abstract class AttemptLife implements TaskContext {
     private @Nullable Deque<AutoCloseable> completions;
     private @Nullable List<Runnable> killActions;
     private volatile boolean ended;
+    private boolean begun;
+    private boolean recalled;
 
     @Override
     public boolean isKilled() {
@@ -26,6 +28,24 @@ abstract class AttemptLife implements TaskContext {
         if (killed) {
             throw new CancellationException("attempt " + attemptId() + " was killed");
         }
+    }
+
+    /** The task is about to be called. Throws if the attempt has been recalled. */
+    synchronized void begin() {
+        if (recalled) {
+            throw new CancellationException("attempt " + attemptId() + " was recalled");
+        }
+        begun = true;
+    }
+
+    /** Returns false if the task has been called, and otherwise keeps it from that. */
+    synchronized boolean recall() {
+        recalled = !begun;
+        return recalled;
+    }
+
+    synchronized boolean isRecalled() {
+        return recalled;
     }
 
     /** Returns whether this is the first kill. Called on the executor's loop alone. */

@@ -166,6 +166,7 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
         }
 
         private void call(Task task) throws Exception {
+            context.begin();
             if (task instanceof AsyncTask async) {
                 // A member of a gang may wait for its peers, which would otherwise wait for one of the few threads.
                 CompletionStage<byte[]> outcome =
@@ -233,6 +234,9 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
     /** A kill or a lost input explains whatever else the task did or threw. */
     private Ending endingWithout(@Nullable Throwable failure) {
         LostInput lost = context.lostInput();
+        if (context.isRecalled()) {
+            return new Ending.Returned();
+        }
         if (context.isKilled()) {
             return new Ending.Killed();
         }
@@ -260,6 +264,15 @@ final class TaskRunner implements ExecutorBackend.Attempt, RunningAttempt {
             }
             context.runKillActions();
         });
+    }
+
+    @Override
+    public boolean recall() {
+        boolean inTime = context.recall();
+        if (inTime) {
+            kill();
+        }
+        return inTime;
     }
 
     @Override

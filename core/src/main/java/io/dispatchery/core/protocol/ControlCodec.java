@@ -18,6 +18,7 @@ import io.dispatchery.core.protocol.Message.KillTask;
 import io.dispatchery.core.protocol.Message.LaunchTask;
 import io.dispatchery.core.protocol.Message.Overdue;
 import io.dispatchery.core.protocol.Message.Profile;
+import io.dispatchery.core.protocol.Message.RecallTask;
 import io.dispatchery.core.protocol.Message.RegisterExecutor;
 import io.dispatchery.core.protocol.Message.RegisterExecutorFailed;
 import io.dispatchery.core.protocol.Message.RegisterOtherVersion;
@@ -33,6 +34,7 @@ import io.dispatchery.core.protocol.Message.Stack;
 import io.dispatchery.core.protocol.Message.StatusUpdate;
 import io.dispatchery.core.protocol.Message.StopExecutor;
 import io.dispatchery.core.protocol.Message.Suspension;
+import io.dispatchery.core.protocol.Message.TaskStarted;
 
 /** Each message is a tag and its fields. Tags up to {@link #REGISTER_FAILED} keep their meaning in every version. */
 public final class ControlCodec implements MessageCodec<Message> {
@@ -66,6 +68,8 @@ public final class ControlCodec implements MessageCodec<Message> {
     private static final int PROFILE = 25;
     private static final int RELEASE_RESIDENT = 26;
     private static final int SUSPENSION = 27;
+    private static final int RECALL = 28;
+    private static final int STARTED = 29;
 
     private ControlCodec() {}
 
@@ -145,6 +149,10 @@ public final class ControlCodec implements MessageCodec<Message> {
             out.writeList(m.hosts(), Fields::writeGangHost);
         } else if (message instanceof KillTask m) {
             number(out, KILL, m.attemptId());
+        } else if (message instanceof RecallTask m) {
+            number(out, RECALL, m.attemptId());
+        } else if (message instanceof TaskStarted m) {
+            number(out, STARTED, m.attemptId());
         } else if (message instanceof RemoveBlock m) {
             out.write(REMOVE_BLOCK);
             Fields.writeBlock(out, m.block());
@@ -198,6 +206,8 @@ public final class ControlCodec implements MessageCodec<Message> {
             case LAUNCH -> Fields.readLaunch(in);
             case KILL -> new KillTask(in.readVarLong());
             case SUSPENSION -> new Suspension(in.readVarLong(), in.readBoolean());
+            case RECALL -> new RecallTask(in.readVarLong());
+            case STARTED -> new TaskStarted(in.readVarLong());
             case OVERDUE -> new Overdue(in.readVarLong());
             case STACK ->
                 new Stack(in.readVarLong(), in.readVarLong(), in.readString(), in.readList(ByteSource::readString));

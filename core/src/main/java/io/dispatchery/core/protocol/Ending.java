@@ -51,6 +51,6 @@ public sealed interface Ending {
 
     record Killed() implements Ending {}
 
-    /** It waited for a slot for too long, and was given back. */
+    /** It was given back before it started, since it waited for a slot for too long or was recalled. */
     record Returned() implements Ending {}
 }

@@ -119,6 +119,12 @@ public sealed interface Message {
 
     record KillTask(long attemptId) implements Message {}
 
+    /** The attempt is to be given back unless it has started. The answer is its outcome, or {@link TaskStarted}. */
+    record RecallTask(long attemptId) implements Message {}
+
+    /** The attempt had started when it was recalled, and goes on. */
+    record TaskStarted(long attemptId) implements Message {}
+
     /** Answers a {@link Heartbeat}. */
     record Acknowledge() implements Message {}
 

@@ -95,7 +95,8 @@ final class Outcomes {
         Ending ending = outcome.ending();
         Measurements metrics = outcome.metrics().share(position, position + attempt.count(), outcome.count());
         if (!attempt.isLive()) {
-            attempts.retire(attempt, AttemptStatus.KILLED, attempt.killReason(), metrics);
+            AttemptStatus status = ending instanceof Ending.Returned ? AttemptStatus.RETURNED : AttemptStatus.KILLED;
+            attempts.retire(attempt, status, attempt.killReason(), metrics);
             if (ending instanceof Ending.Succeeded success) {
                 discard(attempt, success);
             }
@@ -179,6 +180,8 @@ final class Outcomes {
             String reason = "it ran for longer than the job's attemptTimeout of " + Clock.describe(limit.toNanos());
             attempts.kill(attempt, reason);
             failed(attempt, JobFailure.timeout(reason + Stacks.of(attempt)));
+        } else if (attempt != null && attempt.status() == Attempt.Status.RECALLED) {
+            attempts.kill(attempt, "it ran for longer than the job's attemptTimeout");
         }
     }
 

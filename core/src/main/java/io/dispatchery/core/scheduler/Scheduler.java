@@ -28,6 +28,7 @@ import io.dispatchery.core.protocol.Message.Stack;
 import io.dispatchery.core.protocol.Message.StatusUpdate;
 import io.dispatchery.core.protocol.Message.StopExecutor;
 import io.dispatchery.core.protocol.Message.Suspension;
+import io.dispatchery.core.protocol.Message.TaskStarted;
 import io.dispatchery.core.protocol.ResultClaim;
 import io.dispatchery.core.scheduler.attempt.Attempt;
 import io.dispatchery.core.scheduler.attempt.Attempts;
@@ -97,6 +98,7 @@ public final class Scheduler {
     private final Drains drains;
     private final Speculation speculation;
     private final Outcomes outcomes;
+    private final Recalls recalls;
     private final Stacks stacks;
     private final Explainer explainer;
     private final Watchdog watchdog;
@@ -134,6 +136,7 @@ public final class Scheduler {
         drains = new Drains(members, fleet, residents, graph, planner, attempts, departures, clock);
         speculation = new Speculation(works, planner, attempts, clock);
         outcomes = new Outcomes(graph, residents, works, planner, jobs, attempts, placement, retries, gangs, outputs);
+        recalls = new Recalls(graph, jobs, attempts);
         stacks = new Stacks(attempts, events);
         explainer = new Explainer(members, fleet, residents, attempts, placement);
         watchdog = new Watchdog(members, fleet, growth, attempts, placement, departures, drains, gangs, clock, setup);
@@ -149,6 +152,7 @@ public final class Scheduler {
     public void submit(long jobId, JobSpec spec, Code code, JobObserver observer) {
         if (refusal != null) {
             observer.failed(JobFailure.of(refusal));
+            observer.stopped();
             return;
         }
         Job job = jobs.start(jobId, spec, code, observer);
@@ -161,12 +165,23 @@ public final class Scheduler {
     private void missDeadline(Job job, long nanos) {
         String reason = "it did not end within its deadline of " + Clock.describe(nanos) + "; " + explain(job.id());
         jobs.fail(job, JobFailure.of(reason));
+        recalls.kill(job.id());
     }
 
+    /** Cancels the job and kills its attempts, also those that {@link #cancelGently} let run. */
     public void cancel(long jobId) {
         Job job = table.find(jobId);
         if (job != null) {
             jobs.cancel(job);
+        }
+        recalls.kill(jobId);
+    }
+
+    /** Cancels the job, and lets its attempts that have started finish. */
+    public void cancelGently(long jobId) {
+        Job job = table.find(jobId);
+        if (job != null) {
+            recalls.cancel(job);
         }
     }
 
@@ -215,6 +230,8 @@ public final class Scheduler {
             outcomes.accept(executor, change);
         } else if (message instanceof Overdue overdue) {
             outcomes.overdue(executor, overdue.attemptId());
+        } else if (message instanceof TaskStarted started) {
+            recalls.started(executor, started.attemptId());
         } else if (message instanceof Stack stack) {
             stacks.accept(executor, stack);
         } else if (message instanceof Profile profile) {
@@ -413,6 +430,7 @@ public final class Scheduler {
         if (outage != null) {
             waitingJobs.failForOutage(outage);
         }
+        recalls.endTurn();
         fleet.replenish();
         placement.place(events.holdLaunches());
         outboxes.flush();

@@ -27,6 +27,7 @@ import io.dispatchery.core.protocol.Message.Heartbeat;
 import io.dispatchery.core.protocol.Message.KillTask;
 import io.dispatchery.core.protocol.Message.LaunchTask;
 import io.dispatchery.core.protocol.Message.Overdue;
+import io.dispatchery.core.protocol.Message.RecallTask;
 import io.dispatchery.core.protocol.Message.RegisterExecutor;
 import io.dispatchery.core.protocol.Message.RegisterExecutorFailed;
 import io.dispatchery.core.protocol.Message.RegisterOtherVersion;
@@ -40,6 +41,7 @@ import io.dispatchery.core.protocol.Message.RetrieveProperties;
 import io.dispatchery.core.protocol.Message.StatusUpdate;
 import io.dispatchery.core.protocol.Message.StopExecutor;
 import io.dispatchery.core.protocol.Message.Suspension;
+import io.dispatchery.core.protocol.Message.TaskStarted;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -88,6 +90,8 @@ class ControlCodecTest {
             new Draining(1),
             new BlocksCopied("1", List.of(BLOCK)),
             new Batch(List.of(new Acknowledge(), new KillTask(1))),
+            new RecallTask(2),
+            new TaskStarted(3),
             new ReleaseLoader(8),
             new DefineStage(1, 7, "kind", BYTES, 2, 3, 4, 5, true),
             new Message.ReleaseResident(3),

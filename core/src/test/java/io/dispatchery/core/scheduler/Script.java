@@ -241,6 +241,8 @@ final class Script implements Effects {
         JobResult result;
         String failure;
         boolean timedOut;
+        boolean started;
+        boolean stopped;
         long id;
 
         @Override
@@ -257,6 +259,16 @@ final class Script implements Effects {
         @Override
         public void cancelled() {
             failure = "cancelled";
+        }
+
+        @Override
+        public void started() {
+            started = true;
+        }
+
+        @Override
+        public void stopped() {
+            stopped = true;
         }
     }
 

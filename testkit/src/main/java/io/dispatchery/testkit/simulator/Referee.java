@@ -28,6 +28,7 @@ import java.util.function.Supplier;
 /** Judges from outside: the events must make sense, and each job must end with a right answer or a justified error. */
 final class Referee {
     final Answers answers = new Answers();
+    final Stops stops = new Stops();
     final Errors errors;
     final AttemptLog attempts;
 
@@ -144,7 +145,7 @@ final class Referee {
     }
 
     boolean hasJudgedAll() {
-        return verdicts.isEmpty();
+        return verdicts.isEmpty() && stops.count() == jobs.size();
     }
 
     /** A member has been told of its launch, and of the executor of each member. */
@@ -188,6 +189,17 @@ final class Referee {
             public void cancelled() {
                 end();
                 check(cancelled.contains(id), "a job was cancelled unasked");
+            }
+
+            @Override
+            public void started() {
+                stops.started(id);
+            }
+
+            @Override
+            public void stopped() {
+                check(!unfinished.contains(id), "a job stopped before its end");
+                stops.stopped(id, registered);
             }
 
             private void end() {

@@ -29,6 +29,8 @@ final class SimulatedAttempt implements RunningAttempt {
     private final List<Program> programs;
     private final Program program;
     private final long startedAt;
+    private boolean begun;
+    private boolean recalled;
     private boolean ended;
 
     SimulatedAttempt(
@@ -98,6 +100,14 @@ final class SimulatedAttempt implements RunningAttempt {
     }
 
     private void read() {
+        if (recalled) {
+            end(new Ending.Returned());
+            return;
+        }
+        if (!ended) {
+            begun = true;
+            referee.stops.began(assignment, executor.id);
+        }
         List<Output> inputs = new ArrayList<>();
         for (int i = 0; i < program.stage().inputs().size(); i++) {
             Assignment.Producers producers = assignment.input(i);
@@ -199,6 +209,7 @@ final class SimulatedAttempt implements RunningAttempt {
     private void end(Ending ending) {
         if (!ended) {
             ended = true;
+            referee.stops.ended(assignment);
             executor.finished(
                     assignment,
                     new Outcome(assignment.attemptId(), ending, world.now() - startedAt, Measurements.NONE));
@@ -213,6 +224,12 @@ final class SimulatedAttempt implements RunningAttempt {
         } else {
             executor.node.after(world.duration(1, 50 * World.MILLIS), () -> end(new Ending.Killed()));
         }
+    }
+
+    @Override
+    public boolean recall() {
+        recalled = !begun;
+        return recalled;
     }
 
     @Override

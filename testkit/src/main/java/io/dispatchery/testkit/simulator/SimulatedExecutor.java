@@ -18,6 +18,7 @@ import io.dispatchery.core.protocol.Message.BlocksCopied;
 import io.dispatchery.core.protocol.Message.KillTask;
 import io.dispatchery.core.protocol.Message.LaunchTask;
 import io.dispatchery.core.protocol.Message.Overdue;
+import io.dispatchery.core.protocol.Message.RecallTask;
 import io.dispatchery.core.protocol.Message.RegisterExecutor;
 import io.dispatchery.core.protocol.Message.StatusUpdate;
 import io.dispatchery.core.protocol.Outcome;
@@ -327,6 +328,8 @@ final class SimulatedExecutor implements ExecutorEffects {
                     arguments.launched(launch);
                 } else if (order instanceof KillTask kill) {
                     cluster.referee.attempts.killed(kill.attemptId());
+                } else if (order instanceof RecallTask recall) {
+                    cluster.referee.attempts.killed(recall.attemptId());
                 }
             }
             fromDriver.send(message);

@@ -182,7 +182,13 @@ final class Workload {
         if (world.chance(0.15)) {
             cluster.driver.after(world.duration(1, World.SECONDS), scheduler -> {
                 cluster.referee.cancelling(id);
-                scheduler.cancel(id);
+                if (world.chance(0.5)) {
+                    scheduler.cancel(id);
+                } else {
+                    scheduler.cancelGently(id);
+                    // What runs on may be waiting for something that now never comes.
+                    cluster.driver.after(world.duration(1, 10 * World.SECONDS), later -> later.cancel(id));
+                }
             });
         }
         return id;

@@ -19,6 +19,8 @@ public final class Attempt {
     /** Whether the attempt's outcome still counts. */
     public enum Status {
         LIVE,
+        /** It is not to start, but may finish if it has. Whatever it reports is ignored. */
+        RECALLED,
         /** Whatever it reports is ignored. */
         KILLED,
         /** It was killed, and has run on for longer than it may. */
@@ -169,6 +171,11 @@ public final class Attempt {
         status = Status.KILLED;
         killedAt = now;
         killReason = reason;
+    }
+
+    void recall() {
+        status = Status.RECALLED;
+        killReason = "its job was cancelled";
     }
 
     void markStuck() {

@@ -13,21 +13,26 @@ import io.dispatchery.api.event.Event.RangeLaunched;
 import io.dispatchery.api.metrics.Measurements;
 import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.protocol.Message.KillTask;
+import io.dispatchery.core.protocol.Message.RecallTask;
 import io.dispatchery.core.protocol.Pacing;
 import io.dispatchery.core.scheduler.cluster.ExecutorState;
 import io.dispatchery.core.scheduler.environment.Clock;
 import io.dispatchery.core.scheduler.graph.StageState;
 import io.dispatchery.core.scheduler.job.JobTable;
 import io.dispatchery.core.scheduler.outbox.Events;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Launches, kills and retires attempts, and keeps the slots that they hold in step. */
@@ -43,8 +48,16 @@ public final class Attempts {
     private final Set<Attempt> killed = new LinkedHashSet<>();
 
     private final Set<Attempt> stuck = new LinkedHashSet<>();
+
+    /** The attempts that were recalled and have not ended, also if they were killed since. */
+    private final Set<Attempt> recalled = new HashSet<>();
+
+    private final Deque<Attempt> endedRecalls = new ArrayDeque<>();
     private final IdleStages idle = new IdleStages();
     private long nextId;
+
+    /** Null except during {@link #recalling}. */
+    private @Nullable Consumer<Attempt> onRecall;
 
     public Attempts(JobTable table, Events events, Clock clock, long resultLimit) {
         this.table = table;
@@ -102,13 +115,37 @@ public final class Attempts {
         StageAttempts ofStage = byStage.get(stage);
         Attempt next = ofStage == null ? null : ofStage.originalFrom(from);
         for (; ofStage != null && next != null && next.partition() < to; next = ofStage.originalFrom(from)) {
-            kill(setApart(next, Math.max(0, from - next.partition()), 1), "killed");
+            Attempt attempt = setApart(next, Math.max(0, from - next.partition()), 1);
+            // The members of a gang may wait for one that never starts.
+            if (onRecall == null || stage.isGang()) {
+                kill(attempt, "killed");
+            } else {
+                ofStage.unlist(attempt);
+                attempt.recall();
+                recalled.add(attempt);
+                attempt.executor().outbox().send(new RecallTask(attempt.id()));
+                onRecall.accept(attempt);
+            }
         }
     }
 
-    /** Kills one live attempt that has been set apart. */
+    /** Runs a change of the plan. The attempts that it would kill are recalled instead, and given to the consumer. */
+    public void recalling(Runnable change, Consumer<Attempt> consumer) {
+        onRecall = consumer;
+        change.run();
+        onRecall = null;
+    }
+
+    /** Takes out an attempt that was recalled and has ended. */
+    public @Nullable Attempt pollEndedRecall() {
+        return endedRecalls.poll();
+    }
+
+    /** Kills one live or recalled attempt that has been set apart. */
     public void kill(Attempt attempt, String reason) {
-        of(attempt).unlist(attempt);
+        if (attempt.isLive()) {
+            of(attempt).unlist(attempt);
+        }
         attempt.kill(clock.now(), reason);
         killed.add(attempt);
         attempt.tellOfEnd();
@@ -159,10 +196,16 @@ public final class Attempts {
                         attempt.stage().spec().needs(),
                         attempt.count(),
                         attempt.sent().resources());
+        if (status != AttemptStatus.RETURNED) {
+            attempt.launch().job().started();
+        }
         table.addAttempts(attempt.launch().job(), -attempt.count());
         if (!attempt.isLive()) {
             killed.remove(attempt);
             stuck.remove(attempt);
+            if (recalled.remove(attempt)) {
+                endedRecalls.add(attempt);
+            }
         }
         releaseIfOver(attempt.stage(), ofStage);
         if (events.isListening()) {
@@ -244,9 +287,9 @@ public final class Attempts {
         of(attempt).addStuck();
     }
 
-    /** Whether a killed attempt still has its slot. */
+    /** Whether a killed or recalled attempt still has its slot. */
     public boolean isHeld(Attempt attempt) {
-        return killed.contains(attempt) || stuck.contains(attempt);
+        return killed.contains(attempt) || stuck.contains(attempt) || recalled.contains(attempt);
     }
 
     public Collection<Attempt> stuck() {

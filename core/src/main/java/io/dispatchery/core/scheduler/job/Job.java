@@ -116,7 +116,7 @@ public final class Job {
         return ended;
     }
 
-    /** The timer is cancelled when the job ends. */
+    /** The timer is cancelled when the job has stopped. */
     public void setDeadline(Clock.Timer timer) {
         deadline = timer;
     }
@@ -143,6 +143,11 @@ public final class Job {
         return news;
     }
 
+    /** One of its attempts may have started. */
+    public void started() {
+        observer.started();
+    }
+
     JobObserver observer() {
         return observer;
     }
@@ -165,9 +170,14 @@ public final class Job {
         ended = true;
         root.nestedJobs -= depth > 0 ? 1 : 0;
         histories = null;
+    }
+
+    /** The job has ended, and so have its attempts. */
+    void stop() {
         if (deadline != null) {
             deadline.cancel();
         }
+        observer.stopped();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.dispatchery.core.scheduler.job;
 
+import com.google.common.collect.Iterables;
 import io.dispatchery.api.event.Event.JobEnded;
 import io.dispatchery.api.event.JobStatus;
 import io.dispatchery.api.job.JobResult;
@@ -15,7 +16,9 @@ import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The jobs that have not ended. It tells each job's observer, and the listeners, of its end. */
@@ -27,6 +30,10 @@ public final class JobTable {
     private final Deque<Job> changed = new ArrayDeque<>();
     private final Deque<Success> toAnnounce = new ArrayDeque<>();
 
+    /** The jobs that have ended while executors still hold attempts of theirs. */
+    private final Set<Job> stopping = new LinkedHashSet<>();
+
+    private final Deque<Job> stopped = new ArrayDeque<>();
     private long launches;
 
     private record Success(JobObserver observer, JobResult result) {}
@@ -75,6 +82,9 @@ public final class JobTable {
         }
         job.addAttempts(count);
         job.addActiveAttempts(count);
+        if (job.hasEnded() && job.attempts() == 0 && stopping.remove(job)) {
+            stopped.add(job);
+        }
         noteChange(job);
     }
 
@@ -117,6 +127,7 @@ public final class JobTable {
     private void remove(Job job, JobStatus status, String reason, String stackTrace) {
         job.end();
         job.group().removeJob();
+        (job.attempts() == 0 ? stopped : stopping).add(job);
         active.remove(job.id());
         noteChange(job);
         if (events.isListening()) {
@@ -124,10 +135,13 @@ public final class JobTable {
         }
     }
 
-    /** Tells of this turn's successes. Waking their callers takes a while, so the executors get their work first. */
+    /** Tells of this turn's successes and stops. Waking their callers takes a while, so the executors get their work first. */
     public void announce() {
         for (Success next = toAnnounce.poll(); next != null; next = toAnnounce.poll()) {
             next.observer.succeeded(next.result);
+        }
+        for (Job job = stopped.poll(); job != null; job = stopped.poll()) {
+            job.stop();
         }
     }
 
@@ -136,6 +150,10 @@ public final class JobTable {
         announce();
         for (Job job : active.values()) {
             job.observer().failed(JobFailure.of(reason));
+        }
+        for (Job job : Iterables.concat(active.values(), stopping)) {
+            job.started();
+            job.observer().stopped();
         }
     }
 }

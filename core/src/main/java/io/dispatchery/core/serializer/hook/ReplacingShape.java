@@ -29,6 +29,12 @@ final class ReplacingShape extends Shape {
         return writeReplace.invokeExact(value);
     }
 
+    /** A record has no state but its components, whatever travels in its place. */
+    @Override
+    public @Nullable Object @Nullable [] frozenParts(Object value) throws Throwable {
+        return value instanceof Record ? withoutReplacement().frozenParts(value) : null;
+    }
+
     @Override
     public synchronized Shape withoutReplacement() {
         Shape shape = own;

@@ -3,7 +3,7 @@ package io.dispatchery.client;
 import io.dispatchery.api.job.JobFailedException;
 import io.dispatchery.api.job.JobHandle;
 import io.dispatchery.api.job.JobResult;
-import io.dispatchery.api.serializer.Serializer;
+import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -11,19 +11,28 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** A host's own job. Its accumulator updates are counted once, before any method says that it is done. Thread-safe. */
-final class CountingHandle implements JobHandle {
+/**
+ * A job with a part for the driver, such as counting its accumulator updates. That part runs once, on the first thread that
+ * needs it, before any method says that the job is done. Thread-safe.
+ */
+final class SettlingHandle implements JobHandle {
     private final JobHandle handle;
-    private final Serializer serializer;
-    private final Accumulators accumulators;
     private final Object lock = new Object();
-    private boolean counted;
+
+    /** Null once it has run. */
+    private @Nullable Settlement settlement;
+
     private @Nullable JobFailedException failure;
 
-    CountingHandle(JobHandle handle, Serializer serializer, Accumulators accumulators) {
+    /** The driver's part of a job that has succeeded. If it throws, the job fails. */
+    interface Settlement {
+        /** Returns whether all of the result's updates have been counted. */
+        boolean settle(JobResult result) throws Exception;
+    }
+
+    SettlingHandle(JobHandle handle, Settlement settlement) {
         this.handle = handle;
-        this.serializer = serializer;
-        this.accumulators = accumulators;
+        this.settlement = settlement;
     }
 
     @Override
@@ -34,13 +43,28 @@ final class CountingHandle implements JobHandle {
     @Override
     public String explain() {
         String explanation = handle.explain();
-        JobFailedException failed = handle.isDone() ? countIfSucceeded() : null;
+        JobFailedException failed = handle.isDone() ? settleIfSucceeded() : null;
         return failed == null ? explanation : "failed: " + failed.getMessage();
     }
 
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
         return handle.cancel(mayInterruptIfRunning);
+    }
+
+    @Override
+    public void kill() {
+        handle.kill();
+    }
+
+    @Override
+    public CompletableFuture<Void> whenStopped() {
+        return handle.whenStopped();
+    }
+
+    @Override
+    public boolean mayHaveStarted(Duration patience) {
+        return handle.mayHaveStarted(patience);
     }
 
     @Override
@@ -53,19 +77,19 @@ final class CountingHandle implements JobHandle {
         if (!handle.isDone()) {
             return false;
         }
-        var unused = countIfSucceeded();
+        var unused = settleIfSucceeded();
         return true;
     }
 
     @Override
     public JobResult get() throws InterruptedException, ExecutionException {
-        return counted(handle.get());
+        return settled(handle.get());
     }
 
     @Override
     public JobResult get(long timeout, TimeUnit unit)
             throws InterruptedException, ExecutionException, TimeoutException {
-        return counted(handle.get(timeout, unit));
+        return settled(handle.get(timeout, unit));
     }
 
     @Override
@@ -73,7 +97,7 @@ final class CountingHandle implements JobHandle {
     public CompletableFuture<JobResult> toCompletableFuture() {
         CompletableFuture<JobResult> future = new CompletableFuture<>();
         handle.toCompletableFuture().whenComplete((result, problem) -> {
-            Throwable failed = problem != null ? problem : count(result);
+            Throwable failed = problem != null ? problem : settle(result);
             if (failed == null) {
                 future.complete(result);
             } else {
@@ -95,24 +119,24 @@ final class CountingHandle implements JobHandle {
         }
     }
 
-    /** Counts the updates when the job ends, even if nobody asks for its result. */
+    /** Settles the job when it ends, even if nobody asks for its result. */
     @SuppressWarnings("FutureReturnValueIgnored") // A failure is kept for whoever asks for the result.
-    void countWhenDone() {
-        handle.toCompletableFuture().thenAccept(this::count);
+    void settleWhenDone() {
+        handle.toCompletableFuture().thenAccept(this::settle);
     }
 
-    private JobResult counted(JobResult result) throws ExecutionException {
-        JobFailedException failed = count(result);
+    private JobResult settled(JobResult result) throws ExecutionException {
+        JobFailedException failed = settle(result);
         if (failed != null) {
             throw new ExecutionException(failed);
         }
         return result;
     }
 
-    /** As {@link #count}, for a job that has ended in any way. */
-    private @Nullable JobFailedException countIfSucceeded() {
+    /** As {@link #settle}, for a job that has ended in any way. */
+    private @Nullable JobFailedException settleIfSucceeded() {
         try {
-            return count(handle.get());
+            return settle(handle.get());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return null;
@@ -121,19 +145,21 @@ final class CountingHandle implements JobHandle {
         }
     }
 
-    /** Returns why the updates could not be counted, or null. */
-    private @Nullable JobFailedException count(JobResult result) {
+    /** Returns why the driver's part failed, or null. */
+    private @Nullable JobFailedException settle(JobResult result) {
         synchronized (lock) {
-            if (!counted && !result.updates().isEmpty()) {
+            if (settlement != null) {
                 try {
-                    // Updates under the host's own ids must stay in later results, until it acknowledges them itself.
-                    if (accumulators.countOwn(result.updates(), serializer)) {
+                    if (settlement.settle(result)) {
                         handle.acknowledgeUpdates();
                     }
+                } catch (JobFailedException e) {
+                    failure = e;
                 } catch (Throwable e) {
                     failure = Job.failedOnDriver(id(), e);
                 }
-                counted = true;
+                // A caller that has no stack left even for the failure leaves the job to the next one.
+                settlement = null;
             }
             return failure;
         }
