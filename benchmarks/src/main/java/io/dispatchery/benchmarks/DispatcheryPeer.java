@@ -50,6 +50,7 @@ public final class DispatcheryPeer {
                     case "stencil" -> Workloads.time(name, () -> Graphs.stencil(cluster));
                     case "steer" -> Workloads.time(name, () -> Graphs.steer(cluster));
                     case "big" -> Workloads.time(name, () -> Graphs.big(cluster));
+                    case "shortest" -> Workloads.report(name, Graphs.shortestEfficientTask(cluster), 0);
                     default -> throw new IllegalArgumentException("no workload named " + name);
                 }
             }

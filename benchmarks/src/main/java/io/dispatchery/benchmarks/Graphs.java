@@ -2,6 +2,9 @@ package io.dispatchery.benchmarks;
 
 import io.dispatchery.client.Dispatchery;
 import io.dispatchery.client.Ref;
+import io.dispatchery.client.function.SerializableFunction;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
@@ -52,15 +55,53 @@ final class Graphs {
     }
 
     static long stencil(Dispatchery cluster) throws InterruptedException, ExecutionException {
+        return stencil(cluster, Graphs::add);
+    }
+
+    private static long stencil(Dispatchery cluster, SerializableFunction<List<Long>, Long> cell)
+            throws InterruptedException, ExecutionException {
         List<Ref<Long>> row = leaves(cluster, WIDTH);
         for (int step = 0; step < STEPS; step++) {
             List<Ref<Long>> next = new ArrayList<>();
             for (int i = 0; i < WIDTH; i++) {
-                next.add(cluster.compute(neighbours(row, i), Graphs::add));
+                next.add(cluster.compute(neighbours(row, i), cell));
             }
             row = next;
         }
         return sum(row);
+    }
+
+    /**
+     * Task Bench's measure: the shortest task of the stencil, in milliseconds, at which half of the cores' time is useful.
+     * It is interpolated between the two lengths on either side.
+     */
+    static double shortestEfficientTask(Dispatchery cluster) throws Exception {
+        int cores = cluster.driver().parallelism();
+        double longerMillis = Double.NaN;
+        double longerShare = 1;
+        for (double millis = 0.4; ; millis /= Math.sqrt(2)) {
+            long nanos = (long) (millis * 1e6);
+            double share = WIDTH
+                    * STEPS
+                    * millis
+                    / cores
+                    / Workloads.medianMillis(() -> stencil(cluster, values -> addSlowly(values, nanos)));
+            if (share < 0.5) {
+                return millis + (longerMillis - millis) * (0.5 - share) / (longerShare - share);
+            }
+            longerMillis = millis;
+            longerShare = share;
+        }
+    }
+
+    /** Takes this much of a core, however often its thread is put aside. */
+    private static long addSlowly(List<Long> values, long nanos) {
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        long end = threads.getCurrentThreadCpuTime() + nanos;
+        while (threads.getCurrentThreadCpuTime() < end) {
+            Thread.onSpinWait();
+        }
+        return add(values);
     }
 
     private static List<Ref<Long>> neighbours(List<Ref<Long>> row, int i) {

@@ -107,7 +107,7 @@ public final class Workloads {
         return new Sample(millis, checksum);
     }
 
-    private static void report(String name, double millis, long checksum) {
+    static void report(String name, double millis, long checksum) {
         System.out.printf(Locale.ROOT, "%s\t%.3f\tms\t%d%n", name, millis, checksum);
     }
 }

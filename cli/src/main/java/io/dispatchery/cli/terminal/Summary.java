@@ -11,8 +11,9 @@ import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
-/** A whole run in one line: how much ran, and whatever went wrong on the way. */
+/** A whole run in one line: how much ran, and whatever went wrong on the way. An error that a retry hid follows it. */
 final class Summary {
     private final Set<String> executors = new HashSet<>();
     private Instant start = Instant.EPOCH;
@@ -27,10 +28,13 @@ final class Summary {
     private long spilledBytes;
     private long lostEvents;
     private boolean lastJobFailed;
+    private Event.@Nullable AttemptThrew firstThrow;
 
     void add(Event event) {
         if (event instanceof Event.AttemptEnded ended) {
             attemptEnded(ended);
+        } else if (event instanceof Event.AttemptThrew threw && firstThrow == null) {
+            firstThrow = threw;
         } else if (event instanceof Event.JobEnded ended) {
             jobs++;
             end = ended.time();
@@ -63,7 +67,16 @@ final class Summary {
             troubles.add((((spilledBytes - 1) >> 20) + 1) + " MiB spilled");
         }
         return Optional.of(plural(jobs, "job") + ", " + (lostEvents > 0 ? "at least " : "") + plural(tasks, "task")
-                + " in " + seconds(Duration.between(start, end)) + troubles);
+                + " in " + seconds(Duration.between(start, end)) + troubles + describeFirstThrow());
+    }
+
+    /** A failed job has told its own error. */
+    private String describeFirstThrow() {
+        return firstThrow == null || failedJobs > 0
+                ? ""
+                : "\nThe first attempt that threw, at partition "
+                        + firstThrow.attempt().partition() + " of job "
+                        + firstThrow.attempt().jobId() + ": " + firstThrow.stackTrace();
     }
 
     static String seconds(Duration duration) {
