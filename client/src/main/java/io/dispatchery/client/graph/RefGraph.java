@@ -105,10 +105,10 @@ public final class RefGraph {
 
     /** The job holds what it reads, so the node is no reader from here on. */
     private void start(RefNode node) {
-        Work work = node.work();
+        List<RefNode> arguments = node.work().arguments();
         node.start();
-        work.start(node);
-        release(work.arguments());
+        node.work().start(node);
+        release(arguments);
     }
 
     void succeed(RefNode node, Value value) {
