@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dispatchery.client.JobOptions;
 import io.dispatchery.client.Pair;
+import io.dispatchery.tests.support.Processes;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -12,9 +13,10 @@ class ChartsInBrowserTest extends InBrowser {
     @Test
     void namesFitHeadingsStayWholeAndTicksDiffer() throws Exception {
         try (Run run = new Run(this)) {
+            // The first task fails once, which makes the legend beside a heading long.
             run.cluster
                     .range(4, 4)
-                    .map(n -> n)
+                    .map(n -> n / (n + Processes.task().attemptNumber()))
                     .filter(n -> n >= 0)
                     .mapToPair(n -> new Pair<>(n, n))
                     .reduceByKey(Long::sum, 2)

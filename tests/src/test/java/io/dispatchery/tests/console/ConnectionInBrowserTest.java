@@ -99,6 +99,7 @@ class ConnectionInBrowserTest extends InBrowser {
             Await.until(() -> messages.toFile().length() > 0, "the console's address");
             String address = Files.readAllLines(messages).get(0).replace("Console: ", "");
             browser.open(URI.create(address), "jobs");
+            browser.await(".tile", "slots busy");
             browser.await("td .badge", "running");
             return driver;
         } catch (Exception | AssertionError e) {

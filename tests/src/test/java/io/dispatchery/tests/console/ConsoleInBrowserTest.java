@@ -160,7 +160,7 @@ class ConsoleInBrowserTest extends InBrowser {
         browser.open(console, "jobs");
         browser.photograph(prefix + "-jobs");
         browser.click("td a", "parse the prices");
-        browser.await(".finding pre", "Long.parseLong");
+        browser.await("main[data-page=job] .finding pre", "Long.parseLong");
         assertThat(browser.texts(".finding strong").get(0))
                 .isEqualTo("java.lang.NumberFormatException: For input string: \"n/a\"");
         browser.photograph(prefix + "-failed-job");

@@ -116,7 +116,7 @@ const caveats = () => [
   application?.lostEvents > 0 && {
     level: 'note',
     title: `This view lacks ${plural(application.lostEvents, 'event')}`,
-    text: 'They came faster than listener.queue.size allows, or are of a kind that this release does not know. '
+    text: 'They did not fit the listener queue, or are of a kind that this release does not know. '
       + 'Counts and charts may be short. The jobs themselves were not affected.',
   },
 ].filter(Boolean);

@@ -28,6 +28,7 @@ export function flameCard({ profile, hot }, zoom, width) {
     svg('svg', { class: 'chart flame', width, height: (d3.max(boxes, (each) => each.row) + 1) * ROW, 'aria-label': 'Flame graph' },
       boxes.map((each) => box(each, top, hot))),
     h('p', { class: 'footnote' }, `${plural(hot.allSamples, 'sample')} of attempts, whether they ran or waited. `
+      + "The hot method's share leaves out the other methods of yours that it calls. "
       + 'On the keyboard, the arrows move, Enter zooms and Escape resets.'));
 }
 
