@@ -1,11 +1,12 @@
 package io.dispatchery.client;
 
+import io.dispatchery.client.plan.CallSite;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Method;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Names a function for people: {@code Trainer::train}, or {@code Search.run:42} for a lambda that is first given there. */
+/** Names a function for people: {@code Trainer::train}, or {@code lambda at Search.java:42} for one that is first given there. */
 final class FunctionNames {
     /** Its values are the JDK's own, so that a user's class keeps none of ours alive. */
     private static final ClassValue<AtomicReference<@Nullable String>> NAMES = new ClassValue<>() {
@@ -42,21 +43,7 @@ final class FunctionNames {
         } catch (ReflectiveOperationException e) {
             // The serializer says why such a function cannot travel.
         }
-        return caller();
-    }
-
-    private static String caller() {
-        return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
-                .walk(frames -> frames.dropWhile(frame -> isOwn(frame.getDeclaringClass()))
-                        .findFirst())
-                .map(frame -> simple(frame.getClassName()) + "."
-                        + frame.getMethodName().replaceAll("^lambda\\$([^$]+).*", "$1") + ":" + frame.getLineNumber())
-                .orElse("lambda");
-    }
-
-    private static boolean isOwn(Class<?> type) {
-        return type.getPackage() == FunctionNames.class.getPackage()
-                && type.getProtectionDomain() == FunctionNames.class.getProtectionDomain();
+        return CallSite.label("lambda");
     }
 
     private static String simple(String className) {

@@ -173,7 +173,7 @@ class RefTest {
 
         assertThatThrownBy(() -> early.get(gate.open() ? 2 : 0, TimeUnit.MINUTES))
                 .isInstanceOf(ExecutionException.class)
-                .hasMessageContainingAll("lacks an argument", "RefTest.failureReaches", "no such model")
+                .hasMessageContainingAll("lacks an argument", "lambda at RefTest.java:", "no such model")
                 .hasCauseInstanceOf(IOException.class);
         assertThatThrownBy(cluster.compute(early, n -> n)::get)
                 .hasCauseInstanceOf(IOException.class)
