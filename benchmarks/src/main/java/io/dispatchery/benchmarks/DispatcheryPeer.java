@@ -51,6 +51,7 @@ public final class DispatcheryPeer {
                     case "steer" -> Workloads.time(name, () -> Graphs.steer(cluster));
                     case "big" -> Workloads.time(name, () -> Graphs.big(cluster));
                     case "shortest" -> Workloads.report(name, Graphs.shortestEfficientTask(cluster), 0);
+                    case "actor" -> Workloads.time(name, () -> Graphs.actor(cluster));
                     default -> throw new IllegalArgumentException("no workload named " + name);
                 }
             }

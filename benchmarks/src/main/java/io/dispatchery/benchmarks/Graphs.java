@@ -1,5 +1,6 @@
 package io.dispatchery.benchmarks;
 
+import io.dispatchery.client.Actor;
 import io.dispatchery.client.Dispatchery;
 import io.dispatchery.client.Ref;
 import io.dispatchery.client.function.SerializableFunction;
@@ -126,6 +127,25 @@ final class Graphs {
             }
             return sum(read);
         }
+    }
+
+    static long actor(Dispatchery cluster) throws InterruptedException, ExecutionException {
+        try (Actor<Counter> counter = cluster.actor(Counter::new)) {
+            List<Ref<Long>> totals = new ArrayList<>();
+            for (int link = 0; link < LINKS; link++) {
+                long amount = link;
+                totals.add(counter.call(state -> state.total += amount));
+            }
+            long most = 0;
+            for (Ref<Long> total : totals) {
+                most = Math.max(most, total.get());
+            }
+            return most;
+        }
+    }
+
+    private static final class Counter {
+        private long total;
     }
 
     private static List<Ref<Long>> leaves(Dispatchery cluster, int count) {

@@ -125,6 +125,24 @@ public final class Dispatchery implements AutoCloseable {
         return session.refs().compute(new RefFunction(function, RefFunction.LIST), List.copyOf(arguments), options);
     }
 
+    /** Starts to make an object on an executor, where it stays. It holds no core, so it never keeps a task waiting. */
+    public <S> Actor<S> actor(SerializableCallable<? extends S> constructor) {
+        return actor(constructor, JobOptions.defaults());
+    }
+
+    /**
+     * The actor holds the cores and resources that the options name until it ends. Their time limits apply to the constructor
+     * and to each call, and their tries only to the constructor.
+     */
+    public <S> Actor<S> actor(SerializableCallable<? extends S> constructor, JobOptions options) {
+        return actor(constructor, options, 0);
+    }
+
+    /** If its executor leaves, the actor makes a new object elsewhere, this many times. Calls that have not started run on that. */
+    public <S> Actor<S> actor(SerializableCallable<? extends S> constructor, JobOptions options, int restarts) {
+        return session.actors().create(new RefFunction(constructor, 0), options, restarts);
+    }
+
     /** A new executor service that runs its tasks on this cluster. */
     public ClusterExecutorService executorService() {
         return new ClusterExecutorService(session);

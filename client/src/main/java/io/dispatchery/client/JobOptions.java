@@ -37,6 +37,7 @@ public final class JobOptions {
         int priority;
         JobGroup group = JobGroup.DEFAULT;
         Needs needs = Needs.ONE_CORE;
+        boolean coresGiven;
         RetryOptions retries = RetryOptions.DEFAULTS;
         Map<String, String> properties = Map.of();
 
@@ -137,17 +138,20 @@ public final class JobOptions {
 
     /** Each task holds this many addresses of a resource from the setting {@code executor.resources}. */
     public JobOptions resource(String resource, int amount) {
-        return needs(values.needs.withResource(resource, amount));
+        return change(next -> next.needs = values.needs.withResource(resource, amount));
     }
 
     /** Tasks run only on executors that have this label in the setting {@code executor.labels}. */
     public JobOptions label(String label, String value) {
-        return needs(values.needs.withLabel(label, value));
+        return change(next -> next.needs = values.needs.withLabel(label, value));
     }
 
     /** Replaces all that each task needs: cores, resources, labels, and whether a stage starts as a gang. */
     public JobOptions needs(Needs newNeeds) {
-        return change(next -> next.needs = requireNonNull(newNeeds));
+        return change(next -> {
+            next.needs = requireNonNull(newNeeds);
+            next.coresGiven = true;
+        });
     }
 
     /** Where the job's classes and resources come from. By default, from the loader of the code that starts it. */
@@ -167,6 +171,11 @@ public final class JobOptions {
 
     Needs needs() {
         return values.needs;
+    }
+
+    /** An actor holds its needs while it is idle too, so it takes cores only if it was given some. */
+    Needs needsOfActor() {
+        return values.coresGiven ? values.needs : values.needs.withCores(0);
     }
 
     /** These options, with the needs of the others added. The one core that a task has by default is no need. */

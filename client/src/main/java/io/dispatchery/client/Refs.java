@@ -46,7 +46,11 @@ final class Refs {
         return ref;
     }
 
-    private void admit() {
+    RefGraph graph() {
+        return graph;
+    }
+
+    void admit() {
         try {
             graph.admit();
         } catch (InterruptedException e) {

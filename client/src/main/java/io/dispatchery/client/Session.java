@@ -26,6 +26,7 @@ final class Session {
     private @Nullable TransferEndpoint transfers;
     private @Nullable StageDatasets stages;
     private volatile @Nullable Refs refs;
+    private @Nullable Actors actors;
     private @Nullable HandleCleaner cleaner;
     private boolean closed;
 
@@ -66,6 +67,13 @@ final class Session {
             refs = known;
         }
         return known;
+    }
+
+    synchronized Actors actors() {
+        if (actors == null) {
+            actors = new Actors(this);
+        }
+        return actors;
     }
 
     synchronized HandleCleaner cleaner() {

@@ -37,10 +37,13 @@ public sealed interface Outcome {
 
         /** The same cause, as the failure of a node that depends on the one that failed. */
         Failed inheritedBy(String name) {
+            return prefixed("\"" + name + "\" lacks an argument: ");
+        }
+
+        Failed prefixed(String text) {
             return new Failed(() -> {
                 JobFailedException first = exception.get();
-                JobFailedException own = new JobFailedException(
-                        "\"" + name + "\" lacks an argument: " + first.getMessage(), first.getCause());
+                JobFailedException own = new JobFailedException(text + first.getMessage(), first.getCause());
                 for (Throwable suppressed : first.getSuppressed()) {
                     own.addSuppressed(suppressed);
                 }

@@ -74,6 +74,7 @@ public final class RefGraph {
         public void run() {
             try {
                 node.begin(handle, work);
+                work.added();
                 graph.link(node);
             } finally {
                 Reference.reachabilityFence(this);
@@ -133,9 +134,7 @@ public final class RefGraph {
     }
 
     void fail(RefNode node, Outcome.Failed failure) {
-        if (node.state() == State.RUNNING) {
-            fail(node, failure, failure);
-        }
+        fail(node, failure, failure);
     }
 
     private void fail(RefNode failed, Outcome.Failed own, Outcome.Failed first) {
@@ -236,6 +235,10 @@ public final class RefGraph {
     /** Where to run users' callbacks. */
     public Executor callbacks() {
         return loop.callbacks();
+    }
+
+    GraphJobs jobs() {
+        return jobs;
     }
 
     void execute(Runnable step) {

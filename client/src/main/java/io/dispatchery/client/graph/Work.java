@@ -14,6 +14,9 @@ public interface Work {
         return 0;
     }
 
+    /** The node is being added. Nodes are added in the order in which they were made. */
+    default void added() {}
+
     /** Its arguments are done. It ends with {@link RefGraph#succeed} or {@link RefGraph#fail}, in a later step. */
     void start(RefNode node);
 

@@ -121,13 +121,13 @@ public final class ValueTask implements Task {
             arguments.add(
                     encoded.readBoolean()
                             ? Values.decode(encoded.readBytes(), serializer)
-                            : read(context.input(encoded.readCount())));
+                            : read(context.input(encoded.readCount()), serializer));
         }
         ValueFunction function = (ValueFunction) serializer.copies(payload).get();
         return ValueWriter.write(function.apply(arguments), serializer, context);
     }
 
-    private @Nullable Object read(TaskInput input) throws Exception {
+    static @Nullable Object read(TaskInput input, Serializer serializer) throws Exception {
         byte[] result = input.result();
         return Values.holdsValue(result) ? Values.decode(result, serializer) : input.decode(Values.segment(result));
     }
