@@ -257,11 +257,11 @@ public final class Scheduler {
         return executor == null ? Long.MAX_VALUE : attempts.claim(executor, claim.attemptId(), claim.bytes());
     }
 
-    /** The job of a live attempt, with its stage's loader. The action must not call back, and runs when the attempt is over. */
+    /** The job of an attempt that was not killed, with its stage's loader. The action must not call back, and runs when the attempt is over. */
     public Optional<JobSpec> follow(String executorId, long attemptId, Runnable onEnd) {
         ExecutorState executor = members.find(executorId);
         Attempt attempt = executor == null ? null : attempts.setApart(executor, attemptId, 1);
-        if (attempt == null || !attempt.isLive()) {
+        if (attempt == null || !(attempt.isLive() || attempt.status() == Attempt.Status.RECALLED)) {
             return Optional.empty();
         }
         attempt.whenOver(onEnd);

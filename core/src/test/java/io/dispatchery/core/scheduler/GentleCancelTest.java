@@ -16,6 +16,7 @@ import io.dispatchery.core.protocol.Message.TaskStarted;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 /** A cancellation that lets running attempts finish, and what a job's observer hears of its attempts. */
@@ -95,6 +96,18 @@ class GentleCancelTest {
 
         assertThat(executor.take(KillTask.class)).containsExactly(new KillTask(launch.firstAttemptId()));
         assertThat(job.stopped).isFalse();
+    }
+
+    @Test
+    void attemptThatRunsOnCanBeFollowedUntilItEnds() {
+        LaunchTask launch = cancelWhileLaunched(script.submit(stage(1)));
+        AtomicBoolean over = new AtomicBoolean();
+
+        assertThat(script.scheduler.follow(executor.id, launch.firstAttemptId(), () -> over.set(true)))
+                .isPresent();
+        assertThat(over).isFalse();
+        executor.fail(launch);
+        assertThat(over).isTrue();
     }
 
     @Test
