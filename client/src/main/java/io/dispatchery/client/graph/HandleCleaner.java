@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class HandleCleaner implements AutoCloseable {
     private static final long CHECK_MILLIS = 100;
 
-    /** The collections that this asks for take at most one part in this many of the time. */
+    /** The collections that the thread asks for take at most one part in this many of the time. */
     private static final int TIME_PER_COLLECTION = 20;
 
     /** Once this many handles keep something of unknown size, a collection is due. */
@@ -31,9 +31,12 @@ public final class HandleCleaner implements AutoCloseable {
 
     private final ClassLoader loader;
     private final long leastBytesToCollect;
+    private final long leastHeapBytesToCollect;
     private final ReferenceQueue<Object> queue = new ReferenceQueue<>();
     private final Set<Watch> watches = ConcurrentHashMap.newKeySet();
     private final AtomicLong remoteBytes = new AtomicLong();
+    private final AtomicLong heapBytes = new AtomicLong();
+    private final AtomicLong heapBytesAfterCollection = new AtomicLong();
 
     // Guarded by this object.
     private @Nullable Thread thread;
@@ -46,6 +49,8 @@ public final class HandleCleaner implements AutoCloseable {
     public HandleCleaner(Driver driver) {
         this.loader = driver.classLoader();
         this.leastBytesToCollect = driver.settings().get(StandardSettings.MEMORY) / 4;
+        // A value may take several times the room of its encoding.
+        this.leastHeapBytesToCollect = leastBytesToCollect / 4;
     }
 
     /** A handle that is being watched. */
@@ -59,6 +64,12 @@ public final class HandleCleaner implements AutoCloseable {
 
         public void cancel() {
             watches.remove(this);
+        }
+
+        private void fire() {
+            if (watches.remove(this)) {
+                action.run();
+            }
         }
     }
 
@@ -74,30 +85,44 @@ public final class HandleCleaner implements AutoCloseable {
         }
     }
 
+    /** A lease that closes this one, and that closes by itself once the handle is unreachable. It may keep much, which can spill. */
+    public Lease closeWith(Object handle, Lease lease) {
+        return closeWith(handle, lease, remoteBytes, leastBytesToCollect / UNKNOWNS_TO_COLLECT);
+    }
+
     /**
-     * A lease that closes this one, and that closes by itself once the handle is unreachable.
-     *
-     * @param bytes what the lease keeps outside the driver's heap
+     * As {@link #closeWith(Object, Lease)}, for a lease that keeps this many bytes on executors' heaps. Those cannot spill, so a
+     * collection that is due does not wait: it runs on this thread.
      */
     public Lease closeWith(Object handle, Lease lease, long bytes) {
-        AtomicBoolean closed = new AtomicBoolean();
+        long before = heapBytes.get();
+        if (before
+                > Math.max(leastHeapBytesToCollect, 2 * heapBytesAfterCollection.accumulateAndGet(before, Math::min))) {
+            System.gc();
+            for (Watch watch : watches) {
+                if (watch.refersTo(null)) {
+                    watch.fire();
+                }
+            }
+            heapBytesAfterCollection.set(heapBytes.get());
+        }
+        return closeWith(handle, lease, heapBytes, bytes);
+    }
+
+    private Lease closeWith(Object handle, Lease lease, AtomicLong total, long bytes) {
+        AtomicBoolean freed = new AtomicBoolean();
         Runnable free = () -> {
-            if (!closed.getAndSet(true)) {
-                addRemoteBytes(-bytes);
+            if (!freed.getAndSet(true)) {
+                total.addAndGet(-bytes);
                 lease.close();
             }
         };
-        addRemoteBytes(bytes);
+        total.addAndGet(bytes);
         Watch watch = watch(handle, free);
         return () -> {
             watch.cancel();
             free.run();
         };
-    }
-
-    /** As {@link #closeWith(Object, Lease, long)}, for a lease that may keep much. */
-    public Lease closeWith(Object handle, Lease lease) {
-        return closeWith(handle, lease, leastBytesToCollect / UNKNOWNS_TO_COLLECT);
     }
 
     /** Handles keep this many more bytes outside the driver's heap, or fewer. */
@@ -115,8 +140,8 @@ public final class HandleCleaner implements AutoCloseable {
     private void clean() {
         while (true) {
             try {
-                if (queue.remove(CHECK_MILLIS) instanceof Watch watch && watches.remove(watch)) {
-                    watch.action.run();
+                if (queue.remove(CHECK_MILLIS) instanceof Watch watch) {
+                    watch.fire();
                 }
                 collectIfDue();
             } catch (InterruptedException closing) {

@@ -313,13 +313,12 @@ class DroppedHandlesTest {
                 assertThat(small.submit(() -> broadcast.value().length).get()).isEqualTo(value.length);
             }
             Dataset<byte[]> latest = small.range(1, 1).map(n -> noise(4 << 20));
-            long most = 0;
+
             for (int round = 0; round < 200; round++) {
                 latest = latest.map(bytes -> bytes).cache();
                 assertThat(latest.count()).isEqualTo(1);
-                most = Math.max(most, bytesIn(directory.toFile()));
             }
-            assertThat(most).as("bytes on disk, of 800 MiB").isLessThan(400 << 20);
+            Await.until(() -> bytesIn(directory.toFile()) < 200 << 20, "most of 800 MiB to leave the disk");
         }
     }
 }

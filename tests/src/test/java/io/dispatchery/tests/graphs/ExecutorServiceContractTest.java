@@ -184,11 +184,11 @@ class ExecutorServiceContractTest {
 
         @Test
         void shutdownNowInterruptsAndReturnsWhatNeverStarted() throws Exception {
-            var unused = occupy();
+            var unusedFirst = occupy();
             Mark executed = new Mark(gate("executed"));
             Mark submitted = new Mark(gate("submitted"));
             service.execute(executed);
-            var alsoUnused = service.submit(submitted, "result");
+            var unusedSecond = service.submit(submitted, "result");
 
             Thread.currentThread().interrupt();
             List<Runnable> returned = service.shutdownNow();
