@@ -1,16 +1,19 @@
 package io.dispatchery.client;
 
 import io.dispatchery.api.DispatcheryException;
+import io.dispatchery.api.task.TaskContext;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Refs in the order in which they are done, whether they succeed, fail or are cancelled. More may be added at any time.
+ * Refs in the order in which they are done, whether they succeed, fail or are cancelled. More may be added at any time. A task gives up its slot while it waits for one.
  * Thread-safe.
  *
  * <pre>{@code
@@ -23,6 +26,12 @@ public final class Completions<T> implements Iterable<Ref<T>> {
     private final Queue<Ref<T>> done = new ArrayDeque<>();
     private int left;
 
+    /** The attempt whose refs these are, if any. */
+    private @Nullable TaskContext task;
+
+    /** What those who wait are told of a change by, if any do. */
+    private @Nullable CompletableFuture<Boolean> change;
+
     /** None so far. */
     public Completions() {}
 
@@ -32,16 +41,26 @@ public final class Completions<T> implements Iterable<Ref<T>> {
         return completions;
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback does not throw.
     public void add(Ref<T> ref) {
+        RefLink link = ref.link();
         synchronized (this) {
             left++;
+            task = link.task();
         }
-        ref.whenDone(() -> {
+        link.ended().whenComplete((outcome, cancellation) -> {
             synchronized (this) {
                 done.add(ref);
-                notifyAll();
+                wake();
             }
         });
+    }
+
+    private synchronized void wake() {
+        if (change != null) {
+            change.complete(true);
+            change = null;
+        }
     }
 
     /** How many refs were added and are yet to be taken. */
@@ -59,15 +78,28 @@ public final class Completions<T> implements Iterable<Ref<T>> {
     }
 
     /** The next ref that is done, or null if the time runs out or all have been taken. */
-    public synchronized @Nullable Ref<T> poll(long timeout, TimeUnit unit) throws InterruptedException {
+    public @Nullable Ref<T> poll(long timeout, TimeUnit unit) throws InterruptedException {
         long start = System.nanoTime();
         long limit = Math.max(0, unit.toNanos(timeout));
-        for (long waited = 0; done.isEmpty() && left > 0 && waited < limit; waited = System.nanoTime() - start) {
-            TimeUnit.NANOSECONDS.timedWait(this, limit - waited);
+        for (long waited = 0; ; waited = System.nanoTime() - start) {
+            Future<?> awaited;
+            TaskContext waiting;
+            synchronized (this) {
+                if (!done.isEmpty() || left == 0 || waited >= limit) {
+                    return takeDone();
+                }
+                change = change == null ? new CompletableFuture<>() : change;
+                awaited = change;
+                waiting = task;
+            }
+            var unused = Waits.await(waiting, awaited, limit - waited);
         }
+    }
+
+    private synchronized @Nullable Ref<T> takeDone() {
         Ref<T> next = done.poll();
         if (next != null && --left == 0) {
-            notifyAll();
+            wake();
         }
         return next;
     }

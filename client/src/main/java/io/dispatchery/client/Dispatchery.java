@@ -8,8 +8,8 @@ import io.dispatchery.api.event.OutputLine;
 import io.dispatchery.api.job.Driver;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.plugin.Plugin;
-import io.dispatchery.api.serializer.NotSerializable;
 import io.dispatchery.api.settings.StandardSettings;
+import io.dispatchery.api.task.PermanentFailureException;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.function.SerializableBiFunction;
 import io.dispatchery.client.function.SerializableCallable;
@@ -24,6 +24,7 @@ import io.dispatchery.core.driver.DriverRuntime;
 import io.dispatchery.core.jar.ClassLoaders;
 import io.dispatchery.core.jar.JarLoader;
 import io.dispatchery.core.output.OutputSettings;
+import java.io.Serializable;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -44,21 +45,26 @@ import org.jspecify.annotations.Nullable;
  *     long sum = cluster.range(1_000_000, 8).map(n -> n * n).reduce(Long::sum);
  * }
  * }</pre>
+ *
+ * <p>A function may capture it. In a task it can {@link #compute} subtasks, on the task's own thread, and refuses the rest.
  */
-@NotSerializable(
-        "A task cannot use the cluster or start jobs. Start them from the driver, and capture only the values that"
-                + " the task needs")
-public final class Dispatchery implements AutoCloseable {
+public final class Dispatchery implements AutoCloseable, Serializable {
+    private static final long serialVersionUID = 1;
+
     /** A system property with this prefix overrides the setting that the rest of its name spells. */
     public static final String OVERRIDE_PREFIX = "dispatchery.set.";
 
-    private final DriverRuntime driver;
-    private final Session session;
+    private final String applicationId;
+
+    // A copy that has travelled to a task has neither of these.
+    private final transient @Nullable DriverRuntime driver;
+    private final transient @Nullable Session ownSession;
 
     private Dispatchery(DriverRuntime driver) {
         this.driver = driver;
-        this.session = new Session(driver);
-        driver.afterClose(session::close);
+        this.applicationId = driver.applicationId();
+        this.ownSession = new Session(driver);
+        driver.afterClose(ownSession::close);
         String socket = System.getenv(ApplicationHandle.SOCKET_VARIABLE);
         if (socket != null) {
             LauncherLink.open(socket, driver);
@@ -75,7 +81,7 @@ public final class Dispatchery implements AutoCloseable {
     }
 
     public <T> Job<T> submit(SerializableCallable<T> task, JobOptions options) {
-        return session.call(requireNonNull(task), options);
+        return session("submit").call(requireNonNull(task), options);
     }
 
     /** Starts the function now, and leaves its value in the cluster. It is captured now, or refused if it cannot travel. */
@@ -84,7 +90,7 @@ public final class Dispatchery implements AutoCloseable {
     }
 
     public <T> Ref<T> compute(SerializableCallable<? extends T> function, JobOptions options) {
-        return session.refs().compute(new RefFunction(function, 0), List.of(), options);
+        return start(new RefFunction(function, 0), List.of(), options);
     }
 
     /** Starts the function as soon as its argument exists. It may change the argument, and nobody else sees that. */
@@ -94,7 +100,7 @@ public final class Dispatchery implements AutoCloseable {
 
     public <A, T> Ref<T> compute(
             Ref<A> argument, SerializableFunction<? super A, ? extends T> function, JobOptions options) {
-        return session.refs().compute(new RefFunction(function, 1), List.of(argument), options);
+        return start(new RefFunction(function, 1), List.of(argument), options);
     }
 
     /** Starts the function as soon as both arguments exist, near the larger. */
@@ -108,7 +114,7 @@ public final class Dispatchery implements AutoCloseable {
             Ref<B> second,
             SerializableBiFunction<? super A, ? super B, ? extends T> function,
             JobOptions options) {
-        return session.refs().compute(new RefFunction(function, 2), List.of(first, second), options);
+        return start(new RefFunction(function, 2), List.of(first, second), options);
     }
 
     /** Starts the function as soon as all arguments exist, near the largest. It gets their values in the same order. */
@@ -122,7 +128,46 @@ public final class Dispatchery implements AutoCloseable {
             Collection<? extends Ref<? extends A>> arguments,
             SerializableFunction<? super List<A>, ? extends T> function,
             JobOptions options) {
-        return session.refs().compute(new RefFunction(function, RefFunction.LIST), List.copyOf(arguments), options);
+        return start(new RefFunction(function, RefFunction.LIST), List.copyOf(arguments), options);
+    }
+
+    private <T> Ref<T> start(RefFunction function, List<? extends Ref<?>> arguments, JobOptions options) {
+        TaskRefs inTask = refsOfTask();
+        return inTask != null
+                ? inTask.compute(function, arguments, options)
+                : session("compute").refs().compute(function, arguments, options);
+    }
+
+    /** Null on the driver. */
+    private @Nullable TaskRefs refsOfTask() {
+        TaskContext task = Session.ownTask(applicationId);
+        if (task == null && ownSession == null) {
+            throw new PermanentFailureException(
+                    "a copy of a cluster works only in that cluster's tasks, on a task's own thread; call compute there, and hand the ref to other threads");
+        }
+        if (task != null) {
+            serveTasks();
+        }
+        return task == null ? null : TaskRefs.of(task);
+    }
+
+    /** The session, for a method that only the driver may call. */
+    private Session session(String method) {
+        if (ownSession == null || Session.ownTask(applicationId) != null) {
+            throw Session.refusalInTask("call " + method + " on the cluster");
+        }
+        return ownSession;
+    }
+
+    private void serveTasks() {
+        if (ownSession != null) {
+            var unused = ownSession.subtasks();
+        }
+    }
+
+    private Object writeReplace() {
+        serveTasks();
+        return this;
     }
 
     /** Starts to make an object on an executor, where it stays. It holds no core, so it never keeps a task waiting. */
@@ -140,16 +185,17 @@ public final class Dispatchery implements AutoCloseable {
 
     /** If its executor leaves, the actor makes a new object elsewhere, this many times. Calls that have not started run on that. */
     public <S> Actor<S> actor(SerializableCallable<? extends S> constructor, JobOptions options, int restarts) {
-        return session.actors().create(new RefFunction(constructor, 0), options, restarts);
+        return session("actor").actors().create(new RefFunction(constructor, 0), options, restarts);
     }
 
     /** A new executor service that runs its tasks on this cluster. */
     public ClusterExecutorService executorService() {
-        return new ClusterExecutorService(session);
+        return new ClusterExecutorService(session("executorService"));
     }
 
     /** The numbers from zero to below {@code count}. */
     public Dataset<Long> range(long count, int partitions) {
+        Session session = session("range");
         if (count < 0) {
             throw new IllegalArgumentException("a range cannot have " + count + " numbers");
         }
@@ -162,15 +208,22 @@ public final class Dispatchery implements AutoCloseable {
 
     /** The elements as they are now, in a partition for each slot of the cluster. */
     public <T> Dataset<T> parallelize(Collection<? extends T> elements) {
-        return parallelize(elements, Math.max(1, Math.min(elements.size(), driver.parallelism())));
+        return parallelize(
+                elements,
+                Math.max(
+                        1,
+                        Math.min(
+                                elements.size(), session("parallelize").driver().parallelism())));
     }
 
     /** The elements as they are now. */
     public <T> Dataset<T> parallelize(Collection<? extends T> elements, int partitions) {
+        Session session = session("parallelize");
         Node.checkPartitions(partitions, elements.isEmpty() ? 0 : 1);
-        Node.Stored<T> records = LoaderSearch.from(driver.jobClassLoader(), loader -> {
+        Node.Stored<T> records = LoaderSearch.from(session.driver().jobClassLoader(), loader -> {
             try (BroadcastCapture capture = session.captureBroadcasts()) {
-                Fragment<T> encoded = Elements.capture(elements, partitions, driver.serializer(loader));
+                Fragment<T> encoded =
+                        Elements.capture(elements, partitions, session.driver().serializer(loader));
                 return new Node.Stored<>(encoded, loader, Set.copyOf(capture.leases()));
             }
         });
@@ -179,11 +232,13 @@ public final class Dispatchery implements AutoCloseable {
 
     /** The records of a source, which is listed now. The partitions follow the cluster and the size of the data. */
     public <T> Dataset<T> read(Source<T> source) {
+        Session session = session("read");
         return new Dataset<>(session, SourcePlan.list(source, session, SourcePlan.AUTOMATIC), JobOptions.defaults());
     }
 
     /** The records of a source, in at most this many partitions. */
     public <T> Dataset<T> read(Source<T> source, int partitions) {
+        Session session = session("read");
         Node<T> node = SourcePlan.list(source, session, Node.checkPartitions(partitions, 1));
         return new Dataset<>(session, node, JobOptions.defaults());
     }
@@ -214,12 +269,13 @@ public final class Dispatchery implements AutoCloseable {
      * those that {@linkplain Dataset#toStage feed} the stage.
      */
     public <T> Dataset<T> dataset(Stage stage, Class<? super T> type) {
+        Session session = session("dataset");
         return session.stages().read(stage, requireNonNull(type), session);
     }
 
     /** Offers tasks the value as it is now, until the handle is closed, or unreachable and not needed. */
     public <T> Broadcast<T> broadcast(T value) {
-        return session.broadcast(value);
+        return session("broadcast").broadcast(value);
     }
 
     /** A resource that each executor makes on first use. If it is {@link AutoCloseable}, it is closed with the handle. */
@@ -230,11 +286,11 @@ public final class Dispatchery implements AutoCloseable {
     /** A resource that each executor makes on first use, and gives to the closer when the handle or the executor ends. */
     public <T> ExecutorLocal<T> executorLocal(
             SerializableCallable<? extends T> factory, SerializableConsumer<? super T> closer) {
-        return new ExecutorLocal<>(factory, closer, session);
+        return new ExecutorLocal<>(factory, closer, session("executorLocal"));
     }
 
     public LongAccumulator longAccumulator(String name) {
-        return session.accumulators().createLong(requireNonNull(name));
+        return session("longAccumulator").accumulators().createLong(requireNonNull(name));
     }
 
     /**
@@ -249,12 +305,14 @@ public final class Dispatchery implements AutoCloseable {
             SerializableSupplier<A> zero,
             SerializableBiFunction<A, T, A> add,
             SerializableBiFunction<A, A, A> merge) {
-        return session.accumulators().create(requireNonNull(name), zero, requireNonNull(add), requireNonNull(merge));
+        return session("accumulator")
+                .accumulators()
+                .create(requireNonNull(name), zero, requireNonNull(add), requireNonNull(merge));
     }
 
     /** Waits for that many executors, or throws {@link DispatcheryException} with why they are not there. */
     public void awaitExecutors(int count, Duration timeout) {
-        driver.awaitExecutors(count, timeout);
+        session("awaitExecutors").driver().awaitExecutors(count, timeout);
     }
 
     /**
@@ -264,17 +322,20 @@ public final class Dispatchery implements AutoCloseable {
      * @param executors 1 or more; executors that were started for special needs count toward it
      */
     public void resize(int executors) {
-        driver.resize(executors, executors);
+        session("resize").driver().resize(executors, executors);
     }
 
     /** Runs stage graphs of any task kind, and describes the cluster. Accumulators count its jobs as they do any. */
     public Driver driver() {
-        return session.driverForHost();
+        return session("driver").driverForHost();
     }
 
     /** Fails the jobs that still run and stops the executors, in bounded time. Safe from any thread, and to repeat. */
     @Override
     public void close() {
+        if (driver == null) {
+            throw Session.refusalInTask("close the cluster");
+        }
         driver.close();
     }
 

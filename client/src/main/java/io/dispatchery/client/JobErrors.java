@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.dispatchery.api.job.JobFailedException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
 
 /** A job's failure in the form that each way of waiting throws. Each takes it bare, or wrapped by a future. */
 final class JobErrors {
@@ -19,14 +20,14 @@ final class JobErrors {
     /** Its cause is what the task threw, if one did. */
     static ExecutionException forFuture(Throwable problem) {
         Throwable failed = unwrap(problem);
-        Throwable cause = requireNonNullElse(failed.getCause(), failed);
+        Throwable cause = requireNonNullElse(thrownIn(failed), failed);
         return withSuppressed(new ExecutionException(failed.getMessage(), cause), failed);
     }
 
     /** What the task threw, if one did. That also gets the job's message, which says where it threw. */
     static Throwable forCompletableFuture(Throwable problem) {
         Throwable failed = unwrap(problem);
-        Throwable thrown = failed.getCause();
+        Throwable thrown = thrownIn(failed);
         if (thrown == null) {
             return failed;
         }
@@ -36,7 +37,12 @@ final class JobErrors {
         return thrown;
     }
 
-    private static Throwable unwrap(Throwable problem) {
+    /** What a task threw first, however many parents have passed it on. */
+    static @Nullable Throwable thrownIn(Throwable failed) {
+        return failed.getCause() instanceof SubtaskFailures.PassedOn passed ? passed.getCause() : failed.getCause();
+    }
+
+    static Throwable unwrap(Throwable problem) {
         boolean wrapped = problem instanceof ExecutionException || problem instanceof CompletionException;
         return wrapped ? requireNonNullElse(problem.getCause(), problem) : problem;
     }

@@ -22,7 +22,7 @@ public final class JobOptions {
     private final Values values;
 
     /** Changed only before options are made of them. */
-    private static final class Values implements Cloneable {
+    static final class Values implements Cloneable {
         @Nullable
         String name;
 
@@ -33,9 +33,17 @@ public final class JobOptions {
         ClassLoader loader;
 
         boolean speculation;
-        double weight = 1;
-        int priority;
-        JobGroup group = JobGroup.DEFAULT;
+
+        // A subtask inherits whichever of these three is not set.
+        @Nullable
+        Double weight;
+
+        @Nullable
+        Integer priority;
+
+        @Nullable
+        JobGroup group;
+
         Needs needs = Needs.ONE_CORE;
         boolean coresGiven;
         RetryOptions retries = RetryOptions.DEFAULTS;
@@ -190,14 +198,21 @@ public final class JobOptions {
     }
 
     JobSpec spec(Stage last, ClassLoader found) {
-        JobSpec spec = JobSpec.of(last).withClassLoader(found);
+        return applyTo(JobSpec.of(last).withClassLoader(found));
+    }
+
+    Values values() {
+        return values;
+    }
+
+    JobSpec applyTo(JobSpec base) {
         if (this == DEFAULTS) {
-            return spec;
+            return base;
         }
-        spec = spec.withWeight(values.weight)
-                .withPriority(values.priority)
-                .withGroup(values.group)
-                .withRetries(values.retries);
+        JobSpec spec = base.withRetries(values.retries);
+        spec = values.weight == null ? spec : spec.withWeight(values.weight);
+        spec = values.priority == null ? spec : spec.withPriority(values.priority);
+        spec = values.group == null ? spec : spec.withGroup(values.group);
         spec = values.name == null ? spec : spec.named(values.name);
         spec = values.deadline == null ? spec : spec.withDeadline(values.deadline);
         spec = values.properties.isEmpty() ? spec : spec.withProperties(values.properties);

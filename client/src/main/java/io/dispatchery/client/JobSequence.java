@@ -2,7 +2,6 @@ package io.dispatchery.client;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dispatchery.api.job.Driver;
 import io.dispatchery.api.job.JobHandle;
 import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.job.JobSpec;
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Thread-safe.
  */
 final class JobSequence implements JobHandle {
-    private final Driver driver;
+    private final Session session;
     private final Steps steps;
     private final CompletableFuture<JobResult> outcome = new CompletableFuture<>();
 
@@ -45,21 +44,21 @@ final class JobSequence implements JobHandle {
         void abort() throws Exception;
     }
 
-    private JobSequence(Driver driver, Steps steps) {
-        this.driver = driver;
+    private JobSequence(Session session, Steps steps) {
+        this.session = session;
         this.steps = steps;
     }
 
     /** If this throws, no step is called. */
-    static JobHandle start(Driver driver, JobSpec first, Steps steps) {
-        JobSequence sequence = new JobSequence(driver, steps);
+    static JobHandle start(Session session, JobSpec first, Steps steps) {
+        JobSequence sequence = new JobSequence(session, steps);
         sequence.submit(first);
         return sequence;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Every outcome goes to the future of the whole sequence.
     private void submit(JobSpec job) {
-        JobHandle handle = driver.submit(job);
+        JobHandle handle = session.launch(job);
         latest = handle;
         if (ending.get()) {
             handle.cancel(!gentle);

@@ -40,7 +40,7 @@ final class OwnedActor implements Actor.Target {
                 arguments.isEmpty() ? List.of() : List.of(arguments.get(0).nodeIn(graph));
         session.refs().admit();
         RefNode node = new RefNode(FunctionNames.of(requireNonNull(function.function())));
-        Ref<T> ref = new Ref<>(graph, node, serializer);
+        Ref<T> ref = new Ref<>(session.refs(), node, serializer);
         try (BroadcastCapture capture = session.captureBroadcasts()) {
             byte[] encoded = serializer.serialize(function);
             graph.add(node, ref, supervisor.call(session, node, ref, encoded, capture.leases(), nodes), arguments);

@@ -1,13 +1,12 @@
 package io.dispatchery.client;
 
 import io.dispatchery.api.DispatcheryException;
-import io.dispatchery.api.job.JobFailedException;
-import io.dispatchery.api.serializer.NotSerializable;
 import io.dispatchery.api.serializer.Serializer;
-import io.dispatchery.client.graph.Outcome;
+import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.graph.RefGraph;
+import io.dispatchery.client.graph.RefId;
 import io.dispatchery.client.graph.RefNode;
-import io.dispatchery.task.result.Values;
+import java.io.Serializable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -21,167 +20,142 @@ import org.jspecify.annotations.Nullable;
  * the driver only on {@link #get}. It is freed when it is closed or unreachable, and nothing needs it. Thread-safe.
  *
  * <p>If its function or that of an argument throws, {@link #get} throws {@link ExecutionException} with that as its cause.
+ *
+ * <p>Any function may capture a ref. It then starts once the ref is done, and reads it on the task's own thread. A task that
+ * waits for a ref gives up its slot meanwhile, and the refs that it makes are closed when it ends.
  */
-@NotSerializable("Pass a ref to compute as an argument, or get its value first and capture that")
-public final class Ref<T> implements Future<T>, AutoCloseable {
-    private final RefGraph graph;
-    private final RefNode node;
-    private final Serializer serializer;
-    private volatile boolean closed;
+public final class Ref<T> implements Future<T>, AutoCloseable, Serializable {
+    private static final long serialVersionUID = 1;
 
-    // Guarded by the node.
-    private @Nullable CompletableFuture<Outcome> read;
-    private boolean decoded;
-    private @Nullable T value;
+    private final RefTarget target;
 
-    Ref(RefGraph graph, RefNode node, Serializer serializer) {
-        this.graph = graph;
-        this.node = node;
-        this.serializer = serializer;
+    Ref(Refs refs, RefNode node, Serializer serializer) {
+        this.target = new DriverRef(refs, node, serializer, this);
+    }
+
+    Ref(TaskRef link) {
+        this.target = link;
+    }
+
+    RefLink link() {
+        return target.link();
     }
 
     /** The node to give another as an argument. */
-    RefNode nodeIn(RefGraph wanted) {
-        if (graph != wanted) {
+    RefNode nodeIn(RefGraph graph) {
+        RefLink link = link();
+        return checkArgument(link, link instanceof DriverRef own ? own.nodeIn(graph) : null);
+    }
+
+    /** As {@link #nodeIn}, in a task. */
+    RefId idIn(TaskRefs refs) {
+        RefLink link = link();
+        return checkArgument(link, link instanceof TaskRef own ? own.valueIn(refs) : null);
+    }
+
+    private <N> N checkArgument(RefLink link, @Nullable N node) {
+        if (node == null) {
             throw new DispatcheryException(this + " belongs to another cluster; get its value, and capture that");
         }
-        checkOpen();
+        link.checkOpen();
         return node;
     }
 
-    private void checkOpen() {
-        if (closed) {
-            throw new DispatcheryException(this + (isCancelled() ? " was cancelled" : " is closed"));
+    /** Waits for the value. From then on it can no longer change, and each call by the driver or by one attempt returns the same object. */
+    @Override
+    public T get() throws InterruptedException, ExecutionException {
+        try {
+            return get(link(), Long.MAX_VALUE);
+        } catch (TimeoutException afterCenturies) {
+            throw new AssertionError(afterCenturies);
         }
     }
 
-    /** The action runs once the ref is done. It may run on the scheduler's loop, and so must be brief. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The action does not throw.
-    void whenDone(Runnable action) {
-        node.ended().whenComplete((outcome, cancellation) -> action.run());
-    }
-
-    /** Waits for the value. From then on it can no longer change, and each call returns the same object. */
-    @Override
-    public T get() throws InterruptedException, ExecutionException {
-        Outcome outcome = node.ended().get();
-        return valueOf(outcome instanceof Outcome.Remote ? read().get() : outcome);
-    }
-
-    /** The limit includes the time to bring a large value to the driver, which goes on after a timeout. */
+    /** The limit includes the time to bring a large value here, which goes on after a timeout. */
     @Override
     public T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
-        long start = System.nanoTime();
-        Outcome outcome = node.ended().get(timeout, unit);
-        long left = Math.max(0, unit.toNanos(timeout)) - (System.nanoTime() - start);
-        return valueOf(outcome instanceof Outcome.Remote ? read().get(left, TimeUnit.NANOSECONDS) : outcome);
+        return get(link(), Math.max(0, unit.toNanos(timeout)));
     }
 
-    /** A future of the value, which completes on a thread that may block. Cancelling it cancels this ref. */
+    @SuppressWarnings({"unchecked", "NullAway"}) // The function gave a T, which may be null.
+    private T get(RefLink link, long nanos) throws InterruptedException, ExecutionException, TimeoutException {
+        return (T) link.get(nanos);
+    }
+
+    /**
+     * A future of the value, which completes on a thread that may block. Cancelling it cancels this ref. In a task, waiting for
+     * it or for a stage that its methods derive gives up the slot; waiting for {@link CompletableFuture#allOf} does not.
+     */
     @SuppressWarnings("FutureReturnValueIgnored") // Every outcome goes to the future that is returned.
     public CompletableFuture<T> toCompletableFuture() {
-        CompletableFuture<T> future = new CompletableFuture<>();
-        node.ended()
-                .thenCompose(outcome -> outcome instanceof Outcome.Remote ? read() : node.ended())
-                .whenCompleteAsync((outcome, problem) -> complete(future), graph.callbacks());
+        RefLink link = link();
+        TaskContext task = link.task();
+        CompletableFuture<T> future = task == null ? new CompletableFuture<>() : new TaskFuture<>(task);
+        link.arrived().whenCompleteAsync((outcome, problem) -> complete(future, link), link.callbacks());
         future.whenComplete((ignored, problem) -> {
             if (future.isCancelled()) {
-                cancel(true);
+                var unused = cancel(link);
             }
         });
         return future;
     }
 
-    private void complete(CompletableFuture<T> future) {
+    private void complete(CompletableFuture<T> future, RefLink link) {
         try {
-            future.complete(get());
+            future.complete(get(link, Long.MAX_VALUE));
         } catch (CancellationException e) {
             future.cancel(false);
         } catch (ExecutionException e) {
             future.completeExceptionally(JobErrors.forCompletableFuture(e));
-        } catch (InterruptedException | RuntimeException | Error e) {
+        } catch (InterruptedException | TimeoutException | RuntimeException | Error e) {
             future.completeExceptionally(e);
-        }
-    }
-
-    private CompletableFuture<Outcome> read() {
-        synchronized (node) {
-            checkOpen();
-            if (read == null) {
-                read = graph.read(node);
-            }
-            return read;
-        }
-    }
-
-    @SuppressWarnings({"unchecked", "NullAway"}) // The function gave a T, which may be null.
-    private T valueOf(Outcome outcome) throws ExecutionException {
-        if (outcome instanceof Outcome.Failed failed) {
-            throw JobErrors.forFuture(failed.exception().get());
-        }
-        synchronized (this) {
-            checkOpen();
-            if (!decoded) {
-                value = (T) decode((Outcome.Held) outcome);
-                decoded = true;
-            }
-            return value;
-        }
-    }
-
-    private @Nullable Object decode(Outcome.Held held) throws ExecutionException {
-        try {
-            return Values.decode(held.result().get(), serializer);
-        } catch (RuntimeException | LinkageError e) {
-            throw JobErrors.forFuture(new JobFailedException("the driver cannot decode " + this + ": " + e, e));
         }
     }
 
     /** Whether the value has been computed, or never will be. */
     @Override
     public boolean isDone() {
-        return node.ended().isDone();
+        return link().ended().isDone();
     }
 
     /**
-     * Closes a ref that is not done, and returns false for any other. Unless another ref waits for it, its function is not started
-     * or retried, and is killed only if the argument is true.
+     * Closes a ref that is not done, and returns false for any other. Its attempt is killed whatever the argument, unless
+     * another ref waits for it.
      */
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
-        if (!node.ended().cancel(false)) {
+        return cancel(link());
+    }
+
+    private static boolean cancel(RefLink link) {
+        if (!link.isOwner() || !link.ended().cancel(false)) {
             return false;
         }
-        if (!mayInterruptIfRunning) {
-            node.forbidKill();
-        }
-        close();
+        link.close();
         return true;
     }
 
     @Override
     public boolean isCancelled() {
-        return node.ended().isCancelled();
+        return link().ended().isCancelled();
     }
 
     /** Says what its function is doing, or which argument it waits for. */
     public String explain() {
-        return isCancelled() ? "cancelled" : graph.explain(node);
+        return isCancelled() ? "cancelled" : link().explain();
     }
 
     /**
-     * Frees the value, and cancels the ref if it is not done. Refs that were made from it are not affected, and what they
-     * need is still computed. Never blocks, and may be called again.
+     * Frees the value, and cancels the ref if it is not done. Refs that were made from it and jobs that have captured it are
+     * not affected, and what they need is still computed. Never blocks, and may be called again. A task can close only the refs that it has made.
      */
     @Override
     public void close() {
-        node.ended().cancel(false);
-        closed = true;
-        graph.close(node);
+        link().close();
     }
 
     @Override
     public String toString() {
-        return "the ref \"" + node.name() + "\"";
+        return "the ref \"" + target.name() + "\"";
     }
 }

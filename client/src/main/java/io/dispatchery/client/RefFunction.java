@@ -14,8 +14,16 @@ record RefFunction(Serializable function, int arity) implements ValueFunction {
     static final int LIST = -1;
 
     @Override
-    @SuppressWarnings({"unchecked", "NullAway"}) // The signatures of compute match the types, and a value may be null.
     public @Nullable Object apply(List<@Nullable Object> arguments) throws Exception {
+        try {
+            return call(arguments);
+        } catch (Exception e) {
+            throw TaskRefs.toThrow(e);
+        }
+    }
+
+    @SuppressWarnings({"unchecked", "NullAway"}) // The signatures of compute match the types, and a value may be null.
+    private @Nullable Object call(List<@Nullable Object> arguments) throws Exception {
         return switch (arity) {
             case 0 -> ((SerializableCallable<?>) function).call();
             case 1 -> ((SerializableFunction<Object, ?>) function).apply(arguments.get(0));

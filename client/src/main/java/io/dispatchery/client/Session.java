@@ -4,14 +4,20 @@ import static java.util.Objects.requireNonNull;
 
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.job.Driver;
+import io.dispatchery.api.job.JobHandle;
 import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.serializer.Serializer;
+import io.dispatchery.api.task.PermanentFailureException;
+import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.graph.HandleCleaner;
+import io.dispatchery.client.graph.RefNode;
+import io.dispatchery.client.graph.SubtaskEndpoint;
 import io.dispatchery.client.plan.Planner;
 import io.dispatchery.client.transfer.TransferEndpoint;
 import io.dispatchery.task.result.ResultTask;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +34,7 @@ final class Session {
     private volatile @Nullable Refs refs;
     private @Nullable Actors actors;
     private @Nullable HandleCleaner cleaner;
+    private volatile @Nullable SubtaskEndpoint subtasks;
     private boolean closed;
 
     Session(Driver driver) {
@@ -76,6 +83,41 @@ final class Session {
         return actors;
     }
 
+    /** The endpoint for tasks that use the cluster or its refs, which is started on first use. */
+    SubtaskEndpoint subtasks() {
+        SubtaskEndpoint known = subtasks;
+        return known != null ? known : startSubtasks();
+    }
+
+    private synchronized SubtaskEndpoint startSubtasks() {
+        SubtaskEndpoint known = subtasks;
+        if (known == null) {
+            known = new SubtaskEndpoint(driver, refs().graph());
+            Subtasks.offerOn(known, driver, refs().graph());
+            known.start();
+            subtasks = known;
+        }
+        return known;
+    }
+
+    /** The calling thread's attempt, if it is one of that cluster's. */
+    static @Nullable TaskContext ownTask(String applicationId) {
+        TaskContext task = TaskContext.current().orElse(null);
+        return task != null && task.applicationId().equals(applicationId) ? task : null;
+    }
+
+    /** A task in the driver's JVM is refused what any other is. */
+    void checkNotInTask(String what) {
+        if (ownTask(driver.applicationId()) != null) {
+            throw refusalInTask(what);
+        }
+    }
+
+    static PermanentFailureException refusalInTask(String what) {
+        return new PermanentFailureException("a task cannot " + what
+                + ". Do that on the driver and capture the answer, or its ref; in a task, start work with compute");
+    }
+
     synchronized HandleCleaner cleaner() {
         if (cleaner == null) {
             cleaner = new HandleCleaner(driver);
@@ -95,6 +137,10 @@ final class Session {
         }
         if (started != null) {
             started.close();
+        }
+        SubtaskEndpoint endpoint = subtasks;
+        if (endpoint != null) {
+            endpoint.close();
         }
     }
 
@@ -128,15 +174,16 @@ final class Session {
         return known;
     }
 
-    /** Starts to note the broadcasts of this cluster whose handles this thread encodes. */
+    /** Starts to note the broadcasts and refs of this cluster whose handles this thread encodes. */
     BroadcastCapture captureBroadcasts() {
-        return broadcasts != null ? BroadcastCapture.begin(driver) : BroadcastCapture.NONE;
+        return broadcasts != null || refs != null ? BroadcastCapture.begin(driver) : BroadcastCapture.NONE;
     }
 
     /**
      * Plans with the loader that the options name, or else with one that sees the plan's functions and records.
      */
     <T> T plan(JobOptions options, Function<Planner, T> plan) {
+        checkNotInTask("run an action on a dataset, or cache one");
         ClassLoader named = options.classLoader();
         if (named != null) {
             return planWith(named, options, plan).result;
@@ -176,7 +223,7 @@ final class Session {
 
     /** Starts a sequence of jobs with this one's classes. The answer is made from the results of the last. */
     <R, T> Job<T> start(JobSpec first, JobSequence.Steps steps, Job.Answer<R, T> answer) {
-        return settledWhenDone(new Job<>(JobSequence.start(driver, first, steps), first, this, answer));
+        return settledWhenDone(new Job<>(JobSequence.start(this, first, steps), first, this, answer));
     }
 
     <R> Results<R> results(JobSpec spec, JobResult result) {
@@ -195,7 +242,15 @@ final class Session {
     }
 
     private <R, T> Job<T> submit(JobSpec spec, Job.Answer<R, T> answer) {
-        return new Job<>(driver.submit(spec), spec, this, answer);
+        return new Job<>(launch(spec), spec, this, answer);
+    }
+
+    /** Submits a job, once the refs that it has captured are done. */
+    JobHandle launch(JobSpec spec) {
+        Refs known = refs;
+        List<RefNode> awaited =
+                known == null ? List.of() : known.graph().captured().awaitedBy(spec.last());
+        return awaited.isEmpty() ? driver.submit(spec) : DeferredJob.start(driver, refs().graph(), spec, awaited);
     }
 
     /** Starts a job of one task. */
@@ -204,6 +259,7 @@ final class Session {
     }
 
     <R, T> Job<T> call(Callable<R> callable, JobOptions options, Job.Answer<R, T> answer) {
+        checkNotInTask("submit a job");
         ClassLoader named = options.classLoader();
         Call call = new Call(this, callable, options);
         JobSpec spec = named != null ? call.apply(named) : LoaderSearch.from(driver.jobClassLoader(), call);

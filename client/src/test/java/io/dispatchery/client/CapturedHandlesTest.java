@@ -19,7 +19,7 @@ class CapturedHandlesTest {
             assertRefused(cluster, numbers, "Join the two datasets");
             assertRefused(cluster, numbers.mapToPair(n -> new Pair<>(n, n)), "Join the two datasets");
             assertRefused(cluster, cluster.submit(() -> 1), "Get its result first");
-            assertRefused(cluster, cluster, "Start them from the driver");
+
             assertRefused(cluster, cluster.executorService(), "submit that from the driver");
             assertRefused(cluster, cluster.driver(), "Start jobs from the driver");
         }

@@ -11,6 +11,7 @@ import io.dispatchery.task.result.ValueTask;
 import io.dispatchery.task.result.Values;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A function of other nodes, which runs as a job of one value stage. */
@@ -23,6 +24,9 @@ final class Computation implements Work, GraphJobs.Observer {
     /** The driver makes a loader's serializer anew unless someone holds it, and the loop must not wait for that. */
     @SuppressWarnings("UnusedVariable")
     private final Serializer serializer;
+
+    /** How many of its arguments the function gets. The rest are refs that it has captured. */
+    private final int passed;
 
     private JobSpec spec;
     private List<RefNode> arguments;
@@ -45,7 +49,11 @@ final class Computation implements Work, GraphJobs.Observer {
         this.values = values;
         this.spec = spec;
         this.serializer = serializer;
-        this.arguments = arguments;
+        this.passed = arguments.size();
+        List<RefNode> captured = graph.captured().awaitedBy(spec.last());
+        this.arguments = captured.isEmpty()
+                ? arguments
+                : Stream.concat(arguments.stream(), captured.stream()).toList();
         this.bytes = spec.last().payload().length;
         this.lease = spec.last().dependsOnBroadcasts() ? jobs.retain(spec.last(), spec) : null;
     }
@@ -63,8 +71,8 @@ final class Computation implements Work, GraphJobs.Observer {
     @Override
     public void start(RefNode started) {
         node = started;
-        List<ValueTask.Argument> given = new ArrayList<>(arguments.size());
-        for (int i = 0; i < arguments.size(); i++) {
+        List<ValueTask.Argument> given = new ArrayList<>(passed);
+        for (int i = 0; i < passed; i++) {
             Value argument = arguments.get(i).value();
             given.add(argument.asArgument());
             depth = Math.max(depth, argument.depth());

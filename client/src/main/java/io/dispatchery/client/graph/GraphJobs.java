@@ -61,9 +61,22 @@ final class GraphJobs {
                 observer.failed(Outcome.Failed.of(ended));
             } else if (result.updates().isEmpty()) {
                 observer.succeeded(result.results().get(0));
+            } else if (spec.parentId() >= 0 && addsToAccumulator(result)) {
+                observer.failed(
+                        Outcome.Failed.of(
+                                "the subtask \"" + spec.name()
+                                        + "\" added to an accumulator, which would count it again whenever its parent runs again; return the amount, and add it in the task that the driver started"));
             } else {
                 loop.callbacks().execute(() -> count(ended, result));
             }
+        }
+
+        /** The ids of users' accumulators are not negative. */
+        private boolean addsToAccumulator(JobResult result) {
+            return result.updates().stream()
+                    .filter(stage -> stage.stage() == spec.last())
+                    .flatMap(stage -> stage.updates().stream())
+                    .anyMatch(update -> update.accumulatorId() >= 0);
         }
 
         private void count(JobHandle ended, JobResult result) {

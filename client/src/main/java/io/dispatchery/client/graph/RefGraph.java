@@ -25,6 +25,7 @@ public final class RefGraph {
     private final GraphJobs jobs;
     private final RetainedValues values;
     private final HandleCleaner cleaner;
+    private final CapturedRefs captured;
     private final Backpressure backpressure =
             new Backpressure(Runtime.getRuntime().maxMemory());
 
@@ -39,6 +40,7 @@ public final class RefGraph {
         this.jobs = new GraphJobs(driver, counter);
         this.values = new RetainedValues(driver, jobs, cleaner);
         this.cleaner = cleaner;
+        this.captured = new CapturedRefs(driver, this, cleaner);
     }
 
     /** Waits while too many nodes are unfinished, and throws if the driver is closed. */
@@ -50,6 +52,26 @@ public final class RefGraph {
     /** Work that runs a job of one value stage with these arguments. The job has been through the interceptors. */
     public Work computation(JobSpec spec, Serializer serializer, List<RefNode> arguments) {
         return new Computation(this, jobs, values, spec, serializer, arguments);
+    }
+
+    /** Work that is done once these nodes are. */
+    public Work await(List<RefNode> nodes) {
+        return new Await(this, nodes);
+    }
+
+    public CapturedRefs captured() {
+        return captured;
+    }
+
+    /** Keeps a node whose handle is open, until it is {@linkplain #release(List) released}. */
+    void hold(RefNode node, Object handle) {
+        loop.execute(() -> {
+            try {
+                node.addReader();
+            } finally {
+                Reference.reachabilityFence(handle);
+            }
+        });
     }
 
     /** Work whose value comes from outside the graph. It belongs to this loader. */
@@ -167,7 +189,7 @@ public final class RefGraph {
         });
     }
 
-    private void release(List<RefNode> arguments) {
+    void release(List<RefNode> arguments) {
         for (int i = 0; i < arguments.size(); i++) {
             arguments.get(i).removeReader();
             release(arguments.get(i));

@@ -27,7 +27,7 @@ public final class RefNode {
     private State state = State.WAITING;
     private @Nullable WeakReference<Object> handle;
 
-    /** How many arguments of waiting nodes this one is. */
+    /** How many arguments of waiting nodes this one is, and one more while it is captured. */
     private int readers;
 
     private @Nullable List<RefNode> dependents;
@@ -97,6 +97,11 @@ public final class RefNode {
 
     boolean isNeeded() {
         return readers > 0 || handle() != null;
+    }
+
+    /** A reader that does not wait for it, such as a function that has captured it. */
+    void addReader() {
+        readers++;
     }
 
     void addReader(RefNode reader) {

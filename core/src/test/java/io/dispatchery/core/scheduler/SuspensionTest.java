@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Needs;
+import io.dispatchery.api.job.Stage;
 import io.dispatchery.api.policy.SchedulingPolicy;
 import io.dispatchery.core.protocol.Message.LaunchTask;
 import io.dispatchery.core.protocol.Message.Suspension;
@@ -79,6 +80,19 @@ class SuspensionTest {
         }
 
         assertThat(order).containsExactly(left, leaf, right, later);
+    }
+
+    @Test
+    void childGoesBeforeTheOtherTasksOfItsParentWhateverItNeeds() {
+        Script.Executor executor = script.register(Script.USUAL.withLabel("zone", "a"), false);
+        script.submit(stage(2));
+        LaunchTask parent = executor.launch();
+        Stage labelled = stage(1).withNeeds(Needs.ONE_CORE.withLabel("zone", "a"));
+        long child = script.submit(JobSpec.of(labelled).withParent(parent.jobId())).id;
+
+        suspend(executor, parent, true);
+
+        assertThat(executor.launch().jobId()).isEqualTo(child);
     }
 
     @Test

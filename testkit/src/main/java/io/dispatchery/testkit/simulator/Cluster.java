@@ -25,6 +25,7 @@ final class Cluster {
     final Map<BlockId, Output> sharedBlocks = new LinkedHashMap<>();
     final SimulatedDriver driver;
     final Referee referee;
+    final Subtasks subtasks;
     private final Profiles profiles;
 
     private final World world;
@@ -47,6 +48,7 @@ final class Cluster {
         this.elastic = scenario.settings().get(StandardSettings.EXECUTORS)
                 < scenario.settings().get(StandardSettings.MAX_EXECUTORS);
         this.profiles = new Profiles(world, scenario);
+        this.subtasks = new Subtasks(world, this);
         this.referee = new Referee(world, scenario, programs, this::registered);
         this.driver = new SimulatedDriver(world, scenario, this);
     }

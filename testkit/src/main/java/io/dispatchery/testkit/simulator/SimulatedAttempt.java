@@ -15,6 +15,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt: reads its inputs at some moment, waits if it must, takes its time, and ends as its program and chance decide. */
@@ -26,6 +27,7 @@ final class SimulatedAttempt implements RunningAttempt {
     private final World world;
     private final Scenario scenario;
     private final Referee referee;
+    private final Subtasks subtasks;
     private final List<Program> programs;
     private final Program program;
     private final long startedAt;
@@ -40,6 +42,7 @@ final class SimulatedAttempt implements RunningAttempt {
         this.world = world;
         this.scenario = scenario;
         this.referee = cluster.referee;
+        this.subtasks = cluster.subtasks;
         this.programs = cluster.programs;
         this.program = programs.get(Program.numberIn(assignment.stage().payload()));
         this.startedAt = world.now();
@@ -84,7 +87,7 @@ final class SimulatedAttempt implements RunningAttempt {
 
     /** Such attempts are few, and losing them is what matters most, so faults seek them out. */
     boolean dependsOnOthers() {
-        return isInGang() || !program.awaited().equals(Wait.NONE);
+        return isInGang() || subtasks.isParent(program) || !program.awaited().equals(Wait.NONE);
     }
 
     /** The members of one run of a gang are launched in order, and so have consecutive ids. */
@@ -123,7 +126,26 @@ final class SimulatedAttempt implements RunningAttempt {
                 inputs.add(input);
             }
         }
-        await(inputs);
+        if (subtasks.isParent(program) && !ended) {
+            BooleanSupplier done = subtasks.start(program, executor.id, assignment);
+            executor.suspend(assignment);
+            awaitChildren(done, inputs);
+        } else {
+            await(inputs);
+        }
+    }
+
+    /** Its time may run out, and then it goes on without its children. */
+    private void awaitChildren(BooleanSupplier done, List<Output> inputs) {
+        if (ended) {
+            return;
+        }
+        boolean timedOut = world.fault(0.01);
+        if (timedOut || done.getAsBoolean()) {
+            executor.resume(assignment, timedOut, () -> await(inputs));
+        } else {
+            executor.node.after(world.duration(World.MILLIS, Wait.POLL_NANOS), () -> awaitChildren(done, inputs));
+        }
     }
 
     private @Nullable Output read(int input, Locations locations, int producer) {

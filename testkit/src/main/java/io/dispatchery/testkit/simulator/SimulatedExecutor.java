@@ -52,9 +52,11 @@ final class SimulatedExecutor implements ExecutorEffects {
     private final Set<BlockId> written = new HashSet<>();
     private final Map<Long, SimulatedAttempt> running = new LinkedHashMap<>();
     private final ArgumentLoad arguments;
+    private final Set<Assignment> suspended = new HashSet<>();
     private int coresInUse;
     private int started;
     private long brokenUntil;
+    private boolean hasResumed;
 
     /** With no profile of its own, it has what the scenario and chance give it. */
     SimulatedExecutor(String id, @Nullable ExecutorProfile profile, World world, Scenario scenario, Cluster cluster) {
@@ -203,7 +205,10 @@ final class SimulatedExecutor implements ExecutorEffects {
     @Override
     public RunningAttempt start(Assignment assignment, boolean measure) {
         coresInUse += assignment.stage().cores();
-        Referee.check(coresInUse <= cores, "an executor runs more than it has slots for");
+        // A parent that resumes may have taken the cores that the driver meant for a gang.
+        boolean mayExceed = assignment.stage().cores() == 0
+                || (hasResumed && !assignment.gang().isEmpty());
+        Referee.check(coresInUse <= cores || mayExceed, "an executor runs more than it has slots for");
         for (String gpu : assignment.resources().getOrDefault(Program.GPU, List.of())) {
             Referee.check(gpusInUse.add(gpu), "two attempts hold one GPU");
         }
@@ -219,9 +224,31 @@ final class SimulatedExecutor implements ExecutorEffects {
         return attempt;
     }
 
+    void suspend(Assignment attempt) {
+        suspended.add(attempt);
+        coresInUse -= attempt.stage().cores();
+        control.suspend(attempt);
+    }
+
+    /** With {@code atOnce}, it does not wait for cores. */
+    void resume(Assignment attempt, boolean atOnce, Runnable next) {
+        hasResumed = true;
+        control.resume(attempt, () -> {
+            if (suspended.remove(attempt)) {
+                int before = coresInUse;
+                coresInUse += attempt.stage().cores();
+                Referee.check(coresInUse <= cores || atOnce || before == 0, "an attempt resumed with no slot");
+                node.after(0, next);
+            }
+        });
+        if (atOnce) {
+            control.resumeNow(attempt);
+        }
+    }
+
     void finished(Assignment assignment, Outcome outcome) {
         running.remove(assignment.attemptId());
-        coresInUse -= assignment.stage().cores();
+        coresInUse -= suspended.remove(assignment) ? 0 : assignment.stage().cores();
         assignment.resources().getOrDefault(Program.GPU, List.of()).forEach(gpusInUse::remove);
         control.finished(assignment, outcome);
     }

@@ -56,6 +56,7 @@ public final class Simulation {
     private static boolean isClean(Cluster cluster) {
         return cluster.driver.scheduler.isEmpty()
                 && cluster.referee.hasJudgedAll()
+                && cluster.subtasks.isEmpty()
                 && cluster.alive().stream()
                         .allMatch(executor -> executor.control.isEmpty() && executor.holdsNothingItWrote());
     }

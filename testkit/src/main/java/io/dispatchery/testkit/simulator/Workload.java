@@ -44,6 +44,9 @@ final class Workload {
         if (world.chance(0.05)) {
             world.after(world.duration(nanos / 100, nanos), this::submitEndless);
         }
+        if (world.chance(0.2)) {
+            world.after(world.duration(nanos / 100, nanos), this::submitRecursion);
+        }
         if (world.chance(0.3)) {
             List<Stage> values = new ArrayList<>();
             for (int nodes = world.between(2, 14); nodes > 0; nodes--) {
@@ -120,6 +123,13 @@ final class Workload {
         Stage stage = nextStage(members).withNeeds(Needs.ONE_CORE.asGang());
         define(stage, 100, Program.Curse.NONE, randomNanos(), Wait.forEachOther(world, members));
         cluster.submit(JobSpec.of(stage).withRetries(randomRetries().withTries(world.between(1, 2))));
+    }
+
+    /** Tasks that wait for subtasks, which may have some of their own. */
+    private void submitRecursion() {
+        Stage stage = define(nextStage(world.between(1, 3)), 100, Program.Curse.NONE, randomNanos(), Wait.NONE);
+        cluster.subtasks.addParent(stage, world.between(1, 3));
+        submitWithOptions(JobSpec.of(stage));
     }
 
     /** Tasks that only their time limit ends. */
@@ -248,6 +258,7 @@ final class Workload {
         Stage stage = nextStage(partitions).withInputs(inputs).withNeeds(needs);
         stage = needs.cores() > 0 && world.chance(0.03) ? addArguments(stage) : stage;
         stage = world.chance(0.1) ? addHosts(stage) : stage;
+        cluster.subtasks.addParent(stage, partitions <= 6 && world.chance(0.04) ? 1 : 0);
         return define(stage, percentEmpty, curse, randomNanos(), Wait.NONE);
     }
 

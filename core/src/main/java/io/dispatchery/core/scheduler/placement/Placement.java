@@ -145,7 +145,7 @@ public final class Placement {
 
     /** Whether the stage still has something for that entry to launch. */
     private boolean waitsIn(WaitQueue.Entry entry, StageWork work) {
-        return work.runsUnder(entry.job())
+        return work.runsUnder(entry.job(), entry.depth())
                 && work.isReady()
                 && waitsUnder(work, entry.queue().requirements().constraint());
     }

@@ -45,6 +45,7 @@ final class RunTimeGuesses {
 
     /** An attempt of the stage has given up its cores to wait. */
     void waits(RunTime runTime) {
+        runTime.attemptWaits();
         waiting[entryOf(runTime.identity())] = runTime.identity();
     }
 

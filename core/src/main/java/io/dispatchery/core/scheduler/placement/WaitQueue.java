@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.function.ToLongBiFunction;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,9 +25,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class WaitQueue implements Backlog {
     private static final long NOT_NOW = -1;
-
-    /** A recursion that runs in this order holds threads in proportion to its depth, and not its size. */
-    private static final Comparator<StageWork> DEEPEST_FIRST = new DeepestFirst();
 
     private final long id;
     private final Requirements requirements;
@@ -40,19 +36,11 @@ final class WaitQueue implements Backlog {
     /** The first entry of each line. */
     private final NavigableSet<Entry> firsts = new TreeSet<>();
 
-    /** The turns of the entries' jobs. They are kept only from when queues first compete for places in the fleet. */
-    private @Nullable NavigableSet<Turn> turns;
+    /** The entries, by the turns of their jobs. They are kept only from when queues first compete for places in the fleet. */
+    private @Nullable NavigableSet<Entry> turns;
 
     private long blockedSince = NOT_NOW;
     private long hopelessNanos = NOT_NOW;
-
-    /** No lambda, since each one adds to the time that a driver takes to start. */
-    private static final class DeepestFirst implements Comparator<StageWork> {
-        @Override
-        public int compare(StageWork one, StageWork other) {
-            return one.depth() != other.depth() ? other.depth() - one.depth() : one.compareTo(other);
-        }
-    }
 
     /** The entries of one group. */
     private static final class Line {
@@ -77,9 +65,11 @@ final class WaitQueue implements Backlog {
     @Override
     public Turn turn() {
         if (turns == null) {
-            turns = entries().map(entry -> turnOf(entry.job)).collect(Collectors.toCollection(TreeSet::new));
+            turns = new TreeSet<>(
+                    Comparator.comparing((Entry entry) -> turnOf(entry.job)).thenComparingInt(Entry::depth));
+            entries().forEach(turns::add);
         }
-        return turns.first();
+        return turnOf(turns.first().job);
     }
 
     private static Turn turnOf(Job job) {
@@ -111,26 +101,26 @@ final class WaitQueue implements Backlog {
         return lines.values().stream().flatMap(line -> line.entries.stream());
     }
 
-    Entry add(Job job, Ranks ranks, long now) {
+    Entry add(Job job, int depth, Ranks ranks, long now) {
         Line line = lines.get(job.group().name());
         if (line == null) {
             line = new Line();
             lines.put(job.group().name(), line);
         }
-        Entry entry = new Entry(line, job, ranks.job(), now);
+        Entry entry = new Entry(line, job, depth, ranks.job(), now);
         unlist(line);
         line.groupRank = ranks.group();
         line.entries.add(entry);
         list(line);
         if (turns != null) {
-            turns.add(turnOf(job));
+            turns.add(entry);
         }
         return entry;
     }
 
     void remove(Entry entry) {
         if (turns != null) {
-            turns.remove(turnOf(entry.job));
+            turns.remove(entry);
         }
         unlist(entry.line);
         entry.line.entries.remove(entry);
@@ -192,17 +182,19 @@ final class WaitQueue implements Backlog {
         hopelessNanos = NOT_NOW;
     }
 
-    /** The place of one {@linkplain Job#root root} in the queue, with the stages that run under it and wait there. Entries of all queues have one order. */
+    /** One place of a {@linkplain Job#root root} in the queue, with its stages of one depth. Entries of all queues have one order. */
     final class Entry implements Comparable<Entry> {
         private final Line line;
         private final Job job;
+        private final int depth;
         private final long since;
-        private final NavigableSet<StageWork> stages = new TreeSet<>(DEEPEST_FIRST);
+        private final NavigableSet<StageWork> stages = new TreeSet<>();
         private double rank;
 
-        private Entry(Line line, Job job, double rank, long since) {
+        private Entry(Line line, Job job, int depth, double rank, long since) {
             this.line = line;
             this.job = job;
+            this.depth = depth;
             this.rank = rank;
             this.since = since;
         }
@@ -215,11 +207,16 @@ final class WaitQueue implements Backlog {
             return job;
         }
 
+        /** That of the jobs that own its stages. */
+        int depth() {
+            return depth;
+        }
+
         long since() {
             return since;
         }
 
-        /** The deepest come first, and of those the earliest. One that has ceased to be ready stays until its turn comes. */
+        /** The earliest comes first. One that has ceased to be ready stays until its turn comes. */
         NavigableSet<StageWork> stages() {
             return stages;
         }
@@ -230,7 +227,8 @@ final class WaitQueue implements Backlog {
 
         /**
          * Suspects go first, so that they get new executors while those are idle, and the likelier ones before the others.
-         * Then come the job's priority, its group's rank, its own rank and its age. Its retries go before its other work.
+         * Then come the job's priority, its group's rank, its own rank and its age. Its deepest nested jobs go first, so that
+         * a recursion holds threads in proportion to its depth and not its size. Its retries go before its other work.
          */
         @Override
         public int compareTo(Entry other) {
@@ -247,6 +245,7 @@ final class WaitQueue implements Backlog {
             order = order != 0 ? order : Double.compare(line.groupRank, other.line.groupRank);
             order = order != 0 ? order : Double.compare(rank, other.rank);
             order = order != 0 ? order : Long.compare(job.id(), other.job.id());
+            order = order != 0 ? order : Integer.compare(other.depth, depth);
             order = order != 0 ? order : Boolean.compare(ours.isNone(), theirs.isNone());
             return order != 0 ? order : Long.compare(id, other.queue().id);
         }

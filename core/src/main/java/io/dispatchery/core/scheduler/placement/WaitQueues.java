@@ -72,7 +72,8 @@ final class WaitQueues {
             byJob.put(job, entries);
         }
         for (int i = 0; i < entries.size(); i++) {
-            if (entries.get(i).queue() == queue) {
+            if (entries.get(i).queue() == queue
+                    && entries.get(i).depth() == work.owner().depth()) {
                 // The entry may still hold the stage's earlier work, which was freed and sorts as this one does.
                 entries.get(i).stages().remove(work);
                 entries.get(i).stages().add(work);
@@ -80,7 +81,7 @@ final class WaitQueues {
             }
         }
         unlist(queue);
-        WaitQueue.Entry entry = queue.add(job, ranks, now);
+        WaitQueue.Entry entry = queue.add(job, work.owner().depth(), ranks, now);
         list(queue);
         entry.stages().add(work);
         entries.add(entry);

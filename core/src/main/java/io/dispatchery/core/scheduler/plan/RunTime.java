@@ -9,6 +9,7 @@ public final class RunTime {
     private long guessedNanos;
     private long identity;
     private boolean guessed;
+    private boolean waits;
 
     RunTime() {}
 
@@ -40,7 +41,12 @@ public final class RunTime {
         return identity;
     }
 
+    /** An attempt has waited for other tasks. If more were queued behind it, each would start and wait too. */
+    public void attemptWaits() {
+        waits = true;
+    }
+
     public long expectedNanos() {
-        return meanNanos > 0 ? meanNanos : guessedNanos;
+        return waits ? 0 : meanNanos > 0 ? meanNanos : guessedNanos;
     }
 }

@@ -17,7 +17,7 @@ public final class StageWork implements Comparable<StageWork> {
     private final Partitions partitions;
     private final RunTime runTime = new RunTime();
     private @Nullable Job owner;
-    private int depth = -1;
+
     private int incompleteBarriers;
     private boolean holdsInputs;
     private boolean started;
@@ -58,14 +58,9 @@ public final class StageWork implements Comparable<StageWork> {
         return owner != null;
     }
 
-    /** Whether it runs in the turns of this {@linkplain Job#root root}. */
-    public boolean runsUnder(Job root) {
-        return owner != null && root.equals(owner.root());
-    }
-
-    /** The {@linkplain Job#depth depth} of its first owner. It does not change, since queues are sorted by it. */
-    public int depth() {
-        return depth;
+    /** Whether its owner has this {@linkplain Job#root root} and this depth. */
+    public boolean runsUnder(Job root, int depth) {
+        return owner != null && root.equals(owner.root()) && depth == owner.depth();
     }
 
     public boolean isOwnedBy(Job job) {
@@ -74,7 +69,6 @@ public final class StageWork implements Comparable<StageWork> {
 
     void setOwner(@Nullable Job job) {
         owner = job;
-        depth = depth < 0 && job != null ? job.depth() : depth;
     }
 
     /** Whether a job ends with this stage, and so asks for its results. */
