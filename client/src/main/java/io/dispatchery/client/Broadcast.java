@@ -14,7 +14,7 @@ import java.util.concurrent.ThreadLocalRandom;
  * A read-only value that is sent to each executor once, and shared by its tasks. Functions capture this handle.
  *
  * <p>The value is freed once the handle is closed or unreachable, and nothing needs it. If a task has written the handle out,
- * as in a result, or you have serialized it yourself, only closing frees it.
+ * as in a result, an actor's call has had it, or you have serialized it yourself, only closing frees it.
  */
 public final class Broadcast<T> implements Serializable, AutoCloseable {
     private static final long serialVersionUID = 2;

@@ -53,6 +53,15 @@ final class BroadcastCapture implements AutoCloseable {
         return leases.isEmpty() ? stage : stage.withBroadcastLeases(leases);
     }
 
+    /** Only closing frees the broadcasts that were noted so far. */
+    void keepUntilClosed() {
+        for (BroadcastLease lease : leases) {
+            if (lease instanceof Broadcasts.Anchor anchor) {
+                anchor.keepUntilClosed();
+            }
+        }
+    }
+
     @Override
     public void close() {
         if (cluster == null) {

@@ -43,6 +43,8 @@ final class OwnedActor implements Actor.Target {
         Ref<T> ref = new Ref<>(session.refs(), node, serializer);
         try (BroadcastCapture capture = session.captureBroadcasts()) {
             byte[] encoded = serializer.serialize(function);
+            // The object may store a handle.
+            capture.keepUntilClosed();
             graph.add(node, ref, supervisor.call(session, node, ref, encoded, capture.leases(), nodes), arguments);
         } finally {
             Reference.reachabilityFence(this);

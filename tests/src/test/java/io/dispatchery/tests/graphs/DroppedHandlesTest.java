@@ -1,7 +1,6 @@
 package io.dispatchery.tests.graphs;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.plugin.PluginContext;
@@ -9,6 +8,7 @@ import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.api.task.Interceptor;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.Accumulator;
+import io.dispatchery.client.Actor;
 import io.dispatchery.client.Broadcast;
 import io.dispatchery.client.Dataset;
 import io.dispatchery.client.Dispatchery;
@@ -27,8 +27,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -44,16 +44,16 @@ class DroppedHandlesTest {
     @TempDir
     private Path directory;
 
-    private final AtomicBoolean collectAtNextSubmission = new AtomicBoolean();
+    private final AtomicReference<JobSpec> firstJob = new AtomicReference<>();
 
     @AutoClose
     private final Dispatchery cluster =
-            Dispatchery.builder().cores(2).plugin(new Collecting()).start();
+            Dispatchery.builder().cores(2).plugin(new Recording()).start();
 
-    private final class Collecting implements Interceptor.Provider, Interceptor {
+    private final class Recording implements Interceptor.Provider, Interceptor {
         @Override
         public String name() {
-            return "collecting";
+            return "recording";
         }
 
         @Override
@@ -63,9 +63,7 @@ class DroppedHandlesTest {
 
         @Override
         public JobSpec onSubmit(JobSpec job) {
-            if (collectAtNextSubmission.getAndSet(false)) {
-                assertThatCode(() -> collect()).doesNotThrowAnyException();
-            }
+            firstJob.compareAndSet(null, job);
             return job;
         }
 
@@ -216,6 +214,22 @@ class DroppedHandlesTest {
         assertThat(cluster.submit(handles.value().get(0)::value).get()).isEqualTo("accumulator");
     }
 
+    private void giveHandle(Actor<List<Broadcast<String>>> actor) throws Exception {
+        Broadcast<String> broadcast = cluster.broadcast("state");
+        actor.call(handles -> handles.add(broadcast)).get();
+    }
+
+    @Test
+    void handleThatAnActorWasGivenStays() throws Exception {
+        try (Actor<List<Broadcast<String>>> actor = cluster.actor(() -> new ArrayList<>())) {
+            giveHandle(actor);
+
+            collect();
+
+            assertThat(actor.call(handles -> handles.get(0).value()).get()).isEqualTo("state");
+        }
+    }
+
     @Test
     void resourceStaysOpenWhileItsHandleIsReachable() throws Exception {
         ExecutorLocal<Integer> resource = cluster.executorLocal(() -> RUNS.incrementAndGet());
@@ -259,15 +273,14 @@ class DroppedHandlesTest {
         assertThat(job.get()).containsExactly(0, 1);
     }
 
-    /** The interceptor runs after the action has planned, and so has no more use for its dataset, and before its job starts. */
+    /** Compiled code may let go of a dataset once its action has planned. Only the plan is left here, too. */
     @Test
-    void handlesThatDieDuringAnActionAreKeptForIt() throws Exception {
-        Dataset<Integer> cached = cachedRuns();
-        cached.count();
-        Dataset<String> words = cached.map(reading("word"));
-        collectAtNextSubmission.set(true);
+    void planOfAnActionKeepsItsCacheAndItsBroadcast() throws Exception {
+        cachedRuns().map(reading("word")).collect();
 
-        assertThat(words.collect()).containsExactly("word");
+        collect();
+        cluster.driver().submit(firstJob.get()).get();
+
         assertThat(RUNS).hasValue(1);
     }
 
