@@ -1,28 +1,26 @@
 package io.dispatchery.client;
 
-import io.dispatchery.api.serializer.NotSerializable;
+import static java.util.Objects.requireNonNull;
+
 import io.dispatchery.client.function.SerializableBiFunction;
 import io.dispatchery.client.function.SerializableFunction;
+import java.io.Serializable;
 import java.util.List;
 
 /**
  * An object that lives on an executor, and need not be serializable. Its calls run one at a time, and those of one caller in
  * the order in which they were made. No call runs twice. Thread-safe.
  *
- * <p>It ends when it is closed or unreachable, or when its executor leaves and it has no restarts left.
+ * <p>It ends when it is closed or unreachable, or when its executor leaves and it has no restarts left. Functions may capture the
+ * handle, and then the actor does not end for being unreachable. A task's calls run even if the task ends first, and a task that
+ * runs again makes them again.
  */
-@NotSerializable("Call the actor from the driver")
-public final class Actor<S> implements AutoCloseable {
-    private final Target target;
+public final class Actor<S> implements AutoCloseable, Serializable {
+    private static final long serialVersionUID = 1;
 
-    /** Where a handle sends its calls. */
-    interface Target {
-        <T> Ref<T> call(RefFunction function, List<Ref<?>> arguments);
+    private final ActorTarget target;
 
-        void close();
-    }
-
-    Actor(Target target) {
+    Actor(ActorTarget target) {
         this.target = target;
     }
 
@@ -31,12 +29,12 @@ public final class Actor<S> implements AutoCloseable {
      * fails. Cancelling or closing the ref skips a call that has not started, and, but for {@code cancel(false)}, kills one that has.
      */
     public <T> Ref<T> call(SerializableFunction<? super S, ? extends T> function) {
-        return target.call(new RefFunction(function, 1), List.of());
+        return target.call(requireNonNull(function), List.of());
     }
 
     /** The same, with the value of a ref. The caller's later calls wait with this one until that exists. */
     public <A, T> Ref<T> call(Ref<A> argument, SerializableBiFunction<? super S, ? super A, ? extends T> function) {
-        return target.call(new RefFunction(function, 2), List.of(argument));
+        return target.call(requireNonNull(function), List.of(argument));
     }
 
     /**

@@ -52,6 +52,7 @@ final class TaskRefs {
     private final Map<RefId, TaskRef> captured = new ConcurrentHashMap<>();
     private final Object encoding = new Object();
     private final AtomicBoolean unflushed = new AtomicBoolean();
+    private final AtomicBoolean flushesAtEnd = new AtomicBoolean();
     private volatile boolean ended;
 
     /** The attempt's own refs in the body that is being encoded, if one is. A serializer may add them on another thread. */
@@ -215,6 +216,13 @@ final class TaskRefs {
     /** Completes once the scheduler knows of what this attempt has asked for. */
     Future<?> flush() {
         return unflushed.getAndSet(false) ? driver.ask(new Flush(), NO_LIMIT) : CompletableFuture.allOf();
+    }
+
+    /** The attempt ends only once the driver has all its requests, since those that come later are refused. */
+    void flushAtEnd() {
+        if (!flushesAtEnd.getAndSet(true)) {
+            task.onCompletion(() -> driver.ask(new Flush(), NO_LIMIT).join());
+        }
     }
 
     private Outcome outcomeOf(SubtaskMessage reply) {

@@ -16,6 +16,11 @@ public interface SchedulerLoop extends Executor {
     @Override
     void execute(Runnable step);
 
+    /** Puts the step in line, and may leave it until something else brings a turn. That saves the cost of starting one. */
+    default void executeLater(Runnable step) {
+        execute(step);
+    }
+
     /** Waits if the scheduler is far behind, and throws if the driver is closed. Whoever brings new work calls this first. */
     void admit();
 

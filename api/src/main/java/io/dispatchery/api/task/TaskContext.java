@@ -138,8 +138,11 @@ public interface TaskContext {
         throw new UnsupportedOperationException("this context cannot discard accumulator updates");
     }
 
-    /** Whether this attempt has used an accumulator. */
-    default boolean hasAccumulatorUpdates() {
+    /**
+     * How many accumulators, kill actions and resources to close this attempt has so far. A kind that runs several pieces of user
+     * code in one attempt can end it after a piece that has added some.
+     */
+    default int workAtEnd() {
         throw new UnsupportedOperationException();
     }
 

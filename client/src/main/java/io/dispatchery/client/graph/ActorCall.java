@@ -5,6 +5,7 @@ import io.dispatchery.task.result.ActorTask;
 import io.dispatchery.task.result.ValueTask;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One call of an actor, from when it is made until its node has ended. */
@@ -13,31 +14,26 @@ final class ActorCall implements Work {
     private final Object caller;
     private final RefNode node;
     private final byte[] function;
-    private final List<RefNode> arguments;
+    private final boolean takesArgument;
+    private List<RefNode> arguments;
 
     /** These keep the function's broadcasts, and a large argument. */
     private final List<Lease> leases = new ArrayList<>(0);
 
     /** A call has effects, so its node stays needed however early its caller drops the handle. */
     @SuppressWarnings("UnusedVariable")
-    private final Object handle;
+    private @Nullable Object handle;
 
     private ValueTask.@Nullable Argument argument;
     private boolean over;
 
-    ActorCall(
-            Supervisor supervisor,
-            Object caller,
-            RefNode node,
-            Object handle,
-            byte[] function,
-            List<RefNode> arguments) {
+    ActorCall(Supervisor supervisor, Object caller, RefNode node, byte[] function, List<RefNode> arguments) {
         this.supervisor = supervisor;
         this.caller = caller;
         this.node = node;
-        this.handle = handle;
         this.function = function;
         this.arguments = arguments;
+        this.takesArgument = !arguments.isEmpty();
     }
 
     Object caller() {
@@ -51,6 +47,11 @@ final class ActorCall implements Work {
     /** Closes the lease when the call is over. */
     void keep(Lease lease) {
         leases.add(lease);
+    }
+
+    /** The call also waits for these nodes, which its function has captured. */
+    void waitFor(List<RefNode> captured) {
+        arguments = Stream.concat(arguments.stream(), captured.stream()).toList();
     }
 
     @Override
@@ -70,22 +71,24 @@ final class ActorCall implements Work {
 
     @Override
     public void added() {
-        supervisor.add(this);
+        handle = node.handle();
+        supervisor.enqueue(this);
     }
 
     @Override
     public void start(RefNode started) {
-        if (!arguments.isEmpty()) {
+        if (takesArgument) {
             argument = arguments.get(0).value().asArgument();
             if (argument instanceof ValueTask.Produced produced) {
                 keep(supervisor.retain(produced.stage()));
             }
         }
+        arguments = List.of();
         supervisor.changed(this);
     }
 
     boolean lacksArgument() {
-        return !over && argument == null && !arguments.isEmpty();
+        return !over && !arguments.isEmpty();
     }
 
     /** Whether its argument is in the cluster, and not on the driver. */

@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The nodes that one attempt has asked for. They end with it. Only the endpoint's thread calls this. */
+/** The nodes that one attempt has asked for. They end with it, but for calls of actors. Only the endpoint's thread calls this. */
 final class Parent {
     private final RefGraph graph;
     private final JobSpec job;
@@ -26,11 +26,13 @@ final class Parent {
     /** The handle of one node. */
     private static final class Child {
         final RefNode node;
+        final boolean outlivesParent;
 
         @Nullable
         BroadcastLease captured;
 
-        Child(RefNode node) {
+        Child(RefNode node, boolean outlivesParent) {
+            this.outlivesParent = outlivesParent;
             this.node = node;
         }
     }
@@ -52,7 +54,7 @@ final class Parent {
         RefNode node = new RefNode(request.name());
         Work work = maker.make(
                 new WorkMaker.Request(node, request.jobId(), job, serializer, request.body(), arguments, captured));
-        Child child = new Child(node);
+        Child child = new Child(node, work instanceof ActorCall);
         node.ended().whenComplete((outcome, cancellation) -> tell(node, outcome, reply));
         graph.add(node, child, work, List.of());
         children.put(request.id(), child);
@@ -115,16 +117,28 @@ final class Parent {
     void close(RefId id) {
         Child child = children.remove(id);
         if (child != null) {
-            child.node.ended().cancel(false);
-            graph.close(child.node);
-            if (child.captured != null) {
-                child.captured.close();
-            }
+            close(child);
+        }
+    }
+
+    private void close(Child child) {
+        child.node.ended().cancel(false);
+        graph.close(child.node);
+        if (child.captured != null) {
+            child.captured.close();
         }
     }
 
     /** The attempt is over. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Closing does not throw.
     void end() {
-        List.copyOf(children.keySet()).forEach(this::close);
+        for (Child child : children.values()) {
+            if (child.outlivesParent) {
+                child.node.ended().thenRun(() -> close(child));
+            } else {
+                close(child);
+            }
+        }
+        children.clear();
     }
 }

@@ -89,6 +89,12 @@ public final class RefGraph {
         loop.execute(new Addition(this, node, handle, work, argumentHandles));
     }
 
+    /** As {@link #add}, but the node waits for the loop's next turn. */
+    void addLater(RefNode node, Object handle, Work work, Object argumentHandles) {
+        backpressure.add(work.bytes());
+        loop.executeLater(new Addition(this, node, handle, work, argumentHandles));
+    }
+
     /** No lambda, since one that captures is slow to make until the optimizing compiler has come to it. */
     private record Addition(RefGraph graph, RefNode node, Object handle, Work work, Object argumentHandles)
             implements Runnable {

@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * methods are thread-safe, and all state belongs to the scheduler's loop.
  */
 public final class Supervisor {
+    /** The property of an actor's jobs that holds its id. */
+    static final String PROPERTY = "dispatchery.actor";
+
     private enum State {
         /** It has no object, and is about to make one. */
         VACANT,
@@ -36,6 +39,7 @@ public final class Supervisor {
         ENDED
     }
 
+    private final long id;
     private final RefGraph graph;
     private final Supervisors supervisors;
     private final JobSpec constructor;
@@ -54,7 +58,7 @@ public final class Supervisor {
     private boolean closing;
     private boolean advanceIsDue;
     private @Nullable Incarnation incarnation;
-    private @Nullable JobHandle job;
+    private volatile @Nullable JobHandle job;
     private @Nullable SentCalls sent;
 
     /** What every call fails with once the actor has ended. */
@@ -77,31 +81,41 @@ public final class Supervisor {
         }
     }
 
-    Supervisor(RefGraph graph, Supervisors supervisors, JobSpec constructor, int restarts) {
+    Supervisor(long id, RefGraph graph, Supervisors supervisors, JobSpec job, int restarts) {
+        this.id = id;
         this.graph = graph;
         this.supervisors = supervisors;
-        this.constructor = constructor;
+        this.constructor = job.withProperty(PROPERTY, Long.toString(id));
         this.once = constructor.withRetries(constructor.retries().withTries(1));
         this.broadcasts = retain(constructor.last());
         this.restarts = restarts;
     }
 
+    public long id() {
+        return id;
+    }
+
     /**
-     * Work that calls the actor with an encoded function, after the caller's earlier calls. It is for a node that is about
-     * to be added to the graph with this handle.
+     * Work that calls the actor with an encoded function, after the caller's earlier calls.
+     *
+     * @param needed the broadcasts and refs that the function has captured
      */
-    public Work call(
-            Object caller,
-            RefNode node,
-            Object handle,
-            byte[] function,
-            Set<BroadcastLease> needed,
-            List<RefNode> arguments) {
-        ActorCall call = new ActorCall(this, caller, node, handle, function, arguments);
+    public Work call(Object caller, RefNode node, byte[] function, Set<BroadcastLease> needed, List<RefNode> passed) {
+        ActorCall call = new ActorCall(this, caller, node, function, passed);
         if (!needed.isEmpty()) {
-            call.keep(retain(constructor.last().withBroadcastLeases(needed)));
+            Stage naming = constructor.last().withBroadcastLeases(needed);
+            call.keep(retain(naming));
+            call.waitFor(graph.captured().awaitedBy(naming));
         }
         return call;
+    }
+
+    /** As {@link RefGraph#add}. While a job runs, the call waits for its end anyway, and so needs no turn of its own. */
+    public void add(Work call, RefNode node, Object handle, Object argumentHandles) {
+        graph.addLater(node, handle, call, argumentHandles);
+        if (job == null) {
+            graph.execute(advance);
+        }
     }
 
     /** Refuses later calls, and ends the actor after the earlier ones. */
@@ -130,7 +144,7 @@ public final class Supervisor {
         return graph.jobs().retain(stage, constructor);
     }
 
-    void add(ActorCall call) {
+    void enqueue(ActorCall call) {
         if (closing || state == State.ENDED) {
             // The node is yet to be linked to its arguments.
             graph.execute(() -> fail(call, refusal != null ? refusal : closed()));

@@ -9,11 +9,13 @@ import io.dispatchery.task.result.CallReport;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Starts the actors of one cluster, and takes their attempts' reports to them, on the scheduler's loop. */
 public final class Supervisors implements RpcEndpoint<CallReport> {
     private final RefGraph graph;
     private final Map<Long, Supervisor> byBatch = new HashMap<>();
+    private final AtomicLong nextId = new AtomicLong();
     private long nextBatch;
 
     private Supervisors(RefGraph graph) {
@@ -29,7 +31,7 @@ public final class Supervisors implements RpcEndpoint<CallReport> {
 
     /** Starts an actor whose object this job makes. The job has been through the interceptors. Thread-safe. */
     public Supervisor open(JobSpec constructor, int restarts) {
-        Supervisor supervisor = new Supervisor(graph, this, constructor, restarts);
+        Supervisor supervisor = new Supervisor(nextId.getAndIncrement(), graph, this, constructor, restarts);
         graph.execute(supervisor::advance);
         return supervisor;
     }

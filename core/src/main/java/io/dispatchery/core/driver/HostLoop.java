@@ -33,6 +33,11 @@ final class HostLoop implements SchedulerLoop {
     }
 
     @Override
+    public void executeLater(Runnable step) {
+        scheduler.executeLater(step);
+    }
+
+    @Override
     public void admit() {
         parts.admit();
     }

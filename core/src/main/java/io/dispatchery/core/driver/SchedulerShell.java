@@ -134,6 +134,10 @@ final class SchedulerShell implements Effects {
         loop.executeFromAnyDepth(step);
     }
 
+    void executeLater(Runnable step) {
+        loop.executeLater(step);
+    }
+
     private Runnable coalescing(String name, Consumer<Scheduler> event) {
         return loop.coalescing(new Posted(name, RecentEvents.NO_ID, event));
     }

@@ -280,8 +280,9 @@ final class AttemptContext extends AttemptLife implements ReadObserver {
     }
 
     @Override
-    public boolean hasAccumulatorUpdates() {
-        return accumulations != null;
+    public synchronized int workAtEnd() {
+        Map<Long, Accumulation<?>> known = accumulations;
+        return super.workAtEnd() + (known == null ? 0 : known.size());
     }
 
     @Override

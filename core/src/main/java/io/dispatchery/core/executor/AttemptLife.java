@@ -93,6 +93,11 @@ abstract class AttemptLife implements TaskContext {
         closeQuietly(resource);
     }
 
+    @Override
+    public synchronized int workAtEnd() {
+        return (completions == null ? 0 : completions.size()) + (killActions == null ? 0 : killActions.size());
+    }
+
     /** Returns the failure so far, or else the first that a completion throws. */
     @Nullable
     Throwable runCompletions(@Nullable Throwable soFar) {

@@ -65,6 +65,11 @@ public final class SerialLoop implements Executor {
         }
     }
 
+    /** Takes an event that can wait for the next one to bring a turn. */
+    public void executeLater(Runnable event) {
+        events.add(event);
+    }
+
     /**
      * Holds back a thread that brings events faster than the loop runs them. One in a turn's worth of the calls that
      * find the loop busy waits for all that is queued, which bounds the queue without counting what is in it.

@@ -6,11 +6,10 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
-import org.jspecify.annotations.Nullable;
 
 /** An actor's object on its executor. One attempt at a time has it, even while a killed one runs on. Thread-safe. */
 final class ActorObject implements AutoCloseable {
-    private final @Nullable Object state;
+    private final ValueFunction state;
     private final ReentrantLock lock = new ReentrantLock();
 
     /** It has a thread only while batches of several calls keep coming. */
@@ -21,7 +20,7 @@ final class ActorObject implements AutoCloseable {
     private long lastBatch = -1;
     private boolean closed;
 
-    ActorObject(@Nullable Object state) {
+    ActorObject(ValueFunction state) {
         this.state = state;
         timer.setRemoveOnCancelPolicy(true);
         timer.setKeepAliveTime(1, TimeUnit.SECONDS);
@@ -30,8 +29,7 @@ final class ActorObject implements AutoCloseable {
 
     /** Waits for the object, which is the caller's until {@link #leave}. Throws if the batch has had its turn. */
     @SuppressWarnings("LockNotBeforeTry") // The caller unlocks.
-    @Nullable
-    Object enter(long batch) throws InterruptedException {
+    ValueFunction enter(long batch) throws InterruptedException {
         lock.lockInterruptibly();
         if (closed || batch <= lastBatch) {
             String reason =

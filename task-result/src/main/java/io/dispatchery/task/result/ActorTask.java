@@ -33,15 +33,18 @@ public final class ActorTask implements Task {
         }
     }
 
-    /** An encoded {@link ValueFunction}, which gets the object and then the argument, if there is one. */
+    /** An encoded message. The object is applied to that and to the argument, if there is one. */
     @SuppressWarnings("ArrayRecordComponent") // Opaque bytes, never compared.
-    public record Call(byte[] function, ValueTask.@Nullable Argument argument) {}
+    public record Call(byte[] message, ValueTask.@Nullable Argument argument) {}
 
     private ActorTask(byte[] payload) {
         this.payload = payload;
     }
 
-    /** A stage that makes an object with an encoded {@link ValueFunction}. Run it {@linkplain Stage#asResident as a resident}. */
+    /**
+     * A stage that runs an encoded {@link ValueFunction}, whose value is the object. That is a {@code ValueFunction} too, and
+     * never travels. Run the stage {@linkplain Stage#asResident as a resident}.
+     */
     public static Stage create(byte[] function) {
         ByteSink out = new ByteSink(function.length + 8);
         out.write(CREATE);
@@ -103,7 +106,7 @@ public final class ActorTask implements Task {
     private static byte[] construct(byte[] encoded, TaskContext context) throws Exception {
         ValueFunction function =
                 (ValueFunction) Objects.requireNonNull(context.serializer().deserialize(encoded));
-        context.keepResident(new ActorObject(function.apply(List.of())));
+        context.keepResident(new ActorObject((ValueFunction) Objects.requireNonNull(function.apply(List.of()))));
         ByteSink address = new ByteSink();
         address.writeString(context.executorId());
         address.writeVarLong(context.attemptId());

@@ -15,8 +15,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One attempt's calls of an actor. It ends after a call that is slow, throws or uses an accumulator, so whatever befalls the
- * attempt, and whatever it counts, belongs to its last call.
+ * One attempt's calls of an actor. It ends after a call that is slow, throws, or leaves something for the attempt's end, such as
+ * an accumulator's update. So whatever befalls the attempt, and whatever it counts, belongs to its last call.
  */
 final class CallBatch {
     /** After this long, the results so far go to the driver, and no further call starts. */
@@ -34,6 +34,8 @@ final class CallBatch {
     private final ByteSource calls;
     private final TaskContext context;
     private final Serializer serializer;
+    private final Serializer.Codec codec;
+    private final int workAtStart;
     private final long batch;
     private final int count;
 
@@ -46,6 +48,8 @@ final class CallBatch {
         this.calls = calls;
         this.context = context;
         this.serializer = context.serializer();
+        this.codec = serializer.codec();
+        this.workAtStart = context.workAtEnd();
         this.batch = calls.readVarLong();
         this.count = calls.readCount();
     }
@@ -57,14 +61,14 @@ final class CallBatch {
         } else {
             out.write(call.argument() == null ? NONE : INPUT);
         }
-        out.writeBytes(call.function());
+        out.write(call.message());
     }
 
     byte[] run() throws Exception {
-        try {
+        try (codec) {
             // An attempt that loses its input runs again, so it reads that before its turn counts as taken.
             List<@Nullable Object> first = readArgument();
-            Object state = object.enter(batch);
+            ValueFunction state = object.enter(batch);
             try {
                 return runCalls(state, first);
             } finally {
@@ -78,7 +82,7 @@ final class CallBatch {
         }
     }
 
-    private byte[] runCalls(@Nullable Object state, List<@Nullable Object> first) throws Exception {
+    private byte[] runCalls(ValueFunction state, List<@Nullable Object> first) throws Exception {
         long start = System.nanoTime();
         Future<?> timer = count > 1 ? object.after(BRIEF_NANOS, this::report) : null;
         try {
@@ -115,17 +119,18 @@ final class CallBatch {
         return arguments;
     }
 
-    private byte[] call(@Nullable Object state, List<@Nullable Object> arguments) throws Exception {
+    private byte[] call(ValueFunction state, List<@Nullable Object> arguments) throws Exception {
         // An interrupt that one call leaves behind is not meant for the next.
         Thread.interrupted();
         context.checkKilled();
-        ValueFunction function = (ValueFunction) requireNonNull(serializer.deserialize(calls.readBytes()));
-        arguments.add(0, state);
-        return Values.encode(function.apply(arguments), serializer).toByteArray();
+        arguments.add(0, codec.read(calls));
+        ByteSink result = Values.startResult();
+        codec.write(state.apply(arguments), result);
+        return result.toByteArray();
     }
 
     private boolean mayGoOn(long room, byte[] result) {
-        return result.length < room && !context.hasAccumulatorUpdates();
+        return result.length < room && context.workAtEnd() == workAtStart;
     }
 
     /** Takes the result of a call that is not to be the last. Returns false if the driver has been told that it is. */

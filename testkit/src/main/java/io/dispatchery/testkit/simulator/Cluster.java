@@ -1,5 +1,7 @@
 package io.dispatchery.testkit.simulator;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.backend.WaitingTasks;
@@ -49,12 +51,19 @@ final class Cluster {
                 < scenario.settings().get(StandardSettings.MAX_EXECUTORS);
         this.profiles = new Profiles(world, scenario);
         this.subtasks = new Subtasks(world, this);
-        this.referee = new Referee(world, scenario, programs, this::registered);
+        this.referee = new Referee(world, scenario, programs, this::registered, this::hasResidents);
         this.driver = new SimulatedDriver(world, scenario, this);
     }
 
     private List<ExecutorInfo> registered() {
-        return driver.scheduler.cluster().executors();
+        return driver.scheduler.cluster().executors().stream()
+                .map(info -> requireNonNull(executors.get(info.id())).besideResidents(info))
+                .toList();
+    }
+
+    private boolean hasResidents() {
+        return registered().stream()
+                .anyMatch(info -> requireNonNull(executors.get(info.id())).hasResidents());
     }
 
     List<SimulatedExecutor> alive() {
@@ -95,6 +104,7 @@ final class Cluster {
     }
 
     void askForProfile(WaitingTasks tasks) {
+        Referee.check(tasks.needs().executorId() == null, "an executor was sought for a pinned stage");
         long delay = world.duration(World.MICROS, 300 * World.MILLIS);
         if (world.fault(0.02)) {
             driver.after(delay, scheduler -> scheduler.profileNotOffered(tasks, "no catalogue"));

@@ -117,9 +117,9 @@ final class Errors {
     /**
      * The moment of a job's failure.
      *
-     * @param serving the executors that were registered and had no notice
+     * @param serving the executors that were registered and had no notice, less what their residents held
      * @param jobs those that had not ended before this turn, since any of them may own a stage and its budgets
-     * @param idle whether no executor held an attempt
+     * @param idle whether no executor held an attempt or a resident
      */
     record Moment(int turn, long nanos, List<ExecutorInfo> serving, Collection<Submission> jobs, boolean idle) {}
 
@@ -140,6 +140,10 @@ final class Errors {
             Duration deadline = job.spec().deadline();
             return deadline != null && now.nanos - job.nanos() >= deadline.toNanos();
         }
+        String pin = job.spec().last().needs().executorId();
+        if (pin != null && reason.contains("can run only on executor " + pin + ", which left")) {
+            return fateOf(pin).hadLeftBefore(now.turn + 1);
+        }
         boolean timedOut = reason.contains("placement.timeout");
         Stream<Stage> unfit = job.lineage().stream().filter(stage -> !fits(stage, now.serving));
         if (reason.contains(OUTAGE) && !reason.contains("executors.max")) {
@@ -148,7 +152,8 @@ final class Errors {
         }
         return timedOut
                 && unfit.anyMatch(stage ->
-                        (isDemanding(stage.needs()) || reason.contains(OUTAGE)) && !isOwed(stage, reason, now));
+                        (isDemanding(stage.needs()) || reason.contains(OUTAGE) || reason.contains("actors such as"))
+                                && !isOwed(stage, reason, now));
     }
 
     /** The verb is the word that follows the task in the error, and tells which budget that is about. */

@@ -2,6 +2,7 @@ package io.dispatchery.testkit.simulator;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dispatchery.api.event.AttemptStatus;
 import io.dispatchery.api.event.Event;
 import io.dispatchery.api.event.Event.AttemptEnded;
 import io.dispatchery.api.event.Event.AttemptLaunched;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -31,10 +33,12 @@ final class Referee {
     final Stops stops = new Stops();
     final Errors errors;
     final AttemptLog attempts;
+    final ResidentLog residents = new ResidentLog();
 
     private final World world;
     private final List<Program> programs;
     private final Supplier<List<ExecutorInfo>> registered;
+    private final BooleanSupplier hasResidents;
     private final Map<Long, Submission> jobs = new HashMap<>();
     private final Set<Long> unfinished = new TreeSet<>();
     private final Set<Long> cancelled = new HashSet<>();
@@ -54,7 +58,13 @@ final class Referee {
     int succeeded;
     int failed;
 
-    Referee(World world, Scenario scenario, List<Program> programs, Supplier<List<ExecutorInfo>> registered) {
+    Referee(
+            World world,
+            Scenario scenario,
+            List<Program> programs,
+            Supplier<List<ExecutorInfo>> registered,
+            BooleanSupplier hasResidents) {
+        this.hasResidents = hasResidents;
         this.world = world;
         this.programs = programs;
         this.registered = registered;
@@ -115,6 +125,10 @@ final class Referee {
             } else if (event instanceof AttemptEnded end) {
                 running--;
                 attempts.ended(end, turn);
+                Program program = attempts.programOf(end.attempt().stageId());
+                if (end.status() == AttemptStatus.SUCCEEDED && program.stage().isResident()) {
+                    residents.won(program, end.attempt());
+                }
                 fingerprint = 31 * fingerprint
                         + Objects.hash(end.attempt().executorId(), end.status().name(), world.now());
             } else if (event instanceof JobEnded end) {
@@ -176,7 +190,8 @@ final class Referee {
                 List<ExecutorInfo> serving = registered.get().stream()
                         .filter(executor -> !errors.fateOf(executor.id()).has(Fate.Harm.GIVEN_NOTICE))
                         .toList();
-                Errors.Moment now = new Errors.Moment(turn, world.now(), serving, current.values(), running == 0);
+                Errors.Moment now = new Errors.Moment(
+                        turn, world.now(), serving, current.values(), running == 0 && !hasResidents.getAsBoolean());
                 verdicts.put(
                         id,
                         () -> check(

@@ -52,6 +52,8 @@ final class SimulatedAttempt implements RunningAttempt {
         Referee.check(
                 assignment.properties().equals(Cluster.propertiesOf(assignment.jobId())),
                 "an attempt has another job's properties");
+        String pin = program.stage().needs().executorId();
+        Referee.check(pin == null || pin.equals(executor.id), "a pinned attempt runs elsewhere");
         checkGang();
         assignment.oneToOneInputs().values().forEach(executor::mayCopy);
         executor.node.after(world.duration(1, program.meanNanos()), this::read);

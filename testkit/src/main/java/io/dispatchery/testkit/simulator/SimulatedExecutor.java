@@ -6,12 +6,14 @@ import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.block.BlockId;
 import io.dispatchery.api.job.ExecutorInfo;
+import io.dispatchery.api.job.Needs;
 import io.dispatchery.core.block.Holder;
 import io.dispatchery.core.block.Locations;
 import io.dispatchery.core.control.Assignment;
 import io.dispatchery.core.control.ExecutorControl;
 import io.dispatchery.core.control.ExecutorEffects;
 import io.dispatchery.core.control.RunningAttempt;
+import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.protocol.Message;
 import io.dispatchery.core.protocol.Message.Batch;
 import io.dispatchery.core.protocol.Message.BlocksCopied;
@@ -52,6 +54,7 @@ final class SimulatedExecutor implements ExecutorEffects {
     private final Set<BlockId> written = new HashSet<>();
     private final Map<Long, SimulatedAttempt> running = new LinkedHashMap<>();
     private final ArgumentLoad arguments;
+    private final Map<Long, Assignment> residents = new HashMap<>();
     private final Set<Assignment> suspended = new HashSet<>();
     private int coresInUse;
     private int started;
@@ -209,7 +212,7 @@ final class SimulatedExecutor implements ExecutorEffects {
         boolean mayExceed = assignment.stage().cores() == 0
                 || (hasResumed && !assignment.gang().isEmpty());
         Referee.check(coresInUse <= cores || mayExceed, "an executor runs more than it has slots for");
-        for (String gpu : assignment.resources().getOrDefault(Program.GPU, List.of())) {
+        for (String gpu : gpusOf(assignment)) {
             Referee.check(gpusInUse.add(gpu), "two attempts hold one GPU");
         }
         if (++started == scenario.lifespan().tasks()) {
@@ -237,7 +240,9 @@ final class SimulatedExecutor implements ExecutorEffects {
             if (suspended.remove(attempt)) {
                 int before = coresInUse;
                 coresInUse += attempt.stage().cores();
-                Referee.check(coresInUse <= cores || atOnce || before == 0, "an attempt resumed with no slot");
+                Referee.check(
+                        coresInUse <= cores || atOnce || before == coresOfResidents(),
+                        "an attempt resumed with no slot");
                 node.after(0, next);
             }
         });
@@ -249,8 +254,50 @@ final class SimulatedExecutor implements ExecutorEffects {
     void finished(Assignment assignment, Outcome outcome) {
         running.remove(assignment.attemptId());
         coresInUse -= suspended.remove(assignment) ? 0 : assignment.stage().cores();
-        assignment.resources().getOrDefault(Program.GPU, List.of()).forEach(gpusInUse::remove);
+        if (assignment.stage().resident() && outcome.ending() instanceof Ending.Succeeded) {
+            residents.put(assignment.attemptId(), assignment);
+            coresInUse += assignment.stage().cores();
+        } else {
+            gpusOf(assignment).forEach(gpusInUse::remove);
+        }
         control.finished(assignment, outcome);
+    }
+
+    private static List<String> gpusOf(Assignment attempt) {
+        return attempt.resources().getOrDefault(Program.GPU, List.of());
+    }
+
+    @Override
+    public void releaseResident(long attemptId) {
+        cluster.referee.residents.closed(attemptId);
+        Assignment resident = residents.remove(attemptId);
+        if (resident != null) {
+            coresInUse -= resident.stage().cores();
+            gpusOf(resident).forEach(gpusInUse::remove);
+        }
+    }
+
+    boolean hasResidents() {
+        return !residents.isEmpty();
+    }
+
+    private int coresOfResidents() {
+        return residents.values().stream()
+                .mapToInt(resident -> resident.stage().cores())
+                .sum();
+    }
+
+    /** What it has left for attempts, with the label that pins them to it. */
+    ExecutorInfo besideResidents(ExecutorInfo whole) {
+        List<String> gpus = new ArrayList<>(whole.resources().getOrDefault(Program.GPU, List.of()));
+        residents.values().forEach(resident -> gpus.removeAll(gpusOf(resident)));
+        Map<String, String> labels = new HashMap<>(whole.labels());
+        labels.put(Needs.EXECUTOR_LABEL, id);
+        return ExecutorInfo.builder(id)
+                .cores(cores - coresOfResidents())
+                .resources(Map.of(Program.GPU, gpus))
+                .labels(labels)
+                .build();
     }
 
     @Override
@@ -325,9 +372,6 @@ final class SimulatedExecutor implements ExecutorEffects {
             send(new BlocksCopied(from.executorId(), copied));
         });
     }
-
-    @Override
-    public void releaseResident(long attemptId) {}
 
     @Override
     public void releaseBroadcast(long broadcastId) {}

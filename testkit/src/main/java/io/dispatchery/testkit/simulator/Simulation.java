@@ -43,6 +43,7 @@ public final class Simulation {
         cluster.awaitJobs(PATIENCE);
 
         cluster.mortal = false;
+        workload.closeActors();
         workload.submitHealthy();
         cluster.awaitJobs(PATIENCE);
 

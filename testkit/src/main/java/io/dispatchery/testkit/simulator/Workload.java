@@ -18,6 +18,7 @@ final class Workload {
     private final Cluster cluster;
     private final List<Stage> readable = new ArrayList<>();
     private final List<Stage> retained = new ArrayList<>();
+    private final List<Stage> actors = new ArrayList<>();
 
     Workload(World world, Cluster cluster) {
         this.world = world;
@@ -47,11 +48,63 @@ final class Workload {
         if (world.chance(0.2)) {
             world.after(world.duration(nanos / 100, nanos), this::submitRecursion);
         }
+        for (int actors = world.chance(0.3) ? world.between(1, 4) : 0; actors > 0; actors--) {
+            world.after(world.duration(nanos / 100, nanos / 2), () -> startActor(nanos / 2));
+        }
         if (world.chance(0.3)) {
             List<Stage> values = new ArrayList<>();
             for (int nodes = world.between(2, 14); nodes > 0; nodes--) {
                 world.after(world.duration(nanos / 100, nanos), () -> growGraph(values));
             }
+        }
+    }
+
+    /** A resident, and within that time jobs that are pinned beside it. */
+    private void startActor(long nanos) {
+        Needs needs = Needs.ONE_CORE.withCores(world.between(0, 1));
+        needs = world.chance(0.2) ? needs.withResource(Program.GPU, 1) : needs;
+        Stage stage = cluster.referee.residents.watch(nextStage(1).withNeeds(needs));
+        Program.Curse curse = world.chance(0.05) ? Program.Curse.THROWS : Program.Curse.NONE;
+        define(stage, 100, curse, randomNanos(), Wait.NONE);
+        cluster.driver.run(scheduler -> scheduler.retain(stage, Code.SYSTEM));
+        actors.add(stage);
+        submitWithOptions(JobSpec.of(stage));
+        for (int calls = world.between(0, 6); calls > 0; calls--) {
+            world.after(world.duration(nanos / 10, nanos), () -> call(stage));
+        }
+        if (world.chance(0.5)) {
+            world.after(world.duration(World.MILLIS, 5 * World.SECONDS), () -> close(stage));
+        }
+    }
+
+    private void call(Stage actor) {
+        String executorId = cluster.referee.residents.executorOf(actor);
+        if (executorId != null) {
+            Needs needs = Needs.ONE_CORE.withCores(world.chance(0.2) ? 1 : 0).onExecutor(executorId);
+            Program.Curse curse = world.chance(0.05) ? Program.Curse.KILLS_ITS_EXECUTOR : Program.Curse.NONE;
+            Stage stage = nextStage(world.between(1, 2)).withNeeds(needs);
+            submitWithOptions(JobSpec.of(define(stage, 100, curse, randomNanos(), Wait.NONE)));
+        }
+    }
+
+    private void close(Stage actor) {
+        if (actors.remove(actor)) {
+            cluster.referee.residents.releasing(actor);
+            cluster.driver.run(scheduler -> scheduler.release(actor));
+        }
+    }
+
+    /** Closes the actors that are left. Each whose executor has gone must have been told so. */
+    void closeActors() {
+        for (Stage actor : List.copyOf(actors)) {
+            String executorId = cluster.referee.residents.executorOf(actor);
+            if (executorId != null
+                    && cluster.driver.scheduler.linkOf(executorId).isEmpty()) {
+                Referee.check(
+                        world.runUntil(() -> cluster.referee.residents.wasEvicted(actor), 10 * World.SECONDS),
+                        "a resident was lost unannounced");
+            }
+            close(actor);
         }
     }
 

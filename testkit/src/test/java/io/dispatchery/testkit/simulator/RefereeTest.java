@@ -29,7 +29,8 @@ class RefereeTest {
     private final ExecutorInfo executor =
             new ExecutorInfo("1", "", "", 0, 2, 0, Map.of(Program.GPU, List.of("0")), Map.of(), "");
     private final List<Program> programs = new ArrayList<>();
-    private final Referee referee = new Referee(new World(0), Scenario.plain(1), programs, () -> List.of(executor));
+    private final Referee referee =
+            new Referee(new World(0), Scenario.plain(1), programs, () -> List.of(executor), () -> false);
 
     private final List<Event> events = new ArrayList<>();
     private long nextId;

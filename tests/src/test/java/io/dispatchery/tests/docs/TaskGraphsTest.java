@@ -1,6 +1,7 @@
 package io.dispatchery.tests.docs;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import io.dispatchery.client.Dispatchery;
 import io.dispatchery.client.Ref;
@@ -33,6 +34,14 @@ class TaskGraphsTest {
 
             assertThat(good.rate()).isEqualTo(2);
             assertThat(endless.isCancelled()).isTrue();
+        }
+    }
+
+    @Test
+    void searchFindsTheRateThatFits() throws Exception {
+        try (Dispatchery cluster = Dispatchery.builder().cores(2).start()) {
+            assertThat(ParameterSearch.searchAndPredict(cluster, List.of(0.01, 9.0, 1.4, 0.1, 4.0), 2))
+                    .isCloseTo(6, within(1e-3));
         }
     }
 

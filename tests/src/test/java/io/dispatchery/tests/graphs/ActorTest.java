@@ -34,11 +34,8 @@ class ActorTest {
     Path directory;
 
     @AutoClose
-    private final Dispatchery cluster = Dispatchery.builder()
-            .executors(2)
-            .cores(1)
-            .set("result.max", "1m")
-            .start();
+    private final Dispatchery cluster =
+            Dispatchery.builder().executors(2).cores(1).set("result.max", "1m").start();
 
     /** It is not serializable, and opens the gate when it is closed. */
     static final class Journal implements AutoCloseable {

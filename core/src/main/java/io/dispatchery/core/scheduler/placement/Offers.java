@@ -55,9 +55,10 @@ final class Offers {
         return false;
     }
 
-    /** Residents spread out, counting those that may be on their way, even if they take no core. */
+    /** Residents spread out, counting those that may be on their way, even if they take no core. The oldest executor wins a tie. */
     private ExecutorState withFewestResidents(WaitQueue queue, ExecutorState found) {
-        return queue.candidates().withRoom().stream()
+        return queue.candidates().all().stream()
+                .filter(queue.candidates().withRoom()::contains)
                 .filter(executor ->
                         reservations.isOpen(executor, queue.requirements().needs()))
                 .min(Comparator.comparingInt(executor ->
