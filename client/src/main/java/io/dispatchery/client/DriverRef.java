@@ -86,6 +86,11 @@ final class DriverRef extends RefLink {
     }
 
     @Override
+    void forbidKill() {
+        node.forbidKill();
+    }
+
+    @Override
     void free() {
         refs.graph().close(node);
         Captured known = captured;

@@ -94,7 +94,7 @@ public final class Ref<T> implements Future<T>, AutoCloseable, Serializable {
         link.arrived().whenCompleteAsync((outcome, problem) -> complete(future, link), link.callbacks());
         future.whenComplete((ignored, problem) -> {
             if (future.isCancelled()) {
-                var unused = cancel(link);
+                var unused = cancel(link, true);
             }
         });
         return future;
@@ -119,17 +119,20 @@ public final class Ref<T> implements Future<T>, AutoCloseable, Serializable {
     }
 
     /**
-     * Closes a ref that is not done, and returns false for any other. Its attempt is killed whatever the argument, unless
-     * another ref waits for it.
+     * Closes a ref that is not done, and returns false for any other. Unless another ref waits for it, its function is
+     * not started or retried. One that runs is killed if the argument is true, or if a task cancels it.
      */
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
-        return cancel(link());
+        return cancel(link(), mayInterruptIfRunning);
     }
 
-    private static boolean cancel(RefLink link) {
+    private static boolean cancel(RefLink link, boolean mayKill) {
         if (!link.isOwner() || !link.ended().cancel(false)) {
             return false;
+        }
+        if (!mayKill) {
+            link.forbidKill();
         }
         link.close();
         return true;

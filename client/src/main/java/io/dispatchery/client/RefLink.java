@@ -36,6 +36,9 @@ abstract class RefLink implements RefTarget {
 
     abstract String explain();
 
+    /** If the close that follows cancels the ref, what has started may finish. Only the driver's link can ask for that. */
+    void forbidKill() {}
+
     /** Tells the graph that the handle is closed. */
     abstract void free();
 

@@ -44,7 +44,7 @@ class DroppedHandlesTest {
     @TempDir
     private Path directory;
 
-    private final AtomicReference<JobSpec> firstJob = new AtomicReference<>();
+    private final AtomicReference<JobSpec> collecting = new AtomicReference<>();
 
     @AutoClose
     private final Dispatchery cluster =
@@ -63,7 +63,9 @@ class DroppedHandlesTest {
 
         @Override
         public JobSpec onSubmit(JobSpec job) {
-            firstJob.compareAndSet(null, job);
+            if (job.name().endsWith("collect")) {
+                collecting.set(job);
+            }
             return job;
         }
 
@@ -279,7 +281,7 @@ class DroppedHandlesTest {
         cachedRuns().map(reading("word")).collect();
 
         collect();
-        cluster.driver().submit(firstJob.get()).get();
+        cluster.driver().submit(collecting.get()).get();
 
         assertThat(RUNS).hasValue(1);
     }
