@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -145,12 +146,9 @@ public final class ExecutorMain {
 
     /** Holds up the JVM's exit after a signal. An exit that a task asked for is a crash, and gets no such help. */
     private static void drainAndHalt(ExecutorRuntime executor) {
-        boolean calledExit = Thread.getAllStackTraces().values().stream()
-                .flatMap(Arrays::stream)
-                .anyMatch(frame -> frame.getClassName().equals("java.lang.Runtime")
-                        && frame.getMethodName().equals("exit"));
-        if (calledExit) {
-            System.err.println("dispatchery: code in this executor called System.exit");
+        Optional<StackTraceElement> caller = callerOfExit();
+        if (caller.isPresent()) {
+            System.err.println("dispatchery: code in this executor called System.exit, at " + caller.get());
             DaemonThreads.create("dispatchery-halt", null, ExecutorMain::haltSoon)
                     .start();
             StandardStreams.flush();
@@ -158,6 +156,18 @@ public final class ExecutorMain {
         }
         executor.drain();
         Runtime.getRuntime().halt(executor.ended().join().orderly() ? 0 : 1);
+    }
+
+    private static Optional<StackTraceElement> callerOfExit() {
+        return Thread.getAllStackTraces().values().stream()
+                .flatMap(stack ->
+                        Arrays.stream(stack).dropWhile(frame -> !isExit(frame)).dropWhile(ExecutorMain::isExit))
+                .findFirst();
+    }
+
+    private static boolean isExit(StackTraceElement frame) {
+        return frame.getMethodName().equals("exit")
+                && List.of("java.lang.Runtime", "java.lang.System").contains(frame.getClassName());
     }
 
     /** Only the exit itself knows its status, so it may finish, unless a shutdown hook holds it up. */

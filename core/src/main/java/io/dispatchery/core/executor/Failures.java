@@ -3,8 +3,6 @@ package io.dispatchery.core.executor;
 import io.dispatchery.api.task.PermanentFailureException;
 import io.dispatchery.api.task.Task;
 import io.dispatchery.core.protocol.Ending;
-import java.io.UncheckedIOException;
-import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -13,8 +11,6 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /** Turns what a task threw into a report of bounded size. The exception may be as hostile as it likes. */
@@ -59,23 +55,11 @@ final class Failures {
         return chain;
     }
 
-    /** The headline of the first, and that of the last too if the first says nothing of its own. */
+    /** The headline of the first, and that of the last too unless the first repeats it. */
     private static String withRootCause(List<Throwable> chain) {
         String first = headline(chain.get(0));
         String root = headline(chain.get(chain.size() - 1));
-        return !first.contains(root) && onlyWraps(chain.get(0)) ? first + ", caused by " + root : first;
-    }
-
-    private static boolean onlyWraps(Throwable failure) {
-        String message = messageOf(failure);
-        Throwable cause = failure.getCause();
-        return message.isEmpty()
-                || (cause != null && message.startsWith(cause.getClass().getName()))
-                || failure instanceof LinkageError
-                || failure instanceof InvocationTargetException
-                || failure instanceof UncheckedIOException
-                || failure instanceof CompletionException
-                || failure instanceof ExecutionException;
+        return first.contains(root) ? first : first + ", caused by " + root;
     }
 
     /** The trace in the JDK's form. Suppressed exceptions get only the room that the causes leave. */

@@ -1,10 +1,12 @@
 package io.dispatchery.core.executor;
 
+import com.google.common.primitives.Longs;
 import io.dispatchery.core.protocol.Message;
 import io.dispatchery.core.protocol.Message.Profile;
 import io.dispatchery.core.protocol.Message.Stack;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
+import java.lang.management.ThreadMXBean;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -102,24 +104,32 @@ final class StackSampler {
     }
 
     private void reportStack(AttemptThread attempt, long runNanos) {
-        Stack stack = attempt.inspect(
-                thread -> new Stack(attempt.id(), runNanos, stateOf(thread), Frames.lines(thread.getStackTrace())));
+        Stack stack = attempt.inspect(thread -> {
+            StackTraceElement[] frames = thread.getStackTrace();
+            return new Stack(attempt.id(), runNanos, stateOf(thread, frames), Frames.lines(frames));
+        });
         if (stack != null) {
             driver.accept(stack);
         }
     }
 
-    private static String stateOf(Thread thread) {
-        Thread.State state = thread.getState();
-        if (state == Thread.State.RUNNABLE) {
-            return "running";
+    private static String stateOf(Thread thread, StackTraceElement[] frames) {
+        if (thread.getState() == Thread.State.RUNNABLE) {
+            // The JVM cannot tell whether native code computes or is blocked, as it is in a read from a socket.
+            return frames.length > 0 && frames[0].isNativeMethod() ? "running or blocked in native code" : "running";
         }
-        ThreadInfo info = ManagementFactory.getThreadMXBean().getThreadInfo(thread.getId());
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        ThreadInfo info = threads.getThreadInfo(thread.getId());
         if (info == null || info.getLockName() == null) {
             return "waiting";
         }
-        String owner = info.getLockOwnerName();
-        return "waiting for " + info.getLockName() + (owner == null ? "" : ", which is held by \"" + owner + "\"");
+        String waiting = "waiting for " + info.getLockName();
+        if (info.getLockOwnerName() == null) {
+            return waiting;
+        }
+        long[] deadlocked = threads.findDeadlockedThreads();
+        boolean forEver = deadlocked != null && Longs.contains(deadlocked, thread.getId());
+        return (forEver ? "in a deadlock, " : "") + waiting + ", which is held by \"" + info.getLockOwnerName() + "\"";
     }
 
     private void addToProfile(AttemptThread attempt, long now) {

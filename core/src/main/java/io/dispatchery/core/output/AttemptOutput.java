@@ -82,14 +82,14 @@ public final class AttemptOutput {
         return new OutputLine(executorId, jobId, stageId, partition, attemptId, text);
     }
 
-    /** Sends the whole lines that its executor has queued. */
+    /** Sends the whole lines that its executor has queued, and the count of those left out. */
     void flush() {
         OutputSender open;
         synchronized (this) {
             open = sender;
         }
         if (open != null) {
-            open.flush();
+            open.flushWithCount();
         }
     }
 

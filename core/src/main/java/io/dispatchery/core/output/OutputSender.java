@@ -106,6 +106,10 @@ public final class OutputSender implements AutoCloseable {
         send(COUNT_NANOS);
     }
 
+    void flushWithCount() {
+        send(0);
+    }
+
     private void send(long countAfterNanos) {
         synchronized (sending) {
             List<RawLine> taken;
@@ -135,7 +139,7 @@ public final class OutputSender implements AutoCloseable {
     @Override
     public void close() {
         otherThreads.end();
-        send(0);
+        flushWithCount();
         StandardStreams.close();
     }
 }

@@ -209,7 +209,9 @@ final class Explainer {
 
     private String describeStuck() {
         return attempts.stuck().isEmpty()
-                ? ""
+                ? attempts.slowestToEnd()
+                        .map(attempt -> "; " + attempt + " was killed, and has yet to end")
+                        .orElse("")
                 : "; a slot is stuck on " + attempts.stuck().iterator().next() + ", which ignores its kill";
     }
 }

@@ -139,7 +139,8 @@ public final class Scheduler {
         recalls = new Recalls(graph, jobs, attempts);
         stacks = new Stacks(attempts, events);
         explainer = new Explainer(members, fleet, residents, attempts, placement);
-        watchdog = new Watchdog(members, fleet, growth, attempts, placement, departures, drains, gangs, clock, setup);
+        watchdog =
+                new Watchdog(members, fleet, growth, attempts, placement, departures, drains, gangs, clock, log, setup);
         waitingJobs = new WaitingJobs(table, jobs, lineage, placement, explainer, events, clock, setup);
     }
 

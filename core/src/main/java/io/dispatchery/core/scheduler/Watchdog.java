@@ -9,6 +9,7 @@ import io.dispatchery.core.scheduler.cluster.Growth;
 import io.dispatchery.core.scheduler.cluster.Membership;
 import io.dispatchery.core.scheduler.environment.Clock;
 import io.dispatchery.core.scheduler.environment.Setup;
+import io.dispatchery.core.scheduler.outbox.Log;
 import io.dispatchery.core.scheduler.placement.Placement;
 import io.dispatchery.core.scheduler.recovery.Departures;
 import io.dispatchery.core.scheduler.recovery.Drains;
@@ -32,6 +33,7 @@ final class Watchdog {
     private final Drains drains;
     private final GangFailures gangs;
     private final Clock clock;
+    private final Log log;
     private final long heartbeatInterval;
     private final long executorTimeout;
     private final long killGrace;
@@ -48,7 +50,9 @@ final class Watchdog {
             Drains drains,
             GangFailures gangs,
             Clock clock,
+            Log log,
             Setup setup) {
+        this.log = log;
         this.members = members;
         this.fleet = fleet;
         this.growth = growth;
@@ -162,6 +166,7 @@ final class Watchdog {
             }
             if (!executor.isEmbedded() && executor.life() != ExecutorState.Life.GONE) {
                 String reason = attempt + " ignored its kill for " + Clock.describe(killGrace) + Stacks.of(attempt);
+                log.warn(executor + " is replaced, since " + reason);
                 departures.remove(executor, ExitCause.preempted(reason));
             }
         }

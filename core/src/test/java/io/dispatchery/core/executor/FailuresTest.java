@@ -37,10 +37,11 @@ class FailuresTest {
                 new UncheckedIOException("saving", middle),
                 new CompletionException(middle),
                 new RuntimeException(middle),
+                new RuntimeException("lookup failed", middle),
                 new NoClassDefFoundError("Could not initialize class A").initCause(middle))) {
             assertThat(describe(wrapper).summary()).isEqualTo(wrapper + ", caused by " + root);
         }
-        for (Throwable plain : List.of(middle, new UncheckedIOException(root), new IllegalStateException())) {
+        for (Throwable plain : List.of(root, new UncheckedIOException(root), new IllegalStateException())) {
             assertThat(describe(plain).summary()).isEqualTo(plain.toString());
         }
     }

@@ -69,6 +69,21 @@ class RetryOptionsTest {
     }
 
     @Test
+    void jobThatWaitsForAKilledTaskSaysSoAndTheExecutorsEndIsLogged() {
+        Script one = new Script(Map.of("executors", "1"));
+        one.register(1);
+        Script.Job cancelled = one.submit(stage(1).named("regex"));
+        one.turn(() -> one.scheduler.cancel(cancelled.id));
+        Script.Job next = one.submit(stage(1));
+
+        one.pass(Duration.ofSeconds(2));
+        assertThat(one.scheduler.explain(next.id)).contains("task 0 of stage \"regex\" was killed, and has yet to end");
+
+        one.pass(Duration.ofSeconds(10));
+        assertThat(one.log).anyMatch(line -> line.contains("is replaced") && line.contains("ignored its kill"));
+    }
+
+    @Test
     void taskThatIsStuckInTheDriversJvmGetsNoSecondSlot() {
         Script local = new Script(Map.of("executors", "1"));
         Script.Executor embedded = local.register(4, true);

@@ -26,6 +26,8 @@ import org.junit.jupiter.api.io.TempDir;
 class StuckTaskTest {
     private static final Heard HEARD = new Heard();
     private static final ReentrantLock LOCK = new ReentrantLock();
+    private static final List<ReentrantLock> PAIR = List.of(new ReentrantLock(), new ReentrantLock());
+    private static final CountDownLatch BOTH_LOCKED = new CountDownLatch(2);
     private static Dispatchery cluster;
 
     @BeforeAll
@@ -80,13 +82,31 @@ class StuckTaskTest {
                 })
                 .countAsync();
 
-        AttemptStack heard =
-                HEARD.await(AttemptStack.class, stack -> stack.state().contains("ReentrantLock"));
+        AttemptStack heard = HEARD.await(
+                AttemptStack.class,
+                stack -> stack.state().matches("waiting for .*ReentrantLock.*")
+                        && stack.attempt().jobId() == job.id());
 
         assertThat(heard.state())
                 .contains(
                         "held by \"dispatchery-task-", "(job " + heard.attempt().jobId() + ", ")
                 .endsWith("partition " + (1 - heard.attempt().partition()) + ")\"");
+        job.cancel(true);
+    }
+
+    @Test
+    @SuppressWarnings("LockNotBeforeTry") // The locks are never given back.
+    void deadlockIsCalledOne() throws Exception {
+        Job<Void> job = cluster.range(2, 2).foreachAsync(n -> {
+            PAIR.get(n.intValue()).lock();
+            BOTH_LOCKED.countDown();
+            BOTH_LOCKED.await();
+            PAIR.get(1 - n.intValue()).lockInterruptibly();
+        });
+
+        HEARD.await(2, AttemptStack.class, stack -> stack.state().startsWith("in a deadlock, waiting for"));
+
+        assertThat(job.explain()).contains("was in a deadlock");
         job.cancel(true);
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dispatchery.api.event.Event.ExecutorRemoved;
+import io.dispatchery.api.event.Event.OutputPrinted;
 import io.dispatchery.client.Dispatchery;
 import io.dispatchery.tests.support.Await;
 import io.dispatchery.tests.support.Heard;
@@ -69,6 +70,27 @@ class ExecutorLogTest {
                             .reason())
                     .contains("status 3", "\nfatal");
         }
+    }
+
+    @Test
+    void exitNamesItsCallerAndLosesNoCountOfLinesLeftOut() {
+        Heard heard = new Heard();
+        try (Dispatchery cluster = oneTry().set("output.rate", "1")
+                .output(line -> {})
+                .set("output", "on")
+                .plugin(heard.provider())
+                .start()) {
+            assertThatThrownBy(() -> cluster.range(1, 1).foreach(n -> {
+                        System.out.print(
+                                "line\n".repeat(n == 0 && Processes.task().attemptNumber() == 0 ? 1_000 : 0));
+                        System.exit(3);
+                    }))
+                    .hasMessageFindingMatch("called System.exit, at .*ExecutorLogTest.java:");
+        }
+        assertThat(heard.all(OutputPrinted.class).stream()
+                        .mapToLong(OutputPrinted::omitted)
+                        .sum())
+                .isGreaterThanOrEqualTo(990);
     }
 
     @Test

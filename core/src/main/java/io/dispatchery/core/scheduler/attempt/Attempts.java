@@ -31,7 +31,9 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -278,6 +280,13 @@ public final class Attempts {
                 : killed.stream()
                         .takeWhile(attempt -> attempt.killedAt() < time)
                         .toList();
+    }
+
+    /** The attempt that was killed longest ago, if that was over a second ago and it is not yet marked as stuck. */
+    public Optional<Attempt> slowestToEnd() {
+        return killed.stream()
+                .findFirst()
+                .filter(attempt -> clock.now() - attempt.killedAt() > TimeUnit.SECONDS.toNanos(1));
     }
 
     public void markStuck(Attempt attempt) {

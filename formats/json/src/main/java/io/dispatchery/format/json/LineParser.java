@@ -100,7 +100,8 @@ final class LineParser<T> implements RecordReader<T> {
         return new BadValueException("the line is not valid JSON"
                 + (location == null ? "" : " near column " + location.getColumnNr()) + ": "
                 + reason.replaceFirst(
-                        "(?s)( \\(not recognized as one| \\((for|start marker|JSON String)|: enable `).*", "")
+                        "(?s)( \\(not recognized as one| \\((for|start marker)|: was expecting \\(JSON String|: enable `).*",
+                        "")
                 + (inObject ? "" : ONE_A_LINE));
     }
 
