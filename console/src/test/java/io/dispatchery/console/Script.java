@@ -67,9 +67,25 @@ public final class Script {
 
     /** Starts a job of one stage, which has the job's id. */
     public StageInfo job(long id, int partitions) {
-        StageInfo stage = new StageInfo(id, "collect", "result", partitions, List.of());
-        tell(new Event.JobStarted(now, id, "job " + id, List.of(stage), Map.of()));
-        tell(new Event.StageStarted(now, id, stage, partitions));
+        return start("job " + id, new StageInfo(id, "collect", "result", partitions, List.of()));
+    }
+
+    /** Starts the job of one call of a function, whose stage has the job's id. */
+    public StageInfo call(long id, String function) {
+        return start(function, new StageInfo(id, function, "value", 1, List.of()));
+    }
+
+    /** Starts a call, and lets it succeed on executor 1. */
+    public StageInfo runCall(long id, String function) {
+        StageInfo stage = call(id, function);
+        run(id, 0, "1", 10);
+        succeed(id);
+        return stage;
+    }
+
+    private StageInfo start(String name, StageInfo stage) {
+        tell(new Event.JobStarted(now, stage.id(), name, List.of(stage), Map.of()));
+        tell(new Event.StageStarted(now, stage.id(), stage, stage.partitions()));
         return stage;
     }
 

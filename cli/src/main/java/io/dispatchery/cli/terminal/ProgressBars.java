@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.dispatchery.api.event.AttemptStatus;
 import io.dispatchery.api.event.Event;
+import io.dispatchery.api.event.JobStatus;
+import io.dispatchery.console.model.FunctionState;
+import io.dispatchery.console.model.Functions;
 import io.dispatchery.console.model.StageProgress;
 import java.io.FilterOutputStream;
 import java.io.IOException;
@@ -19,7 +22,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /**
- * A line for each running stage and each waiting job. They are drawn below the cursor, which then goes back, so that
+ * A line for each running stage, each function with unfinished calls, and each waiting job. They are drawn below the cursor, which then goes back, so that
  * erasing them never erases what the program has printed. Events and heartbeats are the clock.
  */
 final class ProgressBars {
@@ -37,6 +40,8 @@ final class ProgressBars {
     private final PrintStream terminal;
     private final Map<Long, Bar> bars = new LinkedHashMap<>();
     private final Map<Long, String> waiting = new LinkedHashMap<>();
+    private final Functions functions = new Functions();
+    private Instant callsSince = Instant.EPOCH;
     private Instant nextFrame = Instant.EPOCH;
     private boolean showing;
 
@@ -83,10 +88,13 @@ final class ProgressBars {
     }
 
     void add(Event event) {
-        boolean urgent = update(event);
+        boolean wasIdle = functions.idle();
+        callsSince = wasIdle ? event.time() : callsSince;
+        Event folded = functions.fold(event);
+        boolean urgent = folded == null ? showing && !wasIdle && functions.idle() : update(folded);
         if (urgent || !event.time().isBefore(nextFrame)) {
             nextFrame = event.time().plus(FRAME);
-            draw(lines(event.time()));
+            draw(event instanceof Event.ApplicationEnded ? List.of() : lines(event.time()));
         }
     }
 
@@ -114,12 +122,8 @@ final class ProgressBars {
             return true;
         } else if (event instanceof Event.JobEnded ended) {
             return waiting.remove(ended.jobId()) != null;
-        } else if (event instanceof Event.ApplicationEnded) {
-            bars.clear();
-            waiting.clear();
-            return true;
         }
-        return false;
+        return event instanceof Event.ApplicationEnded;
     }
 
     private List<String> lines(Instant now) {
@@ -127,8 +131,14 @@ final class ProgressBars {
         for (Bar bar : bars.values()) {
             Duration age = Duration.between(bar.start, now);
             if (lines.size() < MOST_LINES && age.compareTo(WORTH_SHOWING) >= 0) {
-                lines.add(line(bar, age));
+                lines.add(line(bar.name, bar.progress.done(), bar.progress.partitions(), age, bar.failures));
             }
+        }
+        if (Duration.between(callsSince, now).compareTo(WORTH_SHOWING) >= 0) {
+            functions.all().stream()
+                    .filter(function -> function.unfinished() > 0)
+                    .limit(MOST_LINES - lines.size())
+                    .forEach(function -> lines.add(line(function, now)));
         }
         waiting.entrySet().stream()
                 .limit(MOST_LINES - lines.size())
@@ -136,18 +146,25 @@ final class ProgressBars {
         return lines;
     }
 
-    private static String line(Bar bar, Duration age) {
-        int filled = (int) ((long) WIDTH * bar.progress.done() / Math.max(1, bar.progress.partitions()));
+    private static String line(FunctionState function, Instant now) {
+        long calls = function.ended() + function.unfinished();
+        Duration age = Duration.between(function.start(), now);
+        return line(function.name(), function.ended(), calls, age, function.ended(JobStatus.FAILED))
+                + (function.waiting().isEmpty() ? "" : "  waits: " + function.waiting());
+    }
+
+    private static String line(String name, long done, long all, Duration age, long failures) {
+        int filled = (int) (WIDTH * done / Math.max(1, all));
         return String.format(
                 Locale.ROOT,
                 "%-" + NAME_WIDTH + "." + NAME_WIDTH + "s [%s%s] %d/%d  %s%s",
-                bar.name,
+                name,
                 "=".repeat(filled),
                 " ".repeat(WIDTH - filled),
-                bar.progress.done(),
-                bar.progress.partitions(),
+                done,
+                all,
                 Summary.seconds(age),
-                bar.failures > 0 ? "  " + bar.failures + " failed" : "");
+                failures > 0 ? "  " + failures + " failed" : "");
     }
 
     private void draw(List<String> lines) {

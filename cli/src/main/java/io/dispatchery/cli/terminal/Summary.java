@@ -5,6 +5,8 @@ import io.dispatchery.api.event.AttemptStatus;
 import io.dispatchery.api.event.Event;
 import io.dispatchery.api.event.JobStatus;
 import io.dispatchery.api.metrics.Metric;
+import io.dispatchery.console.model.FunctionState;
+import io.dispatchery.console.model.Functions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** A whole run in one line: how much ran, and whatever went wrong on the way. An error that a retry hid follows it. */
 final class Summary {
     private final Set<String> executors = new HashSet<>();
+    private final Functions functions = new Functions();
     private Instant start = Instant.EPOCH;
     private Instant end = Instant.EPOCH;
     private long jobs;
@@ -31,16 +34,19 @@ final class Summary {
     private Event.@Nullable AttemptThrew firstThrow;
 
     void add(Event event) {
-        if (event instanceof Event.AttemptEnded ended) {
+        Event folded = functions.fold(event);
+        if (folded instanceof Event.AttemptEnded ended) {
             attemptEnded(ended);
         } else if (event instanceof Event.AttemptThrew threw && firstThrow == null) {
             firstThrow = threw;
         } else if (event instanceof Event.JobEnded ended) {
-            jobs++;
             end = ended.time();
             lastJobFailed = ended.status() == JobStatus.FAILED;
-            failedJobs += lastJobFailed ? 1 : 0;
-            cancelledJobs += ended.status() == JobStatus.CANCELLED ? 1 : 0;
+            if (folded != null) {
+                jobs++;
+                failedJobs += lastJobFailed ? 1 : 0;
+                cancelledJobs += ended.status() == JobStatus.CANCELLED ? 1 : 0;
+            }
         } else if (event instanceof Event.ExecutorAdded added) {
             executors.add(added.executor().id());
         } else if (event instanceof Event.ExecutorRemoved removed) {
@@ -54,25 +60,47 @@ final class Summary {
 
     /** None if no job ran, or if the last one failed, since its error is then the one message. */
     Optional<String> line() {
-        if (jobs == 0 || lastJobFailed) {
+        long calls = 0;
+        long called = 0;
+        long failedCalls = 0;
+        long cancelledCalls = 0;
+        for (FunctionState function : functions.all()) {
+            if (!function.copies()) {
+                calls += function.ended();
+                called++;
+                failedCalls += function.ended(JobStatus.FAILED);
+                cancelledCalls += function.ended(JobStatus.CANCELLED);
+            }
+        }
+        if (jobs + calls == 0 || lastJobFailed) {
             return Optional.empty();
+        }
+        String atLeast = lostEvents > 0 ? "at least " : "";
+        StringJoiner work = new StringJoiner(", ");
+        if (jobs > 0) {
+            work.add(plural(jobs, "job")).add(atLeast + plural(tasks, "task"));
+        }
+        if (calls > 0) {
+            work.add(atLeast + plural(calls, "call") + " of " + plural(called, "function"));
         }
         StringJoiner troubles = new StringJoiner(", ", "; ", "").setEmptyValue("");
         mention(troubles, failedJobs, "job", "failed");
         mention(troubles, cancelledJobs, "job", "cancelled");
+        mention(troubles, failedCalls, "call", "failed");
+        mention(troubles, cancelledCalls, "call", "cancelled");
         mention(troubles, failedAttempts, "attempt", "failed");
         mention(troubles, lostExecutors, "executor", "left");
         mention(troubles, recomputed, "task", "recomputed");
         if (spilledBytes > 0) {
             troubles.add((((spilledBytes - 1) >> 20) + 1) + " MiB spilled");
         }
-        return Optional.of(plural(jobs, "job") + ", " + (lostEvents > 0 ? "at least " : "") + plural(tasks, "task")
-                + " in " + seconds(Duration.between(start, end)) + troubles + describeFirstThrow());
+        return Optional.of(work + " in " + seconds(Duration.between(start, end)) + troubles
+                + (failedJobs + failedCalls > 0 ? "" : describeFirstThrow()));
     }
 
-    /** A failed job has told its own error. */
+    /** For a run in which nothing failed, since a failed job or call has told its own error. */
     private String describeFirstThrow() {
-        return firstThrow == null || failedJobs > 0
+        return firstThrow == null
                 ? ""
                 : "\nThe first attempt that threw, at partition "
                         + firstThrow.attempt().partition() + " of job "
@@ -88,7 +116,7 @@ final class Summary {
         if (ended.status() == AttemptStatus.FAILED) {
             failedAttempts++;
         } else if (ended.status() == AttemptStatus.SUCCEEDED) {
-            tasks++;
+            tasks += ended.attempt().jobId() == Functions.NO_JOB ? 0 : 1;
             recomputed += ended.attempt().purpose() == AttemptInfo.Purpose.RECOMPUTATION ? 1 : 0;
         }
         spilledBytes += ended.metrics().get(Metric.SPILLED_BYTES);

@@ -11,6 +11,8 @@ import io.dispatchery.api.settings.Settings;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -19,12 +21,15 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("EnumOrdinal") // Arrays by ordinal keep the work for each attempt small.
 final class Application {
     private static final int MOST_SETTINGS = 1_000;
+    private static final int STAGE_SAMPLE = 2_000;
+    private static final int FUNCTION_SAMPLE = 500;
     private static final Setting<Duration> HEARTBEAT =
             Setting.duration("heartbeat.interval", "1s", "How often an executor reports.");
 
     final Recent<JobState> jobs = new Recent<>(12 << 20);
     final BusySpans forgottenWork = new BusySpans();
     final Recent<StageState> stages = new Recent<>(48 << 20, forgottenWork::add);
+    final Functions functions = new Functions();
     final Recent<ExecutorState> executors = new Recent<>(12 << 20);
     final Diagnostics diagnostics = new Diagnostics(this::executor);
     final long[] endedJobs = new long[JobStatus.values().length];
@@ -37,16 +42,20 @@ final class Application {
     long lostEvents;
     boolean ended;
 
+    /** One stage for each function. They have a budget of their own, so that a graph pushes out no job's stages. */
+    private final Recent<StageState> functionStages = new Recent<>(16 << 20, forgottenWork::add);
+
     private long lostAtLastSweep;
 
     static long micros(Instant time) {
         return ChronoUnit.MICROS.between(Instant.EPOCH, time);
     }
 
-    void add(Event event) {
-        long time = micros(event.time());
+    void add(Event heard) {
+        long time = micros(heard.time());
         start = latest == 0 ? time : start;
         latest = Math.max(latest, time);
+        Event event = functions.fold(heard);
         if (event instanceof Event.AttemptLaunched launched) {
             attemptsLaunched(time, launched.attempt(), 1);
         } else if (event instanceof Event.AttemptEnded one) {
@@ -57,9 +66,27 @@ final class Application {
             attemptsLaunched(time, range.first(), range.count());
         } else if (event instanceof Event.RangeEnded range) {
             attemptsEnded(time, range);
-        } else {
+        } else if (event != null) {
             addRare(time, event);
         }
+    }
+
+    /** That of a job or of a function. */
+    @Nullable
+    StageState stage(long stageId) {
+        FunctionState function = functions.get(stageId);
+        if (function == null) {
+            return stages.get(stageId);
+        }
+        StageState stage = functionStages.get(stageId);
+        return stage == null ? new StageState(function.stage, FUNCTION_SAMPLE) : stage;
+    }
+
+    /** Those of jobs and of functions. */
+    List<StageState> allStages() {
+        List<StageState> all = new ArrayList<>(stages.values());
+        all.addAll(functionStages.values());
+        return all;
     }
 
     /** How often executors report, in microseconds. */
@@ -78,7 +105,7 @@ final class Application {
     void sweep() {
         if (lostEvents != lostAtLastSweep) {
             lostAtLastSweep = lostEvents;
-            stages.values().stream().filter(stage -> !stage.active()).forEach(StageState::forgetLaunches);
+            allStages().stream().filter(stage -> !stage.active()).forEach(StageState::forgetLaunches);
         }
     }
 
@@ -117,21 +144,21 @@ final class Application {
         if (job != null) {
             job.waiting = "";
         }
-        StageState stage = stages.get(first.stageId());
+        StageState stage = stage(first.stageId());
         if (stage != null) {
             ExecutorState executor = executor(first.executorId());
             stage.launched(new Launch(first, time, executor != null && executor.cold()), count);
-            stages.changed(stage);
+            attemptsChanged(time, stage);
         }
     }
 
     private void attemptsEnded(long time, Event.RangeEnded event) {
         endedAttempts[event.status().ordinal()] += event.count();
         long[] metrics = event.sums().toArray();
-        StageState stage = stages.get(event.first().stageId());
+        StageState stage = stage(event.first().stageId());
         if (stage != null) {
             stage.attemptsEnded(time, event, metrics);
-            stages.changed(stage);
+            attemptsChanged(time, stage);
         }
         ExecutorState executor = executor(event.first().executorId());
         if (executor != null) {
@@ -142,6 +169,21 @@ final class Application {
         if (job != null) {
             job.failedAttempts += event.count();
         }
+    }
+
+    /** The stage of a function runs for as long as it has attempts. */
+    private void attemptsChanged(long time, StageState stage) {
+        FunctionState function = functions.get(stage.id);
+        if (function == null) {
+            stages.changed(stage);
+            return;
+        }
+        if (function.hasAttempts()) {
+            stage.started(time, 0);
+        } else {
+            stage.ended(time, true);
+        }
+        functionStages.put(stage.id, stage);
     }
 
     private void jobStarted(long time, Event.JobStarted event) {
@@ -195,7 +237,7 @@ final class Application {
     private StageState renew(StageInfo info, long job) {
         StageState stage = stages.get(info.id());
         if (stage == null) {
-            stage = new StageState(info);
+            stage = new StageState(info, STAGE_SAMPLE);
             stage.job = job;
         }
         stages.put(stage.id, stage);

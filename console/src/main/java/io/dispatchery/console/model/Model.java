@@ -52,6 +52,8 @@ public final class Model {
         for (AttemptStatus status : AttemptStatus.values()) {
             attempts.put(status.name(), application.endedAttempts[status.ordinal()]);
         }
+        Map<Long, String> functionNames = new TreeMap<>();
+        application.functions.all().forEach(function -> functionNames.put(function.stage.id(), function.name()));
         return new Json()
                 .put("application", application.id)
                 .put("name", application.name)
@@ -62,6 +64,7 @@ public final class Model {
                 .put("now", now())
                 .put("jobs", jobs)
                 .put("attempts", attempts)
+                .put("functionNames", functionNames)
                 .put("lostEvents", application.lostEvents)
                 .put("forgottenJobs", application.jobs.forgotten())
                 .put("forgottenStages", application.stages.forgotten());
@@ -74,6 +77,15 @@ public final class Model {
     /** The jobs that most deserve a look. */
     public synchronized Json highlights() {
         return new Json().put("highlights", Highlights.of(application, new Running(application, now())));
+    }
+
+    /** The functions of task graphs, each as the stage of all its calls. */
+    public synchronized Json functions() {
+        Running running = new Running(application, now());
+        List<Json> functions = application.functions.all().stream()
+                .map(function -> json(Objects.requireNonNull(application.stage(function.stage.id())), running, 1))
+                .toList();
+        return new Json().put("functions", functions);
     }
 
     public synchronized Optional<Json> job(long id) {
@@ -97,7 +109,7 @@ public final class Model {
     }
 
     public synchronized Optional<Json> stage(long id) {
-        return Optional.ofNullable(application.stages.get(id)).map(stage -> {
+        return Optional.ofNullable(application.stage(id)).map(stage -> {
             Running running = new Running(application, now());
             List<Attempt> attempts = new ArrayList<>(stage.sample.all());
             attempts.addAll(running.of(stage));
@@ -125,7 +137,7 @@ public final class Model {
     /** The timeline of one job or of all, by default from start to end. */
     public synchronized Optional<Json> timeline(OptionalLong jobId, OptionalLong from, OptionalLong to) {
         long now = now();
-        Collection<StageState> stages = application.stages.values();
+        Collection<StageState> stages = application.allStages();
         BusySpans forgotten = application.forgottenWork;
         long start = application.latest == 0 ? now : application.start;
         long end = now;
@@ -168,7 +180,7 @@ public final class Model {
     public synchronized Json trace() {
         long now = now();
         Timeline timeline = new Timeline(
-                application.stages.values(),
+                application.allStages(),
                 application.forgottenWork,
                 new Running(application, now),
                 application.start,
@@ -202,10 +214,12 @@ public final class Model {
     private Json json(StageState stage, Running running, int stacks) {
         List<Attempt> attempts = running.of(stage);
         Profile profile = application.diagnostics.profile(stage);
-        return stage.json(now())
+        FunctionState function = application.functions.get(stage.id);
+        Json view = stage.json(now())
                 .put("stacks", application.diagnostics.stacks(stage, attempts, stacks))
                 .put("hot", profile == null ? null : profile.hotMethod())
                 .put("running", attempts.size())
                 .put("longestRunning", attempts.isEmpty() ? null : stage.json(attempts.get(0)));
+        return function == null ? view : function.addTo(view, attempts.size());
     }
 }

@@ -20,7 +20,7 @@ final class Running {
     Running(Application application, long now) {
         application.sweep();
         Map<String, List<Launch>> byExecutor = new HashMap<>();
-        for (StageState stage : application.stages.values()) {
+        for (StageState stage : application.allStages()) {
             for (Launch launch : stage.launches()) {
                 byExecutor
                         .computeIfAbsent(launch.info().executorId(), id -> new ArrayList<>())
@@ -52,10 +52,11 @@ final class Running {
                 .thenComparingLong(launch -> launch.info().id()));
         int busy = 0;
         for (Launch launch : launches) {
-            int cores =
-                    Objects.requireNonNull(application.stages.get(launch.info().stageId())).cores;
-            if (cores <= executor.cores - busy) {
-                busy += cores;
+            int cores = Objects.requireNonNull(application.stage(launch.info().stageId())).cores;
+            // An attempt that waits for its subtasks has given up its slot, so a heartbeat may name more than fit.
+            if (cores <= executor.cores - busy
+                    || executor.reported(launch.info().id()) != null) {
+                busy = Math.min(executor.cores, busy + cores);
                 byStage.computeIfAbsent(launch.info().stageId(), id -> new ArrayList<>())
                         .add(soFar(executor, launch, now));
             }

@@ -19,11 +19,11 @@ import java.util.SplittableRandom;
  */
 @SuppressWarnings("EnumOrdinal") // Arrays by ordinal keep the work for each attempt small.
 final class Sample {
-    private static final int SIZE = 2_000;
     private static final int LEADERS = 20;
     private static final int UNUSUAL = 200;
     private static final int MOST_PENDING = 500;
 
+    private final int size;
     private final List<Attempt> uniform = new ArrayList<>();
     private final Leaders slowest = new Leaders(Metric.RUN_NANOS);
     private final Leaders largest = new Leaders(Metric.BYTES_IN);
@@ -49,6 +49,11 @@ final class Sample {
 
     /** The first attempt, and the next of its range up to this count. */
     private record Successes(Attempt first, Attempts range, int count) {}
+
+    /** The size is that of the uniform sample. */
+    Sample(int size) {
+        this.size = size;
+    }
 
     /** A range costs only as much as is kept of it. */
     void add(Attempts attempts) {
@@ -85,7 +90,7 @@ final class Sample {
     }
 
     long bytes() {
-        long kept = Math.min(successes, SIZE) + (complete ? 0 : 2 * LEADERS) + 2L * pending.size();
+        long kept = Math.min(successes, size) + (complete ? 0 : 2 * LEADERS) + 2L * pending.size();
         return unusualBytes + Attempt.BYTES * kept;
     }
 
@@ -155,7 +160,7 @@ final class Sample {
         slowest.offer(first);
         largest.offer(first);
         successes += count;
-        complete &= successes <= SIZE;
+        complete &= successes <= size;
         pending.add(new Successes(first, range, count));
         if ((count == 1 && pending.size() == 1) || pending.size() == MOST_PENDING) {
             draw();
@@ -175,14 +180,14 @@ final class Sample {
 
     /** Reservoir sampling by Li's Algorithm L, which draws how many to skip and so need not visit them. */
     private void keep(Attempt attempt) {
-        if (uniform.size() < SIZE) {
+        if (uniform.size() < size) {
             uniform.add(attempt);
         } else {
-            uniform.set(random.nextInt(SIZE), attempt);
+            uniform.set(random.nextInt(size), attempt);
         }
         nextKept++;
-        if (uniform.size() == SIZE) {
-            keptShare *= Math.pow(1 - random.nextDouble(), 1.0 / SIZE);
+        if (uniform.size() == size) {
+            keptShare *= Math.pow(1 - random.nextDouble(), 1.0 / size);
             nextKept += (long) (Math.log(1 - random.nextDouble()) / Math.log(1 - keptShare));
         }
     }

@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** One stage, across the jobs that share it. */
+/** One stage, across the jobs that share it, or the stages of all calls of one function. */
 @SuppressWarnings("EnumOrdinal") // Arrays by ordinal keep the work for each attempt small.
 final class StageState extends Recent.Value {
     private static final int MOST_EXECUTORS = 5_000;
@@ -34,8 +34,8 @@ final class StageState extends Recent.Value {
     final String name;
     final int cores;
     final StageProgress progress;
-    final Sample sample = new Sample();
-    long job;
+    final Sample sample;
+    long job = Functions.NO_JOB;
     Status status = Status.PENDING;
     long start;
     long end;
@@ -52,10 +52,11 @@ final class StageState extends Recent.Value {
     private long roundStart;
     private long earlierRounds;
 
-    StageState(StageInfo info) {
+    StageState(StageInfo info, int sampleSize) {
         id = info.id();
         name = Text.name(info.name());
         cores = info.cores();
+        sample = new Sample(sampleSize);
         kind = Text.name(info.kind());
         inputs = List.copyOf(
                 info.inputs().subList(0, Math.min(MOST_INPUTS, info.inputs().size())));
@@ -159,7 +160,7 @@ final class StageState extends Recent.Value {
         }
         return new Json()
                 .put("stage", id)
-                .put("job", job)
+                .put("job", job == Functions.NO_JOB ? null : job)
                 .put("name", name)
                 .put("kind", kind)
                 .put("inputs", inputs)

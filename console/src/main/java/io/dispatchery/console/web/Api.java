@@ -45,6 +45,7 @@ final class Api {
                 }
                 case "api/jobs" -> Reply.json(model.jobs(jobQuery(query)));
                 case "api/highlights" -> Reply.json(model.highlights());
+                case "api/functions" -> Reply.json(model.functions());
                 case "api/output" -> Reply.json(model.output(scope(query), lineFilter(query)));
                 case "api/errors" -> Reply.json(model.errors(scope(query)));
                 case "api/job" -> found("job", model.job(Long.parseLong(query.getOrDefault("id", ""))));

@@ -24,10 +24,16 @@ import org.junit.jupiter.api.io.TempDir;
 /** Each case runs in a JVM with a small heap, and then asks for every view. */
 class SmallHeapTest {
     private static final Settings DEFAULTS = Settings.of(Map.of());
+    private static final String CALLS = "calls";
 
     @Test
     void aLiveConsoleStaysBoundedWhateverItHears() throws Exception {
         assertThat(inHeap("160m")).contains("\"SUCCEEDED\":1050000");
+    }
+
+    @Test
+    void aMillionCallsOfEverNewFunctionsTakeLittle() throws Exception {
+        assertThat(inHeap("64m", CALLS)).contains("\"SUCCEEDED\":1000000");
     }
 
     @Test
@@ -42,9 +48,13 @@ class SmallHeapTest {
     }
 
     public static void main(String[] args) throws Exception {
-        try (WebConsole console =
-                args.length == 0 ? WebConsole.live(DEFAULTS) : WebConsole.history(Path.of(args[0]), DEFAULTS)) {
-            if (args.length == 0) {
+        boolean calls = List.of(args).contains(CALLS);
+        try (WebConsole console = args.length == 0 || calls
+                ? WebConsole.live(DEFAULTS)
+                : WebConsole.history(Path.of(args[0]), DEFAULTS)) {
+            if (calls) {
+                call(new Script(console.listener()));
+            } else if (args.length == 0) {
                 flood(new Script(console.listener()));
             }
             for (String view : List.of(
@@ -55,6 +65,7 @@ class SmallHeapTest {
                     "executors",
                     "trace",
                     "highlights",
+                    "functions",
                     "output",
                     "errors")) {
                 try (InputStream in =
@@ -63,6 +74,18 @@ class SmallHeapTest {
                 }
             }
             System.out.println(new Client(console.address()).json("application"));
+        }
+    }
+
+    /** A job comes first and must outlast the calls. The last of those never end. */
+    private static void call(Script script) {
+        script.executor("1", "127.0.0.1", "");
+        script.job(499, 1);
+        for (int job = 1_000; job < 1_001_000; job++) {
+            script.runCall(job, "trial " + (job % 2 == 0 ? job : job % 100));
+        }
+        for (int job = 2_000_000; job < 2_500_000; job++) {
+            script.call(job, "trial 1");
         }
     }
 

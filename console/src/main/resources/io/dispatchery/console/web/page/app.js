@@ -7,6 +7,7 @@ import { plural } from './format.js';
 import { header } from './header.js';
 import { jobPage, timelinePage } from './job.js';
 import { jobsPage } from './jobs.js';
+import { learnNames } from './names.js';
 import { current, go, watchNavigation } from './navigation.js';
 import { settingsPage } from './settings.js';
 import { stagePage } from './stage.js';
@@ -63,6 +64,7 @@ async function show() {
   timer = setTimeout(() => showHeader(tab, 'NOT_ANSWERING'), SLOW_MILLIS);
   try {
     latest = await get('application', watching ? { viewer } : {});
+    learnNames(latest);
     const width = main.clientWidth - CARD_EDGES;
     content = await page({ get, application: latest, parameters, width, entitle: (text) => { title = text; } });
   } catch (error) {

@@ -1,6 +1,7 @@
 // How an attempt is coloured and described, alike in every chart.
 import { h } from './dom.js';
 import { METRICS, words } from './format.js';
+import { capital, partitionLabel, stageLabel } from './names.js';
 import { brief } from './reasons.js';
 
 const KINDS = {
@@ -36,7 +37,7 @@ export const legend = (kinds) =>
 export function describe(attempt) {
   const purpose = attempt.purpose === 'FIRST' ? '' : `${words(attempt.purpose)}, `;
   return [
-    `Stage ${attempt.stage}, partition ${attempt.partition}, on executor ${attempt.executor}`,
+    `${capital(stageLabel(attempt.stage))}, ${partitionLabel(attempt)}, on executor ${attempt.executor}`,
     `${purpose}${words(attempt.status)}${attempt.straggler ? ', straggler' : ''}`,
     attempt.cold && 'Among the first on a new executor, which had classes to load',
     ...['runNanos', 'cpuNanos', 'fetchWaitNanos', 'bytesIn', 'recordsIn', 'spilledBytes']

@@ -1,14 +1,15 @@
 // What attempts threw, with equal stack traces shown once.
 import { h } from './dom.js';
 import { count, firstLine, plural, shorten } from './format.js';
+import { capital, stageLabel, unit } from './names.js';
 import { quote } from './reasons.js';
 import { card, fold, link, muted } from './widgets.js';
 
 const exception = (error) => firstLine(error.stackTrace);
 const className = (error) => exception(error).split(':')[0];
 
-export const whose = (attempt) =>
-  `partition ${attempt.partition}, attempt ${attempt.number + 1}, on executor ${attempt.executor}`;
+export const whose = (error, attempt) =>
+  `${unit(error.stage)} ${attempt.partition}, attempt ${attempt.number + 1}, on executor ${attempt.executor}`;
 
 /**
  * What the task that failed last threw at first, if that was something else. Failing that, the stage's first error if
@@ -34,7 +35,7 @@ export const errorsCard = (errors, ofOneStage) =>
         ofOneStage && i === 0,
         quote(error.stackTrace),
         error.attempts.map((attempt) => [
-          h('p', { class: 'muted' }, link('stage', { id: error.stage }, `Stage ${error.stage}`), `, ${whose(attempt)}`,
+          h('p', { class: 'muted' }, link('stage', { id: error.stage }, capital(stageLabel(error.stage))), `, ${whose(error, attempt)}`,
             attempt.lastLines && '. It printed last:'),
           attempt.lastLines && quote(attempt.lastLines, true),
         ]),

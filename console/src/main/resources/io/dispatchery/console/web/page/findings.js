@@ -3,14 +3,15 @@ import { h } from './dom.js';
 import { hiddenError, whose } from './errors.js';
 import { hotDetail, hotTitle } from './flame.js';
 import { bytes, count, firstLine, micros, nanos, percent, plural, shorten, times } from './format.js';
+import { capital, isFunction, partitionLabel, stageLabel, unit } from './names.js';
 import { brief, quote, reasonView } from './reasons.js';
 import { whereabouts } from './stacks.js';
 import { fold, link } from './widgets.js';
 
 const SECOND = 1e9;
 const LEVELS = ['error', 'warning', 'note', 'fine'];
-const named = (stage) => `stage ${stage.stage} (${shorten(stage.name, 40)})`;
-const toStage = (stage) => link('stage', { id: stage.stage }, 'Open stage');
+const named = ({ stage, name }) => (isFunction(stage) ? stageLabel(stage) : `stage ${stage} (${shorten(name, 40)})`);
+const toStage = (stage) => link('stage', { id: stage.stage }, stage.calls ? 'Open function' : 'Open stage');
 const gravestFirst = (findings) => d3.sort(findings.filter(Boolean), (finding) => LEVELS.indexOf(finding.level));
 
 /** The errors are those that its attempts threw, latest first. */
@@ -30,8 +31,12 @@ export function jobFindings(whole, errors = []) {
   return findings.length ? findings : [allWell(job, whole.stages.length < whole.stageCount)];
 }
 
+/** What is grave enough for the first page. The errors are those that the function's attempts threw. */
+export const functionFindings = (stage, errors = []) =>
+  gravestFirst([failedCalls(stage, errors), longRunner(stage), waitingCalls(stage)]);
+
 export const stageFindings = (stage) =>
-  gravestFirst([longRunner(stage), failures(stage), skew(stage), ...overheads(stage)])
+  gravestFirst([failedCalls(stage, []), longRunner(stage), waitingCalls(stage), failures(stage), skew(stage), ...overheads(stage)])
     .map((finding) => ({ ...finding, action: null, quotes: [] }));
 
 /** Each quote of a finding is its title, its text, and whether its end matters most. A compact list folds them away. */
@@ -58,12 +63,28 @@ function outcome({ status, reason, stackTrace }, [last]) {
   return status === 'CANCELLED' && { level: 'warning', title: 'The job was cancelled', reason };
 }
 
+function failedCalls(stage, errors) {
+  if (!stage.failure) return null;
+  const { job, reason, stackTrace } = stage.failure;
+  const last = errors.flatMap((error) => error.attempts).filter((attempt) => attempt.partition === job);
+  return {
+    level: 'error',
+    title: `${plural(stage.calls.FAILED, 'call')} failed${stackTrace && `: ${shorten(firstLine(stackTrace), 200)}`}`,
+    reason,
+    quotes: [['Stack trace', stackTrace], ['It printed last', d3.greatest(last, (attempt) => attempt.sequence)?.lastLines, true]],
+    action: toStage(stage),
+  };
+}
+
+const waitingCalls = ({ calls, waiting }) =>
+  waiting && { level: 'warning', title: `${plural(calls.WAITING, 'call')} cannot start yet`, reason: waiting };
+
 function firstError(errors) {
   const { error, attempt } = hiddenError(errors) ?? {};
   return error && {
     level: 'error',
     title: `The first error was another: ${shorten(firstLine(error.stackTrace), 200)}`,
-    text: `It was thrown by ${whose(attempt)}, and may be the cause of the later ones.`,
+    text: `It was thrown by ${whose(error, attempt)}, and may be the cause of the later ones.`,
     quotes: [['Stack trace', error.stackTrace], ['It printed last', attempt.lastLines, true]],
   };
 }
@@ -76,9 +97,10 @@ function longRunner(stage) {
   const median = stage.spread.runNanos?.median;
   return {
     level: attempt.straggler ? 'warning' : 'note',
-    title: `Partition ${attempt.partition} of ${named(stage)} has been running for ${nanos(run)}`,
+    title: `${capital(partitionLabel(attempt))} of ${named(stage)} has been running for ${nanos(run)}`,
     text: [
-      median ? `The median partition took ${nanos(median)}.` : 'No partition of the stage has finished yet.',
+      median ? `The median ${unit(stage.stage)} took ${nanos(median)}.`
+        : `No ${stage.calls ? 'call' : 'partition of the stage'} has finished yet.`,
       `It is on executor ${attempt.executor}.`,
       surplus(stage, attempt) ?? (run > 3 * SECOND && cause(attempt)),
       stack && whereabouts(stack),
@@ -119,9 +141,9 @@ function skew(stage) {
   return {
     level: 'warning',
     title: `${input ? 'Skew' : 'A straggler'} in ${named(stage)}: `
-      + `partition ${attempt.partition} took ${times(run / median)} the median`,
+      + `${partitionLabel(attempt)} took ${times(run / median)} the median`,
     text: `${nanos(run)} against ${nanos(median)}, on executor ${attempt.executor}. `
-      + (input ? `${input} Look for a key that is far more common than the rest.` : cause(attempt)),
+      + (input ? `${input}${stage.calls ? '' : ' Look for a key that is far more common than the rest.'}` : cause(attempt)),
     action: toStage(stage),
   };
 }
@@ -132,7 +154,7 @@ function surplus(stage, attempt) {
     const amount = attempt.metrics[key];
     const median = stage.spread[key]?.median ?? 0;
     if (stage.spread.runNanos && amount >= Math.max(1000, 3 * median)) {
-      return `It read ${format(amount)}, and the median partition ${format(median)}.`;
+      return `It read ${format(amount)}, and the median ${unit(stage.stage)} ${format(median)}.`;
     }
   }
   return null;
@@ -153,7 +175,7 @@ function failures(stage) {
   return last && {
     level: 'warning',
     title: `${plural(stage.byStatus.FAILED, 'attempt')} failed in ${named(stage)}`,
-    text: `Partition ${last.partition}, on executor ${last.executor}: ${brief(last.reason ?? '', 400)}`,
+    text: `${capital(partitionLabel(last))}, on executor ${last.executor}: ${brief(last.reason ?? '', 400)}`,
     action: toStage(stage),
   };
 }

@@ -6,6 +6,8 @@ export const count = d3.format(',d');
 export const percent = d3.format('.0%');
 export const times = (ratio) => `${ratio < 10 ? d3.format('.1~f')(ratio) : count(ratio)}×`;
 export const plural = (n, word) => `${count(n)} ${word}${n === 1 ? '' : 's'}`;
+/** Each part is a number and a word. It leaves out the zeros. */
+export const tally = (parts) => parts.filter(([n]) => n > 0).map(([n, word]) => `${count(n)} ${word}`).join(' · ');
 export const micros = (value) => nanos(value * 1000);
 export const clock = (moment) => d3.timeFormat('%H:%M:%S')(moment / 1000);
 export const date = (moment) => d3.timeFormat('%-d %b %Y, %H:%M:%S')(moment / 1000);

@@ -1,17 +1,17 @@
-// The first page: the jobs that most deserve a look, and a list of all that can be searched and sorted.
+// The first page: what most deserves a look, the functions of task graphs, and a list of jobs that can be searched and sorted.
 import { h } from './dom.js';
 import { findingList, jobFindings } from './findings.js';
-import { clock, count, date, duration, jobName, micros, plural } from './format.js';
+import { clock, count, date, duration, jobName, micros, plural, tally } from './format.js';
+import { callsTile, functionFeatures, functionsCard } from './functions.js';
 import { here } from './navigation.js';
 import { brief } from './reasons.js';
 import { alarm, badge, card, empty, filter, link, meter, muted, table, tiles } from './widgets.js';
 
 const STATUSES = ['running', 'waiting', 'failed', 'cancelled', 'succeeded'];
-const summary = (parts) => parts.filter(([n]) => n > 0).map(([n, word]) => `${count(n)} ${word}`).join(' · ');
 
 export async function jobsPage({ get, application, parameters: { text, status, sort, skip = 0 }, entitle }) {
-  const [list, { executors }, { highlights }] =
-    await Promise.all([get('jobs', { text, status, sort, skip }), get('executors'), get('highlights')]);
+  const [list, { executors }, { highlights }, { functions }] =
+    await Promise.all([get('jobs', { text, status, sort, skip }), get('executors'), get('highlights'), get('functions')]);
   const { now } = application;
   const features = await Promise.all(highlights.map((highlight) => feature(get, highlight, now, highlights.length > 1 ? 2 : 3)));
   const [first, last] = [Number(skip), Number(skip) + list.jobs.length];
@@ -19,9 +19,10 @@ export async function jobsPage({ get, application, parameters: { text, status, s
   entitle(['Jobs', text && `"${text}"`, status, sort && `${sort} first`, first > 0 && range].filter(Boolean).join(', '));
   const none = text || status || first > 0 ? 'No job matches.' : 'No job has been submitted.';
   return [
-    overview(application, executors),
-    h('div', { class: 'features' }, features),
-    card('Jobs',
+    overview(application, executors, functions),
+    h('div', { class: 'features' }, await functionFeatures(get, functions), features),
+    functionsCard(functions),
+    (functions.length === 0 || jobCount(application) > 0) && card('Jobs',
       h('div', { class: 'aside' },
         filter('text', text, 'Search names and errors'),
         h('select', { id: 'status', name: 'status', 'aria-label': 'Status' },
@@ -36,17 +37,20 @@ export async function jobsPage({ get, application, parameters: { text, status, s
   ];
 }
 
-function overview({ jobs, attempts, start, now }, executors) {
+const jobCount = ({ jobs }) => d3.sum(Object.values(jobs));
+
+function overview({ jobs, attempts, start, now }, executors, functions) {
   const alive = executors.filter((executor) => !executor.removed);
   const left = executors.length - alive.length;
   const lost = attempts.EXECUTOR_LOST + attempts.INPUT_LOST;
   return tiles(
-    ['Jobs', count(d3.sum(Object.values(jobs))),
-      summary([[jobs.ACTIVE, 'active'], [jobs.FAILED, 'failed'], [jobs.CANCELLED, 'cancelled'], [jobs.SUCCEEDED, 'succeeded']])],
+    ['Jobs', count(jobCount({ jobs })),
+      tally([[jobs.ACTIVE, 'active'], [jobs.FAILED, 'failed'], [jobs.CANCELLED, 'cancelled'], [jobs.SUCCEEDED, 'succeeded']])],
+    ...(functions.length > 0 ? [callsTile(functions)] : []),
     ['Attempts', count(d3.sum(Object.values(attempts)) - attempts.RETURNED),
-      summary([[attempts.FAILED, 'failed'], [lost, 'lost'], [attempts.KILLED, 'killed'], [attempts.SUCCEEDED, 'succeeded']])],
+      tally([[attempts.FAILED, 'failed'], [lost, 'lost'], [attempts.KILLED, 'killed'], [attempts.SUCCEEDED, 'succeeded']])],
     ['Executors', count(executors.length),
-      summary([[d3.sum(alive, (e) => e.busySlots), `of ${plural(d3.sum(alive, (e) => e.cores), 'slot')} busy`],
+      tally([[d3.sum(alive, (e) => e.busySlots), `of ${plural(d3.sum(alive, (e) => e.cores), 'slot')} busy`],
         [alive.length, 'registered'], [left, 'left']])],
     ['Elapsed', micros(now - start), `since ${date(start)}`]);
 }

@@ -1,6 +1,7 @@
 // What tasks printed, with filters.
 import { h } from './dom.js';
 import { clock, count, plural } from './format.js';
+import { capital, partitionLabel, stageLabel, unit } from './names.js';
 import { here } from './navigation.js';
 import { card, empty, filter, muted } from './widgets.js';
 
@@ -16,7 +17,7 @@ export async function outputCard(get, scope, { text, partition, executor }) {
   return card('Output',
     h('div', { class: 'aside' },
       filter('text', text, 'Search the output'),
-      filter('partition', partition, 'Partition', { class: 'short', inputmode: 'numeric', pattern: '\\d{1,10}' }),
+      filter('partition', partition, capital(unit(scope.stage)), { class: 'short', inputmode: 'numeric', pattern: '\\d{1,10}' }),
       !scope.executor && filter('executor', executor, 'Executor', { class: 'short' })),
     lines.length === 0 ? empty('No line matches.')
       : h('div', { class: 'log output' }, h('div', {}, lines.map((line) => row(line, scope)))),
@@ -31,8 +32,8 @@ const row = (line, scope) =>
     h('span', { class: 'source' },
       muted(`${clock(line.time)} `),
       line.partition === undefined ? muted('no task') : [
-        scope.stage === undefined && muted(`stage ${line.stage} `),
-        only({ partition: line.partition }, `partition ${line.partition}`),
+        scope.stage === undefined && muted(`${stageLabel(line.stage)} `),
+        only({ partition: line.partition }, partitionLabel(line)),
       ],
       !scope.executor && [' ', only({ executor: line.executor }, `executor ${line.executor}`)]),
     h('code', {}, line.text));

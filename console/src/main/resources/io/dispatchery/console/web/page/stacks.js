@@ -2,6 +2,7 @@
 import { chip, kindOf } from './attempts.js';
 import { h } from './dom.js';
 import { micros, shortName } from './format.js';
+import { capital, partitionLabel } from './names.js';
 import { quote } from './reasons.js';
 import { card, fold, muted } from './widgets.js';
 
@@ -15,6 +16,6 @@ export const stacksCard = (stacks) =>
   stacks.length > 0 && card('Stacks of long attempts', muted('The innermost call comes first'),
     h('div', { class: 'entries stacks' }, stacks.map((attempt, i) =>
       fold([
-        `Partition ${attempt.partition}, on executor ${attempt.executor}, ${micros(attempt.end - attempt.start)} `,
+        `${capital(partitionLabel(attempt))}, on executor ${attempt.executor}, ${micros(attempt.end - attempt.start)} `,
         chip(kindOf(attempt)), h('p', { class: 'muted' }, whereabouts(attempt)),
       ], i === 0 && attempt.status !== 'SUCCEEDED', quote(attempt.frames)))));

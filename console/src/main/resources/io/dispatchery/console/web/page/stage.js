@@ -1,10 +1,12 @@
-// The page of one stage.
+// The page of one stage, or of one function.
 import { chip, kindOf, legend } from './attempts.js';
 import { h } from './dom.js';
 import { errorsCard } from './errors.js';
 import { findingList, stageFindings } from './findings.js';
 import { flameCard } from './flame.js';
-import { METRICS, bytes, count, micros, nanos, plural } from './format.js';
+import { METRICS, bytes, count, micros, nanos, plural, tally } from './format.js';
+import { callCounts, functionStatus } from './functions.js';
+import { capital, unit } from './names.js';
 import { outputCard } from './output.js';
 import { reasonView } from './reasons.js';
 import { boxPlot, partitionChart } from './spread.js';
@@ -18,30 +20,26 @@ export async function stagePage({ get, parameters, width, entitle }) {
   const scope = { stage: parameters.id };
   const [stage, { errors }, output] =
     await Promise.all([get('stage', { id: parameters.id }), get('errors', scope), outputCard(get, scope, parameters)]);
-  entitle(`${stage.name}, stage ${stage.stage}`);
+  entitle(stage.calls ? stage.name : `${stage.name}, stage ${stage.stage}`);
   const size = ['bytesIn', 'recordsIn', 'bytesOut'].find((key) => stage.spread[key]) ?? 'bytesIn';
   const chart = (key, aside) => card(`${METRICS[key].label} by partition`, aside,
     stage.attempts.some((attempt) => attempt.metrics[key])
       ? partitionChart(stage, key, width > 900 ? (width - 50) / 2 : width) : empty('Nothing has been measured.'));
-  const slowest = d3.sort(stage.attempts, (attempt) => attempt.start - attempt.end).slice(0, ROWS);
+  const longestFirst = d3.sort(stage.attempts, (attempt) => attempt.start - attempt.end);
+  const slowest = longestFirst.slice(0, ROWS);
+  const running = longestFirst.filter((attempt) => attempt.status === 'RUNNING').slice(0, ROWS);
   const unsuccessful = d3.sort(stage.attempts.filter((attempt) => attempt.reason),
     (attempt) => attempt.status !== 'FAILED', (attempt) => -attempt.end);
   const custom = Object.entries(stage.custom);
   return [
-    heading([link('jobs', {}, 'Jobs'), ' / ', link('job', { id: stage.job }, `${stage.job}`), ` / stage ${stage.stage}`],
-      stage.name, stage.status, [
-        meter(stage.done, stage.partitions, stage.status, `${count(stage.done)} / ${plural(stage.partitions, 'partition')}`),
-        stage.start && micros(stage.duration),
-        stage.kind,
-        stage.cores !== 1 && `${stage.cores} cores for each task`,
-        ...stage.inputs.slice(0, 8).map((id) => link('stage', { id }, `reads stage ${id}`)),
-      ]),
+    stage.calls ? functionHeading(stage) : stageHeading(stage),
     findingList(stageFindings(stage)),
     errorsCard(errors, true),
+    stage.calls && running.length > 0 && card('Running calls', null, attemptTable(running)),
     stacksCard(stage.stacks),
     flameCard(stage, parameters.frame, width),
     output,
-    h('div', { class: 'pair' },
+    !stage.calls && h('div', { class: 'pair' },
       chart('runNanos', legend(stage.attempts.filter((attempt) => attempt.metrics.runNanos).map(kindOf))),
       chart(size, muted('The dashed line is the median'))),
     stage.spread.runNanos && card('Spread of successful attempts',
@@ -56,6 +54,22 @@ export async function stagePage({ get, parameters, width, entitle }) {
   ];
 }
 
+const stageHeading = (stage) =>
+  heading([link('jobs', {}, 'Jobs'), ' / ', link('job', { id: stage.job }, `${stage.job}`), ` / stage ${stage.stage}`],
+    stage.name, stage.status, [
+      meter(stage.done, stage.partitions, stage.status, `${count(stage.done)} / ${plural(stage.partitions, 'partition')}`),
+      stage.start && micros(stage.duration),
+      stage.kind,
+      stage.cores !== 1 && `${stage.cores} cores for each task`,
+      ...stage.inputs.slice(0, 8).map((id) => link('stage', { id }, `reads stage ${id}`)),
+    ]);
+
+const functionHeading = (stage) =>
+  heading([link('jobs', {}, 'Jobs'), ' / function'], stage.name, functionStatus(stage), [
+    `Calls: ${tally(callCounts([stage]))}`,
+    `${nanos(stage.sums.runNanos)} in all`,
+  ]);
+
 function spreadTable({ spread, sums, straggler }) {
   const quantile = (title, name) => [title, (key) => METRICS[key].format(spread[key][name]), 'number'];
   return table([
@@ -67,18 +81,18 @@ function spreadTable({ spread, sums, straggler }) {
   ], Object.keys(METRICS).filter((key) => spread[key]));
 }
 
-const IDENTITY = [
-  ['Partition', (attempt) => count(attempt.partition), 'number'],
+const identity = ([{ stage }]) => [
+  [capital(unit(stage)), (attempt) => count(attempt.partition), 'number'],
   ['Attempt', (attempt) => count(attempt.number + 1), 'number'],
   ['Executor', executorLink],
   ['', (attempt) => chip(kindOf(attempt))],
 ];
 
 const failureTable = (attempts) =>
-  table([...IDENTITY, ['Reason', (attempt) => reasonView(attempt.reason), 'wide']], attempts);
+  table([...identity(attempts), ['Reason', (attempt) => reasonView(attempt.reason), 'wide']], attempts);
 
 const attemptTable = (attempts) => table([
-  ...IDENTITY,
+  ...identity(attempts),
   ['Run time', (attempt) => micros(attempt.end - attempt.start), 'number'],
   ...['cpuNanos', 'gcNanos', 'fetchWaitNanos', 'bytesIn', 'recordsIn', 'bytesOut'].map((key) =>
     [METRICS[key].label, (attempt) => METRICS[key].format(attempt.metrics[key] ?? 0), 'number']),

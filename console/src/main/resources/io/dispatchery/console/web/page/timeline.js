@@ -3,6 +3,7 @@ import { describe, kindOf, legend, paintOrder } from './attempts.js';
 import { h, svg } from './dom.js';
 import { clock, micros, plural } from './format.js';
 import { NAME, SMALL, fit } from './measure.js';
+import { capital, stageLabel } from './names.js';
 import { here, route } from './navigation.js';
 import { brief, headline } from './reasons.js';
 import { card, empty, muted } from './widgets.js';
@@ -55,7 +56,7 @@ function chart(data, origin, width) {
     axis, rows, svg('rect', { class: 'selection', y: TOP, height: y - TOP }));
 }
 
-const describeSpan = (span) => `${span.stage === undefined ? 'Several stages' : `Stage ${span.stage}`}: `
+const describeSpan = (span) => `${span.stage === undefined ? 'Several stages' : capital(stageLabel(span.stage))}: `
   + `${plural(span.attempts, 'attempt')} in ${micros(span.end - span.start)}`;
 
 /** Close ticks far from the origin take more digits than a duration usually has. */
