@@ -70,7 +70,7 @@ class GraphInBrowserTest extends InBrowser {
     @Test
     @Tag("large")
     void callsThatHangOrCannotStartHeadTheFirstPage() throws Exception {
-        try (Run run = new Run(this, Processes.builder(1).cores(2))) {
+        try (Run run = new Run(this, Processes.builder(1).cores(2).set("placement.timeout", "10m"))) {
             List<Ref<Long>> calls = Stream.generate(() -> run.cluster.<Long>compute(GraphInBrowserTest::search))
                     .limit(5)
                     .toList();

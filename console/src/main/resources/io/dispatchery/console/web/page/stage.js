@@ -26,8 +26,9 @@ export async function stagePage({ get, parameters, width, entitle }) {
     stage.attempts.some((attempt) => attempt.metrics[key])
       ? partitionChart(stage, key, width > 900 ? (width - 50) / 2 : width) : empty('Nothing has been measured.'));
   const longestFirst = d3.sort(stage.attempts, (attempt) => attempt.start - attempt.end);
-  const slowest = longestFirst.slice(0, ROWS);
-  const running = longestFirst.filter((attempt) => attempt.status === 'RUNNING').slice(0, ROWS);
+  const isRunningCall = (attempt) => stage.calls && attempt.status === 'RUNNING';
+  const running = longestFirst.filter(isRunningCall).slice(0, ROWS);
+  const slowest = longestFirst.filter((attempt) => !isRunningCall(attempt)).slice(0, ROWS);
   const unsuccessful = d3.sort(stage.attempts.filter((attempt) => attempt.reason),
     (attempt) => attempt.status !== 'FAILED', (attempt) => -attempt.end);
   const custom = Object.entries(stage.custom);
@@ -35,7 +36,7 @@ export async function stagePage({ get, parameters, width, entitle }) {
     stage.calls ? functionHeading(stage) : stageHeading(stage),
     findingList(stageFindings(stage)),
     errorsCard(errors, true),
-    stage.calls && running.length > 0 && card('Running calls', null, attemptTable(running)),
+    running.length > 0 && card('Running calls', null, attemptTable(running)),
     stacksCard(stage.stacks),
     flameCard(stage, parameters.frame, width),
     output,
@@ -67,7 +68,7 @@ const stageHeading = (stage) =>
 const functionHeading = (stage) =>
   heading([link('jobs', {}, 'Jobs'), ' / function'], stage.name, functionStatus(stage), [
     `Calls: ${tally(callCounts([stage]))}`,
-    `${nanos(stage.sums.runNanos)} in all`,
+    stage.sums.runNanos && `${nanos(stage.sums.runNanos)} in all`,
   ]);
 
 function spreadTable({ spread, sums, straggler }) {
