@@ -41,12 +41,15 @@ import org.jspecify.annotations.Nullable;
 final class TaskRefs {
     private static final Map<TaskContext, TaskRefs> BY_ATTEMPT = new ConcurrentHashMap<>();
 
+    /** It is shared, since an attempt that uses a ref while it cleans up gets a second object of this class. */
+    private static final AtomicLong NEXT_NUMBER = new AtomicLong();
+
     /** An answer comes when the node ends, and the end of the connection fails the ask. */
     private static final Duration NO_LIMIT = Duration.ofNanos(Long.MAX_VALUE);
 
     private final TaskContext task;
     private final RpcEndpointRef<SubtaskMessage> driver;
-    private final AtomicLong nextNumber = new AtomicLong();
+
     private final ChildLimits limits = new ChildLimits();
     private final SubtaskFailures failures = new SubtaskFailures();
     private final Map<RefId, TaskRef> captured = new ConcurrentHashMap<>();
@@ -189,7 +192,7 @@ final class TaskRefs {
     }
 
     private RefId newId() {
-        return new RefId(task.attemptId(), nextNumber.getAndIncrement());
+        return new RefId(task.attemptId(), NEXT_NUMBER.getAndIncrement());
     }
 
     /** The ask keeps the ref reachable, so a node runs to its end even if its ref is dropped. */

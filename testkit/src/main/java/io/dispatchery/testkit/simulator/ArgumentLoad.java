@@ -33,6 +33,11 @@ final class ArgumentLoad {
         Referee.check(bytes <= Pacing.QUEUE_BYTES + (cores + 1) * largest, "an executor holds too many bytes");
     }
 
+    /** An attempt that has given up its slot is in no queue either, and the limit on waiting attempts bounds those. */
+    void suspended(long attemptId) {
+        bytes -= Objects.requireNonNullElse(byAttempt.remove(attemptId), 0);
+    }
+
     void reported(StatusUpdate update) {
         for (Outcome outcome : update.outcomes()) {
             for (int i = 0; i < outcome.count() && bytes > 0; i++) {

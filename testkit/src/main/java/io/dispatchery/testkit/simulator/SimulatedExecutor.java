@@ -229,6 +229,7 @@ final class SimulatedExecutor implements ExecutorEffects {
 
     void suspend(Assignment attempt) {
         suspended.add(attempt);
+        arguments.suspended(attempt.attemptId());
         coresInUse -= attempt.stage().cores();
         control.suspend(attempt);
     }

@@ -205,6 +205,22 @@ class SubtaskTest {
     }
 
     @Test
+    void childrenThatWaitElsewhereEndWithTheirParentsExecutor() throws Exception {
+        Ref<Boolean> parent = inTask(own -> task().attemptNumber() > 0
+                || own.compute(
+                                () -> false,
+                                JobOptions.defaults().name("unplaced").label("zone", "none"))
+                        .get());
+        heard.await(JobStarted.class, job -> job.name().equals("unplaced"));
+
+        cluster.driver()
+                .removeExecutor(cluster.driver().cluster().executors().get(0).id(), "the test takes it");
+
+        assertThat(parent.get()).isTrue();
+        awaitCancelled(1);
+    }
+
+    @Test
     void cancellingAParentCancelsItsDescendants() throws Exception {
         Ref<Boolean> root = inTask(own -> own.compute(() -> endless(own).get()).get());
         heard.await(JobStarted.class, job -> job.name().equals("endless"));
