@@ -1,45 +1,41 @@
 package io.dispatchery.benchmarks;
 
 import com.sun.management.UnixOperatingSystemMXBean;
-import io.dispatchery.client.Dataset;
 import io.dispatchery.client.Dispatchery;
-import io.dispatchery.client.LongAccumulator;
-import io.dispatchery.client.Pair;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shuffle jobs, with random keys and spills, while executors are killed and paused. Fails on a wrong answer, a hang, or
+ * Runs {@link SoakJobs} while executors are killed and paused. Fails on a wrong answer, a hang, or
  * anything that does not return to where it began. A job may end with an error that names an exhausted budget.
  */
 public final class Soak {
     private static final int EXECUTORS = 3;
-    private static final Duration HANG = Duration.ofMinutes(3);
 
     private final Dispatchery cluster;
     private final Path scratch;
-    private final Random random = new Random(1);
+    private final List<Callable<String>> jobs;
     private final AtomicInteger harms = new AtomicInteger();
 
     private Soak(Dispatchery cluster, Path scratch) {
         this.cluster = cluster;
         this.scratch = scratch;
+        this.jobs = new SoakJobs(cluster).all();
     }
 
     /** The argument is the number of minutes. */
@@ -62,19 +58,17 @@ public final class Soak {
     }
 
     private void run(Duration length) throws Exception {
-        cluster.awaitExecutors(EXECUTORS, HANG);
-        runJob();
+        runEachJob();
         Usage baseline = usage();
         long end = System.nanoTime() + length.toNanos();
         ExecutorService saboteur = Executors.newSingleThreadExecutor();
         Future<Void> sabotage = saboteur.submit(() -> harmUntil(end));
         saboteur.shutdown();
-        int right = 0;
+        Map<String, Integer> right = new TreeMap<>();
         int errors = 0;
-        while (System.nanoTime() - end < 0) {
+        for (int turn = 0; System.nanoTime() - end < 0; turn++) {
             try {
-                runJob();
-                right++;
+                right.merge(jobs.get(turn % jobs.size()).call(), 1, Integer::sum);
             } catch (ExecutionException e) {
                 if (!String.valueOf(e.getMessage()).matches("(?s).*(task\\.recomputations|while it ran alone).*")) {
                     throw e;
@@ -83,44 +77,20 @@ public final class Soak {
             }
         }
         sabotage.get();
-        cluster.awaitExecutors(EXECUTORS, HANG);
-        runJob();
+        runEachJob();
         Usage after = settle(baseline);
         System.out.println("before: " + baseline + "\nafter:  " + after);
         if (!after.isBackAt(baseline)) {
             throw new AssertionError("something did not return to its baseline");
         }
-        System.out.println("passed: " + right + " right answers and " + errors + " exhausted budgets, under " + harms
-                + " kills and pauses");
+        System.out.println("passed: right answers for " + right + ", and " + errors + " exhausted budgets, under "
+                + harms + " kills and pauses");
     }
 
-    private void runJob() throws Exception {
-        long records = 20_000L + random.nextInt(200_000);
-        LongAccumulator seen = cluster.longAccumulator("seen");
-        Dataset<Long> scattered = cluster.range(records, 2 + random.nextInt(10))
-                .mapToPair(i -> {
-                    seen.add(1);
-                    return new Pair<>(ThreadLocalRandom.current().nextInt(), i);
-                })
-                .partitionBy(2 + random.nextInt(10))
-                .map(Pair::value);
-        Dataset<Long> source = random.nextBoolean() ? scattered.cache() : scattered;
-        try {
-            List<Pair<Long, Long>> sums = source.mapToPair(i -> new Pair<>(i % 100, Workloads.mix(i)))
-                    .reduceByKey(Long::sum, 4)
-                    .sortByKey(3)
-                    .collectAsync()
-                    .get(HANG.toSeconds(), TimeUnit.SECONDS);
-            long[] expected = new long[100];
-            LongStream.range(0, records).forEach(i -> expected[(int) (i % 100)] += Workloads.mix(i));
-            boolean right = sums.equals(IntStream.range(0, 100)
-                    .mapToObj(key -> new Pair<>((long) key, expected[key]))
-                    .toList());
-            if (!right || seen.value() != records) {
-                throw new AssertionError("a wrong answer, with " + seen.value() + " records counted for " + records);
-            }
-        } finally {
-            source.uncache();
+    private void runEachJob() throws Exception {
+        cluster.awaitExecutors(EXECUTORS, SoakJobs.HANG);
+        for (Callable<String> job : jobs) {
+            job.call();
         }
     }
 
