@@ -28,7 +28,7 @@ public final class Functions {
     private static final int MOST_NAMES = 100;
     private static final String OTHERS = "(other functions)";
 
-    /** Twice as many as a driver admits, so only a log that lacks the ends of jobs has more. */
+    /** Twice as many as a driver admits of its own. Only the subtasks of many parents can be more. */
     private static final int MOST_UNFINISHED = 200_000;
 
     private final Map<String, FunctionState> byName = new LinkedHashMap<>();

@@ -33,6 +33,13 @@ class GraphInBrowserTest extends InBrowser {
                     .toList();
             assertThat(cluster.compute(squares, List::size).get()).isEqualTo(2_000);
             assertThat(data.get()).hasSize(10_000);
+            JobOptions parent = JobOptions.defaults().name("parent");
+            assertThat(cluster.compute(
+                                    () -> cluster.compute(GraphInBrowserTest::child)
+                                            .get(),
+                                    parent)
+                            .get())
+                    .isOne();
             try (Actor<List<Integer>> list = cluster.actor(ArrayList::new)) {
                 assertThat(list.call(List::isEmpty).get()).isTrue();
             }
@@ -49,6 +56,8 @@ class GraphInBrowserTest extends InBrowser {
                 assertThat(row("::size")).startsWith("0", "0", "1", "0", "0");
                 assertThat(row("::check")).startsWith("0", "0", "0", "1", "0").endsWith("1", "0");
                 assertThat(row("::load")).startsWith("0", "0", "1", "0", "0").endsWith("0", "1");
+                assertThat(row("parent")).startsWith("0", "0", "1");
+                assertThat(row("::child")).startsWith("0", "0", "1");
                 assertThat(row("(get)")).startsWith("0", "0", "1");
                 assertThat(row("List::isEmpty")).startsWith("0", "0", "1");
                 browser.photograph(source + "-functions");
@@ -119,6 +128,10 @@ class GraphInBrowserTest extends InBrowser {
 
     private static int square(int n) {
         return n * n;
+    }
+
+    private static int child() {
+        return 1;
     }
 
     private static int check(int size) {
