@@ -11,7 +11,7 @@ import java.util.Set;
 
 /** The calls of one actor that have not been sent, in the order in which they are to run. */
 final class CallQueue {
-    private static final int MAX_BATCH_CALLS = 1_024;
+    private static final int MAX_BATCH_CALLS = 256;
     private static final int MAX_BATCH_BYTES = 1 << 20;
 
     private final Deque<ActorCall> ready = new ArrayDeque<>();
