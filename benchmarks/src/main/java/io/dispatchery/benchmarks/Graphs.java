@@ -80,7 +80,7 @@ final class Graphs {
         int cores = cluster.driver().parallelism();
         double longerMillis = Double.NaN;
         double longerShare = 1;
-        for (double millis = 0.4; ; millis /= Math.sqrt(2)) {
+        for (double millis = 1.6; ; millis /= Math.sqrt(2)) {
             long nanos = (long) (millis * 1e6);
             double share = WIDTH
                     * STEPS

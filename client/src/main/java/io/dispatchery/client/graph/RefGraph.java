@@ -85,9 +85,28 @@ public final class RefGraph {
      * @param argumentHandles what keeps the work's arguments from being freed until then
      */
     public void add(RefNode node, Object handle, Work work, Object argumentHandles) {
-        backpressure.add(work.bytes());
-        loop.execute(new Addition(this, node, handle, work, argumentHandles));
+        List<RefNode> arguments = work.arguments();
+        if (arguments.isEmpty()) {
+            backpressure.add(work.bytes());
+            loop.execute(new Addition(this, node, handle, work, argumentHandles));
+            return;
+        }
+        // The node is in line before its arguments are looked at, so the turn that ends an unfinished one finds it.
+        addLater(node, handle, work, argumentHandles);
+        if (!isAnyUnfinished(arguments)) {
+            loop.execute(() -> {});
+        }
     }
+
+    private static boolean isAnyUnfinished(List<RefNode> nodes) {
+        for (int i = nodes.size() - 1; i >= 0; i--) {
+            if (!nodes.get(i).ended().isDone()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
 
     /** As {@link #add}, but the node waits for the loop's next turn. */
     void addLater(RefNode node, Object handle, Work work, Object argumentHandles) {

@@ -57,7 +57,9 @@ public final class SerialLoop implements Executor {
      * one that comes, or not at all.
      */
     public void executeFromAnyDepth(Runnable event) {
-        if (StackRoom.isEnoughForATurn()) {
+        if (isInTurn()) {
+            events.add(event);
+        } else if (StackRoom.isEnoughForATurn()) {
             execute(event);
         } else {
             events.add(event);
