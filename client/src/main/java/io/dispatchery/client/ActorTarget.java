@@ -19,7 +19,7 @@ interface ActorTarget extends Serializable {
             TaskContext task = Session.ownTask(applicationId);
             if (task == null) {
                 throw new PermanentFailureException("this handle of " + this
-                        + " is a copy, which only a task of its own" + " cluster can use, on the task's own thread");
+                        + " is a copy, which only a task of its own cluster can use, on the task's own thread");
             }
             TaskRefs refs = TaskRefs.of(task);
             refs.flushAtEnd();

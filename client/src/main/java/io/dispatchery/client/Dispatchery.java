@@ -100,7 +100,7 @@ public final class Dispatchery implements AutoCloseable, Serializable {
 
     public <A, T> Ref<T> compute(
             Ref<A> argument, SerializableFunction<? super A, ? extends T> function, JobOptions options) {
-        return start(new RefFunction(function, 1), List.of(argument), options);
+        return start(new RefFunction(function, 1), arguments(argument), options);
     }
 
     /** Starts the function as soon as both arguments exist, near the larger. */
@@ -114,7 +114,7 @@ public final class Dispatchery implements AutoCloseable, Serializable {
             Ref<B> second,
             SerializableBiFunction<? super A, ? super B, ? extends T> function,
             JobOptions options) {
-        return start(new RefFunction(function, 2), List.of(first, second), options);
+        return start(new RefFunction(function, 2), arguments(first, second), options);
     }
 
     /** Starts the function as soon as all arguments exist, near the largest. It gets their values in the same order. */
@@ -128,7 +128,14 @@ public final class Dispatchery implements AutoCloseable, Serializable {
             Collection<? extends Ref<? extends A>> arguments,
             SerializableFunction<? super List<A>, ? extends T> function,
             JobOptions options) {
-        return start(new RefFunction(function, RefFunction.LIST), List.copyOf(arguments), options);
+        return start(new RefFunction(function, RefFunction.LIST), arguments(arguments.toArray(new Ref<?>[0])), options);
+    }
+
+    private static List<Ref<?>> arguments(Ref<?>... refs) {
+        for (Ref<?> ref : refs) {
+            requireNonNull(ref, "an argument's ref is null; for a null value, use compute(() -> null)");
+        }
+        return List.of(refs);
     }
 
     private <T> Ref<T> start(RefFunction function, List<? extends Ref<?>> arguments, JobOptions options) {

@@ -9,6 +9,7 @@ import io.dispatchery.api.job.Needs;
 import io.dispatchery.api.job.RetryOptions;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.client.plan.CombinedNeeds;
+import java.io.Serializable;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,21 +17,24 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** How to run a job. Immutable: each method returns a copy, as in {@code JobOptions.defaults().name("nightly")}. */
-public final class JobOptions {
+public final class JobOptions implements Serializable {
+    private static final long serialVersionUID = 1;
     private static final JobOptions DEFAULTS = new JobOptions(new Values());
 
     private final Values values;
 
     /** Changed only before options are made of them. */
-    static final class Values implements Cloneable {
+    static final class Values implements Cloneable, Serializable {
+        private static final long serialVersionUID = 1;
+
         @Nullable
         String name;
 
         @Nullable
         Duration deadline;
 
-        @Nullable
-        ClassLoader loader;
+        /** A subtask has its parent's. */
+        transient @Nullable ClassLoader loader;
 
         boolean speculation;
 

@@ -5,6 +5,7 @@ import io.dispatchery.api.job.JobFailedException;
 import io.dispatchery.api.task.PermanentFailureException;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.graph.Outcome;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
@@ -57,7 +58,8 @@ abstract class RefLink implements RefTarget {
 
     final void checkOpen() {
         if (closed) {
-            throw new DispatcheryException(this + (ended().isCancelled() ? " was cancelled" : " is closed"));
+            throw new DispatcheryException(
+                    this + (ended().isCancelled() ? " was cancelled, or closed before it was done" : " is closed"));
         }
     }
 
@@ -76,7 +78,12 @@ abstract class RefLink implements RefTarget {
             return value;
         }
         long start = System.nanoTime();
-        Outcome outcome = Waits.get(task(), ended(), nanos);
+        Outcome outcome;
+        try {
+            outcome = Waits.get(task(), ended(), nanos);
+        } catch (CancellationException e) {
+            throw new CancellationException(this + " was cancelled, or closed before it was done");
+        }
         if (outcome instanceof Outcome.Remote) {
             outcome = Waits.getSoon(task(), read(), nanos - (System.nanoTime() - start));
         }

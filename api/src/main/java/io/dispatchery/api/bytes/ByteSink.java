@@ -141,7 +141,8 @@ public final class ByteSink extends OutputStream {
         if (needed > MAX_SIZE) {
             throw new DispatcheryException("one value or message needs " + needed + " bytes; the limit is 2 GiB");
         }
-        bytes = Arrays.copyOf(bytes, (int) Math.min(MAX_SIZE, Math.max(needed, 2L * bytes.length)));
+        // The slack keeps a few bytes after one large write from doubling the array.
+        bytes = Arrays.copyOf(bytes, (int) Math.min(MAX_SIZE, Math.max(needed + needed / 64, 2L * bytes.length)));
     }
 
     @Override

@@ -107,7 +107,6 @@ public final class RefGraph {
         return false;
     }
 
-
     /** As {@link #add}, but the node waits for the loop's next turn. */
     void addLater(RefNode node, Object handle, Work work, Object argumentHandles) {
         backpressure.add(work.bytes());

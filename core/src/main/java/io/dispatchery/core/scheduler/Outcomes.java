@@ -127,7 +127,7 @@ final class Outcomes {
     private void refuseChange(Attempt attempt, Ending.Succeeded success, Measurements metrics) {
         String reason = "the output of " + attempt + " was lost, and came out different when it was computed again."
                 + " The driver has already taken it, or a value that was made from it, so it cannot change."
-                + " Make its function deterministic, such as by giving it a seed";
+                + " Make its function deterministic: give it a seed, and sort what it takes from a set or a map";
         attempts.retire(attempt, AttemptStatus.FAILED, reason, metrics);
         discard(attempt, success);
         retries.failed(attempt, JobFailure.permanent(reason));

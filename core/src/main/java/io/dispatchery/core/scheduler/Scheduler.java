@@ -444,6 +444,14 @@ public final class Scheduler {
         if (job == null) {
             return "the job has ended";
         }
+        Job subtask = table.oldestSubtaskOf(job);
+        return explain(job)
+                + (subtask == null
+                        ? ""
+                        : "\nIts subtask \"" + subtask.spec().name() + "\" is not done: " + explain(subtask));
+    }
+
+    private String explain(Job job) {
         Collection<StageWork> stages = lineage.stagesOf(job);
         return explainer.explain(job, stages) + Explainer.describeRetry(stages) + stacks.ofLongest(stages);
     }

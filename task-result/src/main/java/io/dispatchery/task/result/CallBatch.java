@@ -126,6 +126,7 @@ final class CallBatch {
         arguments.add(0, codec.read(calls));
         ByteSink result = Values.startResult();
         codec.write(state.apply(arguments), result);
+        context.checkResultSize(result.size());
         return result.toByteArray();
     }
 

@@ -20,6 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tasks and actors that call an actor. */
+@SuppressWarnings("FutureReturnValueIgnored") // A call runs whether or not its ref is kept.
 class ActorInTasksTest {
     @TempDir
     Path directory;

@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Actors while no executor is lost. */
+@SuppressWarnings("FutureReturnValueIgnored") // A call runs whether or not its ref is kept.
 class ActorTest {
     private static final int LARGE = 100_000;
 

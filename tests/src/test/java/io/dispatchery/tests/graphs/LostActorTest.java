@@ -13,6 +13,7 @@ import io.dispatchery.client.JobOptions;
 import io.dispatchery.client.Ref;
 import io.dispatchery.tests.support.Await;
 import io.dispatchery.tests.support.Gate;
+import io.dispatchery.tests.support.Processes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What becomes of an actor when executors die, drain or fall idle. */
+@SuppressWarnings("FutureReturnValueIgnored") // A call runs whether or not its ref is kept.
 class LostActorTest {
     @TempDir
     Path directory;
@@ -52,6 +54,23 @@ class LostActorTest {
         return cluster.driver().cluster().executors().stream()
                 .map(ExecutorInfo::id)
                 .toList();
+    }
+
+    @Test
+    void resultAtTheLimitArrivesAndALargerOneFailsItsCallAlone() throws Exception {
+        try (Dispatchery cluster = Processes.builder(1).start();
+                Actor<Object> actor = cluster.actor(Object::new)) {
+            for (int mebibytes : List.of(20, 35, 40)) {
+                try (Ref<byte[]> value = cluster.compute(() -> new byte[mebibytes << 20])) {
+                    assertThat(value.get().length).isEqualTo(mebibytes << 20);
+                }
+                assertThat(actor.call(state -> new byte[mebibytes << 20]).get().length)
+                        .isEqualTo(mebibytes << 20);
+            }
+
+            assertThatThrownBy(actor.call(state -> new byte[42 << 20])::get).hasMessageContaining("executor.memory");
+            assertThat(executorOf(actor)).isEqualTo("1");
+        }
     }
 
     @Test

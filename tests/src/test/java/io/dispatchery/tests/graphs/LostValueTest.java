@@ -1,5 +1,9 @@
 package io.dispatchery.tests.graphs;
 
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.toUnmodifiableMap;
+import static java.util.stream.Collectors.toUnmodifiableSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -7,10 +11,14 @@ import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.client.Completions;
 import io.dispatchery.client.Dispatchery;
 import io.dispatchery.client.Ref;
+import io.dispatchery.tests.support.Processes;
+import java.lang.Character.UnicodeScript;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -101,6 +109,22 @@ class LostValueTest {
 
         assertThat(cluster.compute(seeded, Arrays::hashCode).get()).isEqualTo(Arrays.hashCode(seen));
         assertThat(RUNS).hasValue(2);
+    }
+
+    @Test
+    void setsAndMapsComeOutTheSameInAnotherJvm() throws Exception {
+        try (Dispatchery processes = Processes.builder(1).start()) {
+            Ref<List<Object>> tables = processes.compute(() -> List.of(
+                    IntStream.range(0, 5_000).mapToObj(i -> "w" + i).collect(toUnmodifiableSet()),
+                    IntStream.range(0, 100).boxed().collect(toUnmodifiableMap(i -> i, i -> -i)),
+                    Set.of("Aa", "BB", "C#"),
+                    Arrays.stream(UnicodeScript.values()).collect(toSet()),
+                    Arrays.stream(UnicodeScript.values()).collect(toMap(script -> script, script -> 1))));
+            List<Object> seen = tables.get();
+            processes.driver().removeExecutor("1", "the test takes it");
+
+            assertThat(processes.compute(tables, same -> same).get()).isEqualTo(seen);
+        }
     }
 
     @Test

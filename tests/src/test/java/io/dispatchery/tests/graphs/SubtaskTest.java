@@ -282,6 +282,18 @@ class SubtaskTest {
     }
 
     @Test
+    void parentExplainsWhatItsDeepestSubtaskLacks() throws Exception {
+        JobOptions onGpu = JobOptions.defaults().name("train").resource("gpu", 1);
+        Ref<Integer> parent = inTask(own ->
+                own.compute(() -> own.compute(() -> 1, onGpu).get()).get());
+
+        Await.until(
+                () -> parent.isDone() || parent.explain().contains("Its subtask \"train\" is not done: needs gpu=1"),
+                "the explanation");
+        assertThat(parent.cancel(true)).isTrue();
+    }
+
+    @Test
     void childCapturesARefThatItsParentHasClosed() throws Exception {
         Ref<Integer> length = inTask(own -> {
             Ref<Integer> reader;

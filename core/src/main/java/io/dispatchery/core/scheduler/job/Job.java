@@ -98,6 +98,10 @@ public final class Job {
         return depth;
     }
 
+    boolean hasNestedJobs() {
+        return nestedJobs > 0;
+    }
+
     /** Whether this root or a job that is nested in it has yet to end. */
     public boolean takesTurns() {
         return !ended || nestedJobs > 0;

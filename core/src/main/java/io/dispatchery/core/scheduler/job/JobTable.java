@@ -63,6 +63,24 @@ public final class JobTable {
         return active.get(id);
     }
 
+    /** The oldest subtask of the job that has not ended, or that one's, and so on. If there are nested jobs, it looks at all jobs. */
+    public @Nullable Job oldestSubtaskOf(Job job) {
+        if (!job.root().hasNestedJobs()) {
+            return null;
+        }
+        Map<Long, Job> oldest = new HashMap<>();
+        for (Job other : active.values()) {
+            if (other.spec().parentId() >= job.id()) {
+                oldest.merge(other.spec().parentId(), other, (one, two) -> one.id() < two.id() ? one : two);
+            }
+        }
+        Job last = null;
+        for (Job child = oldest.remove(job.id()); child != null; child = oldest.remove(child.id())) {
+            last = child;
+        }
+        return last;
+    }
+
     public Collection<Job> all() {
         return active.values();
     }

@@ -22,7 +22,10 @@ final class CollectionShape extends Shape {
 
     @Override
     public void write(Object value, GraphWriter out) {
-        @Nullable Object[] elements = ((Collection<?>) value).toArray();
+        Collection<?> all = (Collection<?>) value;
+        @Nullable
+        Object[] elements =
+                (type == HashSet.class && StableOrder.startsWithEnum(all) ? StableOrder.of(all) : all).toArray();
         out.sink().writeVarLong(elements.length);
         for (Object element : elements) {
             out.write(element);

@@ -35,10 +35,14 @@ final class JdkCollections {
             case "List.of" ->
                 JdkShape.<List<Object>>frozen(name, descriptor, JdkCollections::splitList, JdkCollections::joinList);
             case "Set.of" ->
-                JdkShape.<Collection<Object>>frozen(name, descriptor, JdkCollections::splitAll, parts -> Set.of(parts));
+                JdkShape.<Collection<Object>>frozen(
+                        name, descriptor, set -> StableOrder.of(set).toArray(), parts -> Set.of(parts));
             case "Map.of" ->
                 JdkShape.<Map<Object, Object>>frozen(
-                        name, descriptor, JdkCollections::splitMap, parts -> Map.copyOf(fill(new HashMap<>(), parts)));
+                        name,
+                        descriptor,
+                        map -> splitMap(StableOrder.of(map)),
+                        parts -> Map.copyOf(fill(new HashMap<>(), parts)));
             case "java.util.Collections$EmptyList" ->
                 JdkShape.<Collection<Object>>frozen(
                         name, descriptor, JdkCollections::splitAll, parts -> Collections.emptyList());
@@ -69,7 +73,7 @@ final class JdkCollections {
                         name, descriptor, JdkCollections::splitSortedSet, JdkCollections::joinSortedSet);
             case "Map" ->
                 JdkShape.<Map<Object, Object>>mutable(
-                        name, descriptor, JdkCollections::splitMap, parts -> fill(new LinkedHashMap<>(), parts));
+                        name, descriptor, map -> splitMap(map.entrySet()), parts -> fill(new LinkedHashMap<>(), parts));
             case "Map.Entry" ->
                 mutable(
                         name,
@@ -109,10 +113,10 @@ final class JdkCollections {
         return (boolean) parts[size] ? Arrays.stream(parts, 0, size).toList() : List.of(Arrays.copyOf(parts, size));
     }
 
-    private static Object[] splitMap(Map<Object, Object> map) {
-        Object[] parts = new Object[2 * map.size()];
+    private static Object[] splitMap(Collection<Map.Entry<Object, Object>> entries) {
+        Object[] parts = new Object[2 * entries.size()];
         int at = 0;
-        for (Map.Entry<Object, Object> entry : map.entrySet()) {
+        for (Map.Entry<Object, Object> entry : entries) {
             parts[at++] = entry.getKey();
             parts[at++] = entry.getValue();
         }

@@ -41,7 +41,8 @@ final class MapShape extends Shape {
             out.sink().writeBoolean(Boolean.TRUE.equals(linked.get(map, accessOrder)));
         }
         out.sink().writeVarLong(map.size());
-        for (Map.Entry<?, ?> entry : map.entrySet()) {
+        boolean byIdentity = linked == null && StableOrder.startsWithEnum(map.keySet());
+        for (Map.Entry<?, ?> entry : byIdentity ? StableOrder.of(map) : map.entrySet()) {
             out.write(entry.getKey());
             out.write(entry.getValue());
         }
