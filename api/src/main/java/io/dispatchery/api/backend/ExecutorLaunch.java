@@ -38,6 +38,7 @@ public final class ExecutorLaunch {
     private final List<String> arguments;
     private final Map<String, String> environment;
     private final Map<String, String> credentials;
+    private final List<String> avoidedNodes;
 
     private ExecutorLaunch(Builder builder) {
         applicationId = builder.applicationId;
@@ -49,6 +50,7 @@ public final class ExecutorLaunch {
         arguments = builder.arguments;
         environment = builder.environment;
         credentials = builder.credentials;
+        avoidedNodes = builder.avoidedNodes;
     }
 
     /** Core makes launches. This is for tests, and for a host that sends one to another machine in parts. */
@@ -64,7 +66,8 @@ public final class ExecutorLaunch {
                 .mainClass(mainClass)
                 .arguments(arguments)
                 .environment(environment)
-                .credentials(credentials);
+                .credentials(credentials)
+                .avoidedNodes(avoidedNodes);
     }
 
     public String applicationId() {
@@ -115,6 +118,14 @@ public final class ExecutorLaunch {
     /** The variables that must stay secret, and so travel by the host's own means. */
     public Map<String, String> credentials() {
         return credentials;
+    }
+
+    /**
+     * The nodes on which executors have failed to start in the last ten minutes, as the backend {@linkplain
+     * SchedulerBackend.Context#placed named} them. Use one only if the host has no other.
+     */
+    public List<String> avoidedNodes() {
+        return avoidedNodes;
     }
 
     /** This launch with its placeholders filled in. {@code workerUrl} is empty where there is no Worker. */
@@ -187,6 +198,7 @@ public final class ExecutorLaunch {
         private List<String> arguments = List.of();
         private Map<String, String> environment = Map.of();
         private Map<String, String> credentials = Map.of();
+        private List<String> avoidedNodes = List.of();
 
         private Builder(String applicationId, String executorId) {
             this.applicationId = applicationId;
@@ -225,6 +237,11 @@ public final class ExecutorLaunch {
 
         public Builder credentials(Map<String, String> credentials) {
             this.credentials = Collections.unmodifiableMap(new LinkedHashMap<>(credentials));
+            return this;
+        }
+
+        public Builder avoidedNodes(List<String> avoidedNodes) {
+            this.avoidedNodes = List.copyOf(avoidedNodes);
             return this;
         }
 

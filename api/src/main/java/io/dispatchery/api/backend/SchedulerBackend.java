@@ -17,8 +17,8 @@ import java.util.Optional;
  * <ol>
  *   <li>Its methods are called one at a time, on a thread that may block briefly.
  *   <li>After {@link #start}, the executor runs with the launch's heap, options, class path, arguments and
- *       environment, or the backend reports that it was refused or has exited. If {@code start} throws, that is a
- *       refusal. The executor may print any amount, so its output is read or redirected.
+ *       environment, or the backend reports that it was refused or has exited. A checked exception from {@code start}
+ *       is a refusal, and any other a failure. The executor may print any amount, so its output is read or redirected.
  *   <li>When an executor's process starts, the backend reports {@link Context#running}. When it ends, the backend
  *       reports {@link Context#exited}, with the host's own reason. Reports may be late or repeated.
  *   <li>{@link #stop} ends that executor and no other, whether it is queued, running or stuck. It does nothing for one
@@ -67,6 +67,15 @@ public interface SchedulerBackend extends AutoCloseable {
         /** The host has the request, and will start it later. The reason is shown for jobs that wait. */
         void queued(String executorId, String reason);
 
+        /**
+         * The host has chosen this node for it. If it ends before it registers, later launches
+         * {@linkplain ExecutorLaunch#avoidedNodes avoid} the node. Report it before that end.
+         */
+        default void placed(String executorId, String node) {}
+
+        /** The host will end it after this time, so core asks for its replacement ahead of that. */
+        default void expires(String executorId, Duration left) {}
+
         /** The host has started it. It now has a limited time to register. */
         void running(String executorId);
 
@@ -75,9 +84,12 @@ public interface SchedulerBackend extends AutoCloseable {
 
         void exited(String executorId, ExitCause cause);
 
-        /** The host will not start it. */
+        /**
+         * The host will not start it for now, as at a quota, and core asks again for {@code executor.refusal.timeout}. If the host
+         * would never start one like it, report that it has {@linkplain ExitCause#failed failed}.
+         */
         default void refused(String executorId, String reason) {
-            exited(executorId, ExitCause.failed(reason));
+            exited(executorId, ExitCause.preempted(reason));
         }
 
         /** For a host that records a final status: why the job that ended last failed, unless it succeeded. */

@@ -136,14 +136,18 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
         return failure instanceof DispatcheryException ? String.valueOf(failure.getMessage()) : failure.toString();
     }
 
-    void start(Launches launches, String executorId, @Nullable ExecutorProfile profile) {
+    void start(Launches launches, String executorId, @Nullable ExecutorProfile profile, List<String> avoidedNodes) {
         grace.started(executorId);
         calls.execute(() -> {
             try {
                 if (!closing) {
-                    backend.start(launches.describe(executorId, profile));
+                    backend.start(launches.describe(executorId, profile).toBuilder()
+                            .avoidedNodes(avoidedNodes)
+                            .build());
                 }
-            } catch (Throwable e) {
+            } catch (RuntimeException | Error e) {
+                exited(executorId, ExitCause.failed(describe(e)));
+            } catch (Exception e) {
                 refused(executorId, describe(e));
             }
         });
@@ -171,6 +175,16 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
     @Override
     public void queued(String executorId, String reason) {
         scheduler.accept(state -> state.executorQueued(executorId, reason));
+    }
+
+    @Override
+    public void placed(String executorId, String node) {
+        scheduler.accept(state -> state.executorPlaced(executorId, node));
+    }
+
+    @Override
+    public void expires(String executorId, Duration left) {
+        scheduler.accept(state -> state.executorExpires(executorId, left));
     }
 
     @Override

@@ -198,8 +198,8 @@ final class DriverParts implements AutoCloseable {
         backend.askForProfile(tasks);
     }
 
-    private void startExecutor(String executorId, @Nullable ExecutorProfile profile) {
-        backend.start(launches, executorId, profile);
+    private void startExecutor(String executorId, @Nullable ExecutorProfile profile, List<String> avoidedNodes) {
+        backend.start(launches, executorId, profile, avoidedNodes);
     }
 
     private void stopExecutor(String executorId) {

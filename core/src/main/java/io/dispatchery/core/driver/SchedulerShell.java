@@ -37,7 +37,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -56,7 +55,7 @@ final class SchedulerShell implements Effects {
     private final ListenerBus bus;
     private final Threads threads;
     private final Consumer<WaitingTasks> askForProfile;
-    private final BiConsumer<String, @Nullable ExecutorProfile> startExecutor;
+    private final Starter startExecutor;
     private final Consumer<String> stopExecutor;
     private boolean clusterChanged;
     private final RecentEvents recent = new RecentEvents();
@@ -66,6 +65,11 @@ final class SchedulerShell implements Effects {
     private boolean abandoned;
     private volatile @Nullable String failure;
     private volatile View view = new View(new ClusterState(List.of(), 0), Map.of(), null, new CountDownLatch(1));
+
+    /** Carries out {@link Effects#startExecutor}. */
+    interface Starter {
+        void start(String executorId, @Nullable ExecutorProfile profile, List<String> avoidedNodes);
+    }
 
     /** The cluster after one turn, and a latch that opens when a later turn has changed it. */
     private record View(
@@ -79,7 +83,7 @@ final class SchedulerShell implements Effects {
             ListenerBus bus,
             Threads threads,
             Consumer<WaitingTasks> askForProfile,
-            BiConsumer<String, @Nullable ExecutorProfile> startExecutor,
+            Starter startExecutor,
             Consumer<String> stopExecutor) {
         this.bus = bus;
         this.threads = threads;
@@ -182,6 +186,13 @@ final class SchedulerShell implements Effects {
     }
 
     void awaitExecutors(int count, Duration timeout) throws InterruptedException {
+        if (view.refusal != null) {
+            var unused = ask(state -> {
+                state.tryAgain();
+                publishView();
+                return true;
+            });
+        }
         View last = await(now -> now.cluster.executors().size() >= count || now.refusal != null, timeout);
         if (last.refusal != null) {
             failure = last.refusal;
@@ -289,9 +300,9 @@ final class SchedulerShell implements Effects {
     }
 
     @Override
-    public void startExecutor(String executorId, @Nullable ExecutorProfile profile) {
+    public void startExecutor(String executorId, @Nullable ExecutorProfile profile, List<String> avoidedNodes) {
         clusterChanged = true;
-        startExecutor.accept(executorId, profile);
+        startExecutor.start(executorId, profile, avoidedNodes);
     }
 
     @Override

@@ -63,6 +63,7 @@ import io.dispatchery.core.scheduler.recovery.GangFailures;
 import io.dispatchery.core.scheduler.recovery.LostOutputs;
 import io.dispatchery.core.scheduler.recovery.Retries;
 import io.dispatchery.core.scheduler.recovery.Speculation;
+import io.dispatchery.core.scheduler.recovery.TimeLimits;
 import io.dispatchery.core.settings.SchedulerSettings;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -96,6 +97,7 @@ public final class Scheduler {
     private final Placement placement;
     private final Departures departures;
     private final Drains drains;
+    private final TimeLimits timeLimits;
     private final Speculation speculation;
     private final Outcomes outcomes;
     private final Recalls recalls;
@@ -134,6 +136,7 @@ public final class Scheduler {
         ExecutorLosses losses = new ExecutorLosses(graph, works, attempts, retries, gangs, outputs, clock);
         departures = new Departures(members, fleet, residents, losses, placement, events, log, effects, clock);
         drains = new Drains(members, fleet, residents, graph, planner, attempts, departures, clock);
+        timeLimits = new TimeLimits(members, fleet, drains, clock);
         speculation = new Speculation(works, planner, attempts, clock);
         outcomes = new Outcomes(graph, residents, works, planner, jobs, attempts, placement, retries, gangs, outputs);
         recalls = new Recalls(graph, jobs, attempts);
@@ -156,6 +159,7 @@ public final class Scheduler {
             observer.stopped();
             return;
         }
+        fleet.tryAgain();
         Job job = jobs.start(jobId, spec, code, observer);
         if (spec.deadline() != null && !job.hasEnded()) {
             long nanos = TimeUnit.NANOSECONDS.convert(spec.deadline());
@@ -329,6 +333,19 @@ public final class Scheduler {
         fleet.queued(executorId, reason);
     }
 
+    public void executorPlaced(String executorId, String node) {
+        fleet.placed(executorId, node);
+    }
+
+    public void executorExpires(String executorId, Duration left) {
+        timeLimits.set(executorId, TimeUnit.NANOSECONDS.convert(left));
+    }
+
+    /** Asks for executors again, if the fleet has given up on them. */
+    public void tryAgain() {
+        fleet.tryAgain();
+    }
+
     public void executorRunning(String executorId) {
         fleet.running(executorId);
     }
@@ -374,7 +391,9 @@ public final class Scheduler {
 
     /** {@code StopDriver}: fails the jobs that are running, refuses later ones, and stops the executors. */
     public void stopDriver(String reason) {
-        refuseJobs(reason);
+        refusal = reason;
+        jobs.failAll(reason);
+        effects.clusterChanged();
         departures.driverIsStopping();
         stopExecutors(reason);
     }
@@ -390,16 +409,11 @@ public final class Scheduler {
         }
     }
 
-    private void refuseJobs(String reason) {
-        refusal = reason;
-        jobs.failAll(reason);
-        effects.clusterChanged();
-    }
-
     /** To be called every {@link SchedulerSettings#tickNanos}. */
     public void tick() {
         if (!stopping) {
             clock.tick();
+            timeLimits.tick();
             watchdog.tick();
             growth.tick();
             watchdog.makeWay();
@@ -423,9 +437,9 @@ public final class Scheduler {
         String failure = fleet.failure();
         if (failure != null
                 && fleet.isDoomed()
-                && refusal == null
+                && !table.all().isEmpty()
                 && members.all().isEmpty()) {
-            refuseJobs(failure);
+            jobs.failAll(failure);
         }
         String outage = fleet.takeOutage();
         if (outage != null) {

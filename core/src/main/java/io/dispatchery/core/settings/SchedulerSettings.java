@@ -37,6 +37,10 @@ public final class SchedulerSettings {
             1,
             1_000,
             "How many executors in a row may fail to start. After that, the jobs that wait for them fail.");
+    public static final Setting<Duration> REFUSAL_TIMEOUT = Setting.duration(
+            "executor.refusal.timeout",
+            "2m",
+            "How long the driver pauses in all between requests that the host refuses, as at a quota. After that, the jobs that wait for an executor fail.");
     public static final Setting<Duration> BACKLOG_TIMEOUT = Setting.duration(
             "executor.backlog.timeout", "1s", "How long tasks wait for a slot before more executors are asked for.");
     public static final Setting<Duration> IDLE_TIMEOUT = Setting.duration(
@@ -62,6 +66,7 @@ public final class SchedulerSettings {
             EXECUTOR_TIMEOUT,
             START_TIMEOUT,
             START_FAILURES,
+            REFUSAL_TIMEOUT,
             BACKLOG_TIMEOUT,
             IDLE_TIMEOUT,
             DRAIN_TIMEOUT,

@@ -141,7 +141,7 @@ class GrowthTest {
         Script.Job job = script.submit(stage(1).withNeeds(GPU));
         for (int i = 0; i < 2; i++) {
             script.pass(ofSeconds(1));
-            script.refuse("no GPU quota");
+            script.failStart("no GPU quota");
         }
         script.pass(ofSeconds(7));
         assertThat(job.failure).contains("2 executors in a row failed to start; the last: no GPU quota");

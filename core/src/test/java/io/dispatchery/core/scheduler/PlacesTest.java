@@ -77,7 +77,7 @@ class PlacesTest {
         for (int tick = 0; tick < 10 * seconds; tick++) {
             script.tick();
             for (; script.isAsking(); refusals++) {
-                script.refuse(reason);
+                script.failStart(reason);
             }
         }
         return refusals;
@@ -236,10 +236,10 @@ class PlacesTest {
         start(0, 1);
         script.submit(tasks(1, "a"));
         script.tick();
-        script.refuse("no capacity");
+        script.failStart("no capacity");
         script.submit(tasks(1, "b"));
         script.pass(ofSeconds(1));
-        script.refuse("no capacity");
+        script.failStart("no capacity");
         script.pass(ofSeconds(4));
         assertThat(script.started).isEqualTo(Map.of("3", B));
     }
@@ -280,7 +280,7 @@ class PlacesTest {
     void executorThatIsEndedByCloseDidNotFailToStart() {
         start(1, 1);
         script.turn(() -> script.scheduler.stopDriver("closed"));
-        script.refuse("status 137");
+        script.failStart("status 137");
         assertThat(script.log).isEmpty();
     }
 }

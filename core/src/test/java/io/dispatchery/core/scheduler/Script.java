@@ -52,6 +52,9 @@ final class Script implements Effects {
     /** The executors that were asked for and not stopped, each with its own profile or null. */
     final Map<String, ExecutorProfile> started = new LinkedHashMap<>();
 
+    /** The nodes to avoid, for each executor that was ever asked for. */
+    final Map<String, List<String>> avoided = new LinkedHashMap<>();
+
     /** What the backend would start for some tasks. It may throw. */
     Function<WaitingTasks, ExecutorProfile> backend = tasks -> USUAL;
 
@@ -123,8 +126,18 @@ final class Script implements Effects {
         return register(USUAL.withCores(cores), embedded);
     }
 
-    /** Refuses the next executor that the scheduler has asked for. */
+    /** The id of the next executor that the scheduler has asked for. */
+    String next() {
+        return askedFor.element();
+    }
+
+    /** The host has no room for the next executor that the scheduler has asked for. */
     void refuse(String reason) {
+        turn(() -> scheduler.executorExited(next(), ExitCause.preempted(reason)));
+    }
+
+    /** Fails the next executor that the scheduler has asked for. */
+    void failStart(String reason) {
         turn(() -> scheduler.executorExited(askedFor.remove(), ExitCause.failed(reason)));
     }
 
@@ -198,7 +211,8 @@ final class Script implements Effects {
     }
 
     @Override
-    public void startExecutor(String executorId, ExecutorProfile profile) {
+    public void startExecutor(String executorId, ExecutorProfile profile, List<String> avoidedNodes) {
+        avoided.put(executorId, avoidedNodes);
         started.put(executorId, profile);
         askedFor.add(executorId);
     }

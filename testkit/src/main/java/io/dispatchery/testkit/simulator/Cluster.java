@@ -139,6 +139,8 @@ final class Cluster {
                 reportExit(id, ExitCause.failed(Errors.OUTAGE));
             } else if (conduct == Profiles.Conduct.REFUSES || world.fault(0.05)) {
                 reportExit(id, ExitCause.failed("refused"));
+            } else if (world.fault(0.05)) {
+                reportExit(id, ExitCause.preempted("at a quota"));
             } else if (!withdrawn.contains(id)) {
                 driver.run(scheduler -> scheduler.executorRunning(id));
                 executors.put(

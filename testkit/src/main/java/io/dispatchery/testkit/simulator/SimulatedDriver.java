@@ -81,7 +81,7 @@ final class SimulatedDriver implements Effects {
     }
 
     @Override
-    public void startExecutor(String executorId, @Nullable ExecutorProfile profile) {
+    public void startExecutor(String executorId, @Nullable ExecutorProfile profile, List<String> avoidedNodes) {
         cluster.start(executorId, profile);
     }
 

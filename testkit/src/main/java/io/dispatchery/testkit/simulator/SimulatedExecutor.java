@@ -103,6 +103,10 @@ final class SimulatedExecutor implements ExecutorEffects {
         long limit = scenario.lifespan().nanos();
         if (limit > 0) {
             world.after(world.duration(limit, limit + limit / 4), this::endLifespan);
+            if (cluster.mortal && world.chance(0.5)) {
+                cluster.referee.harmed(id, Fate.Harm.GIVEN_NOTICE);
+                cluster.driver.after(0, scheduler -> scheduler.executorExpires(id, Duration.ofNanos(limit)));
+            }
         }
     }
 

@@ -14,12 +14,15 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Graphs that are far larger than what the driver or the executors can hold. */
 @Tag("large")
+@Timeout(value = 10, unit = TimeUnit.MINUTES)
 class LargeGraphTest {
     @Test
     void randomGraphOfAMillionRefsGivesPlainJavasAnswerWhileExecutorsAreKilled() throws Exception {

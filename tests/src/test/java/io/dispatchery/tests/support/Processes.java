@@ -75,7 +75,7 @@ public final class Processes {
                 .redirectOutput(output.toFile())
                 .start();
         try {
-            boolean ended = process.waitFor(Await.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            boolean ended = process.waitFor(10, TimeUnit.MINUTES);
             assertThat(ended && process.exitValue() == 0)
                     .as(Files.readString(output))
                     .isTrue();

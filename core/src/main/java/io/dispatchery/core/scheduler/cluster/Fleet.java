@@ -33,9 +33,15 @@ public final class Fleet {
 
     private final long startTimeout;
     private final StartFailures usualFailures;
+    private final FailingNodes failingNodes;
     private final Map<String, Request> pending = new LinkedHashMap<>();
     private final Set<String> servingUsual = new HashSet<>();
     private final Map<String, Shortage> servingSpecial = new HashMap<>();
+
+    /** The usual executors that serve on while their replacements come, and hold no place any more. */
+    private final Set<String> expiring = new HashSet<>();
+
+    private long latestWaitNanos;
     private int pendingSpecial;
     private int min;
     private int max;
@@ -58,6 +64,7 @@ public final class Fleet {
         this.min = setup.startsExecutors() ? settings.get(StandardSettings.EXECUTORS) : 0;
         this.max = setup.startsExecutors() ? Math.max(min, settings.get(StandardSettings.MAX_EXECUTORS)) : 0;
         this.usualFailures = new StartFailures(clock, setup);
+        this.failingNodes = new FailingNodes(clock);
         this.startTimeout = setup.nanos(SchedulerSettings.START_TIMEOUT);
     }
 
@@ -70,7 +77,7 @@ public final class Fleet {
         min = least;
         max = most;
         usualFailures.reset();
-        withdraw(request -> request.shortage == null && isTooLarge());
+        withdraw(request -> request.shortage() == null && isTooLarge());
         withdraw(request -> isTooLarge());
         effects.clusterChanged();
     }
@@ -90,10 +97,10 @@ public final class Fleet {
         for (int i = requests.size() - 1; i >= 0; i--) {
             Request request = requests.get(i);
             if (unneeded.test(request)) {
-                take(request.id);
-                effects.stopExecutor(request.id);
-                if (request.shortage != null) {
-                    request.shortage.withdrawn();
+                take(request.id());
+                effects.stopExecutor(request.id());
+                if (request.shortage() != null) {
+                    request.shortage().withdrawn();
                 }
             }
         }
@@ -102,7 +109,7 @@ public final class Fleet {
 
     void withdraw(Shortage ended) {
         if (ended.pending() > 0) {
-            withdraw(request -> request.shortage == ended);
+            withdraw(request -> request.shortage() == ended);
         }
     }
 
@@ -110,19 +117,19 @@ public final class Fleet {
     void withdrawForOthers(int places, Shortage shortage, Set<Shortage> ahead) {
         int goal = room() + places;
         withdraw(request -> room() < goal
-                && request.shortage != null
-                && request.shortage != shortage
-                && !ahead.contains(request.shortage));
+                && request.shortage() != null
+                && request.shortage() != shortage
+                && !ahead.contains(request.shortage()));
         if (!shortage.isForUsualExecutors() && ahead.stream().noneMatch(Shortage::isForUsualExecutors)) {
             int spare = wanted - Math.max(min, servingUsual.size());
             wanted -= Math.max(0, Math.min(spare, goal - room()));
-            withdraw(request -> request.shortage == null && usual() > wanted);
+            withdraw(request -> request.shortage() == null && usual() > wanted);
         }
     }
 
     private @Nullable Request take(String id) {
         Request request = pending.remove(id);
-        if (request != null && request.shortage != null) {
+        if (request != null && request.shortage() != null) {
             pendingSpecial--;
         }
         return request;
@@ -200,18 +207,20 @@ public final class Fleet {
     public void replenish() {
         while (usual() < wanted && !stopped && usualFailures.isPauseOver() && !isDoomed()) {
             request(null);
+            usualFailures.asked();
         }
     }
 
     /** Asks for a special executor, or with null for a usual one. */
     private void request(@Nullable Shortage shortage) {
         String id = Long.toString(nextId++);
-        pending.put(id, new Request(id, shortage));
+        List<String> avoided = failingNodes.all();
+        pending.put(id, new Request(id, shortage, clock.now(), avoided));
         if (shortage != null) {
             pendingSpecial++;
             shortage.requested();
         }
-        effects.startExecutor(id, shortage == null ? null : shortage.profile());
+        effects.startExecutor(id, shortage == null ? null : shortage.profile(), avoided);
     }
 
     /** Whether this is an id that was asked for and then given up, so that its executor comes too late. */
@@ -226,14 +235,17 @@ public final class Fleet {
         if (request == null) {
             return false;
         }
-        if (request.shortage == null) {
-            servingUsual.add(request.id);
+        failingNodes.remove(request.node());
+        latestWaitNanos = clock.now() - request.madeAt();
+        Shortage shortage = request.shortage();
+        if (shortage == null) {
+            servingUsual.add(request.id());
             usualFailures.reset();
         } else {
-            servingSpecial.put(request.id, request.shortage);
-            request.shortage.registered(executor);
+            servingSpecial.put(request.id(), shortage);
+            shortage.registered(executor);
         }
-        movedAt = mayRelease(request.id) ? clock.now() : movedAt;
+        movedAt = mayRelease(request.id()) ? clock.now() : movedAt;
         return true;
     }
 
@@ -241,27 +253,57 @@ public final class Fleet {
     public void left(String id) {
         servingUsual.remove(id);
         servingSpecial.remove(id);
+        expiring.remove(id);
         settle();
+    }
+
+    /** Has another executor asked for while this one serves on. Returns false if it is not a usual one. */
+    public boolean replace(String id) {
+        return servingUsual.remove(id) ? expiring.add(id) : expiring.contains(id);
+    }
+
+    public boolean isBeingReplaced(String id) {
+        return expiring.contains(id);
+    }
+
+    /** Whether an executor that is being replaced can go, and leave as many as are wanted or, in haste, half of them. */
+    public boolean canSpareOne(boolean inHaste) {
+        return servingUsual.size() + expiring.size() - 1 >= (inHaste ? (wanted + 1) / 2 : wanted);
+    }
+
+    /** How long the executor that registered last took to come. */
+    public long latestWaitNanos() {
+        return latestWaitNanos;
+    }
+
+    public boolean isPending(String id) {
+        return pending.containsKey(id);
+    }
+
+    public void placed(String id, String node) {
+        Request request = pending.get(id);
+        if (request != null) {
+            request.placed(node);
+        }
     }
 
     public void queued(String id, String reason) {
         Request request = pending.get(id);
         if (request != null) {
-            request.reason = reason;
+            request.queued(reason);
         }
     }
 
     public void running(String id) {
         Request request = pending.get(id);
-        if (request != null && !request.running) {
-            request.running = true;
-            request.reason = "starting";
+        if (request != null && !request.isRunning()) {
+            request.start();
             clock.after(
                     startTimeout,
                     () -> exited(
                             id,
                             ExitCause.failed("it did not register within " + Clock.describe(startTimeout)
-                                    + " (see the setting executor.start.timeout)")));
+                                    + " (see the setting executor.start.timeout)" + request.lastWord())));
         }
     }
 
@@ -272,22 +314,31 @@ public final class Fleet {
             return;
         }
         effects.stopExecutor(id);
-        String failure = cause.blameless() ? null : cause.reason();
-        if (failure != null && !stopped) {
-            log.warn("executor " + id + " failed to start: " + failure);
-        }
-        if (request.shortage == null) {
-            usualFailures.add(failure);
-            movedAt = usualFailures.areTooMany() ? movedAt : clock.now();
-            if (max > min && usual() == 0 && usualFailures.areTooMany()) {
-                noteOutage();
-            }
-        } else {
-            request.shortage.notStarted(failure);
-            movedAt = request.shortage.isFailing() ? movedAt : clock.now();
+        Shortage shortage = request.shortage();
+        StartFailures failures = shortage == null ? usualFailures : shortage.failures();
+        count(request, cause, failures);
+        movedAt = failures.areTooMany() ? movedAt : clock.now();
+        if (shortage != null) {
+            shortage.notStarted();
+        } else if (max > min && usual() == 0 && expiring.isEmpty() && failures.areTooMany()) {
+            noteOutage();
         }
         settle();
         effects.clusterChanged();
+    }
+
+    /** Executors that were sent to a node before it was known to fail count as one. */
+    private void count(Request request, ExitCause cause, StartFailures failures) {
+        boolean counts = request.node().isEmpty() || failingNodes.add(request.node()) || request.isOnAvoidedNode();
+        if (!stopped && !(cause.blameless() && failures.hasRefusals())) {
+            log.warn("executor " + request.id() + (cause.blameless() ? " did not come: " : " failed to start: ")
+                    + cause.reason());
+        }
+        if (cause.blameless()) {
+            failures.refused(cause.reason());
+        } else if (counts) {
+            failures.failed(cause.reason());
+        }
     }
 
     /** The least number is still asked for, with pauses. If that is none, the next job starts with a fresh budget. */
@@ -314,7 +365,7 @@ public final class Fleet {
     /** The executor is about to leave because it is idle, so no more of its profile are needed. */
     public void release(String id) {
         if (servingUsual.contains(id)) {
-            withdraw(request -> request.shortage == null);
+            withdraw(request -> request.shortage() == null);
             servingUsual.remove(id);
             wanted = servingUsual.size();
         }
@@ -338,7 +389,7 @@ public final class Fleet {
 
     /** Whether the host has started an executor that has yet to register. */
     boolean isAnyStarting() {
-        return pending.values().stream().anyMatch(request -> request.running);
+        return pending.values().stream().anyMatch(request -> request.isRunning());
     }
 
     /** Whether a request that held a place has come to something within this time. Endless failures do not count. */
@@ -350,41 +401,37 @@ public final class Fleet {
         return !usualFailures.areTooMany();
     }
 
-    /** Whether a fleet of fixed size has no executor and never will. An elastic one goes on trying. */
+    /** Someone new needs executors, so a fleet that has given up on them starts with fresh budgets. */
+    public void tryAgain() {
+        if (isDoomed()) {
+            usualFailures.reset();
+            effects.clusterChanged();
+        }
+    }
+
+    /** Whether a fleet of fixed size has no executor, and asks for none until {@link #tryAgain}. An elastic one goes on trying. */
     public boolean isDoomed() {
         return max == min && failure() != null;
     }
 
     /** Why the fleet has no executor and none on its way, if that is because they fail to start. Otherwise null. */
     public @Nullable String failure() {
-        boolean none = pending.isEmpty() && servingUsual.isEmpty() && servingSpecial.isEmpty();
+        boolean none = pending.isEmpty() && servingUsual.isEmpty() && servingSpecial.isEmpty() && expiring.isEmpty();
         return none && usualFailures.areTooMany() ? usualFailures.describe() : null;
     }
 
     /** What is known of the executors that are not there, or nothing. */
     public String describeMissing() {
-        return pending.isEmpty()
-                ? usualFailures.describe()
-                : pending.size() + " asked for: " + pending.values().iterator().next().reason;
+        String failures = usualFailures.describe();
+        if (pending.isEmpty()) {
+            return failures;
+        }
+        return pending.size() + " asked for: "
+                + pending.values().iterator().next().describe() + (failures.isEmpty() ? "" : "; " + failures);
     }
 
     /** Throws {@link IllegalStateException} if, after a turn, the fleet exceeds its bounds. */
     public void checkInvariants() {
         checkState(usual() <= wanted && room() >= 0, "the fleet exceeds its bounds");
-    }
-
-    private static final class Request {
-        private final String id;
-
-        /** What a special executor is for. It is null for a usual one. */
-        private final @Nullable Shortage shortage;
-
-        private String reason = "requested";
-        private boolean running;
-
-        Request(String id, @Nullable Shortage shortage) {
-            this.id = id;
-            this.shortage = shortage;
-        }
     }
 }

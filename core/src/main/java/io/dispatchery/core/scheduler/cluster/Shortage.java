@@ -123,7 +123,7 @@ public final class Shortage {
 
     /** The backend has failed to say what it would start. */
     void notOffered(String reason) {
-        failures.add(reason);
+        failures.failed(reason);
         obstacle = "the backend could not say what executor it would start: " + reason;
     }
 
@@ -177,10 +177,13 @@ public final class Shortage {
         }
     }
 
-    /** A special executor has ended before it registered. The reason is null if that was nobody's fault. */
-    void notStarted(@Nullable String reason) {
+    StartFailures failures() {
+        return failures;
+    }
+
+    /** A special executor has ended before it registered, and its {@link #failures} have counted that. */
+    void notStarted() {
         pending--;
-        failures.add(reason);
         if (state == State.SPECIAL) {
             obstacle = failures.describe();
         }

@@ -31,7 +31,7 @@ public final class Clock {
 
     /** Moves the time on, and runs the timers that are due. */
     public void tick() {
-        long reading = effects.nanoTime() - origin;
+        long reading = realTime();
         now += Math.min(reading - lastReading, longestStep);
         lastReading = reading;
         runDue(realTimers, reading);
@@ -49,6 +49,11 @@ public final class Clock {
         return now;
     }
 
+    /** As {@link #now}, but with the driver's pauses. */
+    public long realTime() {
+        return effects.nanoTime() - origin;
+    }
+
     /** Runs the action once {@link #now} has moved on by this much. */
     public Timer after(long nanos, Runnable action) {
         return add(timers, now, nanos, action);
@@ -56,7 +61,7 @@ public final class Clock {
 
     /** Runs the action once this much real time has passed. */
     public Timer afterRealTime(long nanos, Runnable action) {
-        return add(realTimers, effects.nanoTime() - origin, nanos, action);
+        return add(realTimers, realTime(), nanos, action);
     }
 
     private Timer add(NavigableSet<Timer> set, long from, long nanos, Runnable action) {

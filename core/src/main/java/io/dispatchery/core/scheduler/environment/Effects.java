@@ -23,7 +23,7 @@ public interface Effects {
     void askForProfile(WaitingTasks tasks);
 
     /** With no profile, the executor is as the settings describe it. */
-    void startExecutor(String executorId, @Nullable ExecutorProfile profile);
+    void startExecutor(String executorId, @Nullable ExecutorProfile profile, List<String> avoidedNodes);
 
     void stopExecutor(String executorId);
 

@@ -36,7 +36,8 @@ public final class Drains {
     private final Map<String, Drain> drains = new LinkedHashMap<>();
 
     /** The copiers are the peers that have been asked to copy blocks, and have not answered. */
-    private record Drain(ExecutorState executor, String reason, long deadline, Set<ExecutorState> copiers) {}
+    private record Drain(
+            ExecutorState executor, String reason, long halfTime, long deadline, Set<ExecutorState> copiers) {}
 
     public Drains(
             Membership members,
@@ -69,7 +70,14 @@ public final class Drains {
         if (members.startDraining(executor)) {
             fleet.left(executor.id());
             residents.evict(executor, reason);
-            drains.put(executor.id(), new Drain(executor, reason, clock.now() + noticeNanos, new HashSet<>()));
+            drains.put(
+                    executor.id(),
+                    new Drain(
+                            executor,
+                            reason,
+                            clock.now() + noticeNanos / 2,
+                            clock.now() + noticeNanos,
+                            new HashSet<>()));
         }
     }
 
@@ -98,8 +106,22 @@ public final class Drains {
                 drains.remove(executor.id());
             } else if (clock.now() > drain.deadline || (executor.slots().isIdle() && handOver(drain))) {
                 departures.remove(executor, ExitCause.preempted(drain.reason));
+            } else if (clock.now() > drain.halfTime) {
+                // A task may run until the end, and what is done by now should not go with it.
+                var unused = handOver(drain);
             }
         }
+    }
+
+    /** The executors that serve, without those that are about to be replaced unless there are no others. */
+    private List<ExecutorState> peers() {
+        List<ExecutorState> serving = members.all().stream()
+                .filter(peer -> peer.life() == ExecutorState.Life.SERVING)
+                .toList();
+        List<ExecutorState> lasting = serving.stream()
+                .filter(peer -> !fleet.isBeingReplaced(peer.id()))
+                .toList();
+        return lasting.isEmpty() ? serving : lasting;
     }
 
     /** Has peers copy the executor's blocks. Returns whether none is left. */
@@ -110,9 +132,7 @@ public final class Drains {
         }
         List<BlockId> blocks =
                 graph.onlyOn(drain.executor).stream().map(Output::block).toList();
-        List<ExecutorState> peers = members.all().stream()
-                .filter(peer -> peer.life() == ExecutorState.Life.SERVING)
-                .toList();
+        List<ExecutorState> peers = peers();
         if (blocks.isEmpty() || peers.isEmpty()) {
             return blocks.isEmpty();
         }
