@@ -92,7 +92,7 @@ class AccessTest extends OnASite {
                 new Heartbeat(),
                 new UnregisterApplication(),
                 new WorkerDraining(),
-                new RequestExecutor("2"),
+                new RequestExecutor("2", List.of()),
                 new LaunchExecutor(new Booking(new ExecutorKey("intruder", "1"), 1, 1), command),
                 new KillExecutor(key),
                 new ExecutorEnded(key, ExitCause.failed("")),

@@ -9,7 +9,9 @@ import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.backend.standalone.protocol.ApplicationDescription;
 import io.dispatchery.client.Dispatchery;
 import io.dispatchery.client.Job;
+import io.dispatchery.core.host.Scratch;
 import java.io.ByteArrayOutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,6 +56,25 @@ class SharingTest extends OnASite {
 
         assertThatThrownBy(() -> application.range(1, 1).count())
                 .hasMessageContaining("no Worker is large enough for cores=2");
+    }
+
+    @Test
+    void workerWhoseLaunchesFailIsPassedOverEvenWhileTheOtherIsFull() throws Exception {
+        site.startMaster();
+        site.startWorker(1);
+        IdleApplication holder = new IdleApplication(site, "holder").ask("1");
+        eventually(() -> assertThat(holder.running).contains("1"));
+        Path scratch = site.directory.resolve("broken");
+        site.startWorker(8, "scratch.dir=" + scratch);
+        Scratch.delete(scratch);
+        Files.createFile(scratch);
+        eventually(() -> assertThat(site.status().workers()).hasSize(2));
+
+        Job<Integer> job = site.startApplication().submit(() -> 1);
+        eventually(() -> assertThat(job.explain()).containsAnyOf("but for one that failed", "has ended"));
+        holder.backend.close();
+
+        assertThat(job.get()).isEqualTo(1);
     }
 
     @Test

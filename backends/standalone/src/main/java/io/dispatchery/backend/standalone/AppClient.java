@@ -8,6 +8,7 @@ import io.dispatchery.backend.standalone.protocol.ClusterMessage.Done;
 import io.dispatchery.backend.standalone.protocol.MasterLink;
 import io.dispatchery.backend.standalone.protocol.Masters;
 import io.dispatchery.backend.standalone.protocol.Masters.Contact;
+import java.util.List;
 import java.util.concurrent.ExecutionException;
 
 /** An application's standing with its cluster, from its registration to its leave. */
@@ -32,8 +33,8 @@ final class AppClient implements AutoCloseable {
         }
     }
 
-    void requestExecutor(String executorId) {
-        endpoint.request(executorId);
+    void requestExecutor(String executorId, List<String> avoidedWorkers) {
+        endpoint.request(executorId, avoidedWorkers);
     }
 
     void killExecutor(String executorId) {

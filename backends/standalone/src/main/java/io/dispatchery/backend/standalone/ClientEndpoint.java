@@ -19,6 +19,7 @@ import io.dispatchery.backend.standalone.protocol.MasterLink;
 import io.dispatchery.backend.standalone.protocol.Masters.Contact;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
@@ -57,9 +58,9 @@ final class ClientEndpoint implements RpcEndpoint<ClusterMessage>, MasterLink.Me
     }
 
     /** If the message is lost with its connection, the next registration makes up for it. */
-    synchronized void request(String executorId) {
+    synchronized void request(String executorId, List<String> avoidedWorkers) {
         wanted.put(executorId, "");
-        contact.master().send(new RequestExecutor(executorId));
+        contact.master().send(new RequestExecutor(executorId, avoidedWorkers));
     }
 
     synchronized void kill(String executorId) {
@@ -87,6 +88,7 @@ final class ClientEndpoint implements RpcEndpoint<ClusterMessage>, MasterLink.Me
             context.queued(queued.executorId(), queued.reason());
         } else if (message instanceof ExecutorPlaced placed) {
             wanted.replace(placed.executorId(), placed.workerId());
+            context.placed(placed.executorId(), placed.workerId());
             context.running(placed.executorId());
         } else if (message instanceof ExecutorEnded ended) {
             wanted.remove(ended.key().executorId());

@@ -65,7 +65,7 @@ public final class StandaloneSchedulerBackend implements SchedulerBackend {
 
     @Override
     public void start(ExecutorLaunch launch) {
-        requireNonNull(client).requestExecutor(launch.executorId());
+        requireNonNull(client).requestExecutor(launch.executorId(), launch.avoidedNodes());
     }
 
     @Override

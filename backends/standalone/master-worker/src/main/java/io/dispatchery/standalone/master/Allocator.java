@@ -34,7 +34,8 @@ final class Allocator {
                 continue;
             }
             ApplicationDescription description = application.description;
-            Optional<WorkerState> roomiest = workers.stream()
+            Collection<WorkerState> trusted = trusted(application, workers);
+            Optional<WorkerState> roomiest = trusted.stream()
                     .filter(worker -> worker.hasRoomFor(description))
                     .max(Comparator.comparingInt(WorkerState::freeCores));
             if (application.isAtItsLimit()) {
@@ -42,10 +43,23 @@ final class Allocator {
             } else if (roomiest.isPresent()) {
                 launch(application, roomiest.get());
                 turns.add(application);
+            } else if (trusted.size() < workers.size()) {
+                queue(application, "no Worker has room, but for one that failed to start an executor");
             } else {
                 explain(application, workers, settled);
             }
         }
+    }
+
+    /** The Workers that the application does not avoid, or all if none of those could ever take its executor. */
+    private static Collection<WorkerState> trusted(ApplicationState application, Collection<WorkerState> workers) {
+        List<WorkerState> others =
+                workers.stream().filter(worker -> !application.avoids(worker)).toList();
+        return others.stream().anyMatch(worker -> isLargeEnough(worker, application.description)) ? others : workers;
+    }
+
+    private static boolean isLargeEnough(WorkerState worker, ApplicationDescription application) {
+        return worker.offer.hasRoom(application.coresPerExecutor(), application.memoryPerExecutor(), List.of());
     }
 
     private static void launch(ApplicationState application, WorkerState worker) {
@@ -64,7 +78,7 @@ final class Allocator {
         String size = "cores=" + cores + " and memory=" + memory / MIB + "m";
         if (workers.isEmpty()) {
             queue(application, "no Worker has registered with the Master");
-        } else if (workers.stream().anyMatch(worker -> worker.offer.hasRoom(cores, memory, List.of()))) {
+        } else if (workers.stream().anyMatch(worker -> isLargeEnough(worker, application.description))) {
             queue(application, "no Worker has " + size + " free");
         } else {
             String reason = "no Worker is large enough for " + size + "; lower executor.cores or executor.memory";

@@ -10,11 +10,16 @@ import io.dispatchery.backend.standalone.protocol.ClusterMessage.ExecutorPlaced;
 import io.dispatchery.backend.standalone.protocol.ClusterMessage.RegisterApplication;
 import io.dispatchery.backend.standalone.protocol.ExecutorKey;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** An application and the executors that it wants. */
 final class ApplicationState extends Member {
+    /** An executor that waits for longer than this tries the Workers that have failed again. */
+    private static final long AVOIDED_NANOS = TimeUnit.MINUTES.toNanos(10);
+
     final ApplicationDescription description;
 
     /** The executors that have no Worker yet, oldest first, each with the reason that the application last heard. */
@@ -27,10 +32,22 @@ final class ApplicationState extends Member {
     @Nullable
     RpcCall<ClusterMessage> leave;
 
+    private List<String> avoidedWorkers = List.of();
+    private long avoidedSince;
+
     ApplicationState(RegisterApplication registration, RpcPeer peer, long now) {
         super(ClusterMessage.CLIENT_ENDPOINT, peer, now);
         description = registration.description();
         registration.wanted().forEach((id, workerId) -> (workerId.isEmpty() ? waiting : placed).put(id, workerId));
+    }
+
+    void avoid(List<String> workerIds) {
+        avoidedWorkers = workerIds;
+        avoidedSince = System.nanoTime();
+    }
+
+    boolean avoids(WorkerState worker) {
+        return avoidedWorkers.contains(worker.offer.id()) && System.nanoTime() - avoidedSince < AVOIDED_NANOS;
     }
 
     long heldCores() {

@@ -94,6 +94,7 @@ final class MasterEndpoint implements RpcEndpoint<ClusterMessage> {
         if (member instanceof ApplicationState application) {
             if (message instanceof RequestExecutor request && !application.placed.containsKey(request.executorId())) {
                 application.waiting.put(request.executorId(), "");
+                application.avoid(request.avoidedWorkers());
             } else if (message instanceof KillExecutor kill) {
                 application.ended(kill.key().executorId(), ExitCause.preempted("its application stopped it"));
             }

@@ -33,7 +33,7 @@ import java.util.function.Function;
 public final class ClusterCodec implements MessageCodec<ClusterMessage> {
     public static final ClusterCodec INSTANCE = new ClusterCodec();
 
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
 
     /** A message's tag is its place in this list. */
     private static final List<Form<?>> FORMS = List.of(
@@ -67,8 +67,11 @@ public final class ClusterCodec implements MessageCodec<ClusterMessage> {
             new Form<>(WorkerDraining.class, (out, m) -> {}, in -> new WorkerDraining()),
             new Form<>(
                     RequestExecutor.class,
-                    (out, m) -> out.writeString(m.executorId()),
-                    in -> new RequestExecutor(in.readString())),
+                    (out, m) -> {
+                        out.writeString(m.executorId());
+                        out.writeList(m.avoidedWorkers(), ByteSink::writeString);
+                    },
+                    in -> new RequestExecutor(in.readString(), in.readList(ByteSource::readString))),
             new Form<>(
                     LaunchExecutor.class,
                     (out, m) -> {

@@ -40,7 +40,8 @@ public sealed interface ClusterMessage {
     /** The Worker is about to end, and takes no more executors. */
     record WorkerDraining() implements ClusterMessage {}
 
-    record RequestExecutor(String executorId) implements ClusterMessage {}
+    /** The Master passes over the Workers with these ids, for all of the application's executors that wait. */
+    record RequestExecutor(String executorId, List<String> avoidedWorkers) implements ClusterMessage {}
 
     record LaunchExecutor(Booking booking, Command command) implements ClusterMessage {}
 

@@ -53,7 +53,7 @@ class ClusterCodecTest {
             new Done(),
             new UnregisterApplication(),
             new WorkerDraining(),
-            new RequestExecutor("7"),
+            new RequestExecutor("7", List.of("worker")),
             new LaunchExecutor(BOOKING, COMMAND),
             new KillExecutor(KEY),
             new ExecutorQueued("7", "no room"),
