@@ -33,6 +33,28 @@ class LaunchScriptTest {
     }
 
     @Test
+    void classPathLongerThanOneArgumentMayBeStarts(@TempDir Path directory) throws Exception {
+        Path jar = Files.createFile(directory.resolve("found.jar"));
+        String entries = "/no/such/library.jar:".repeat(7000) + AWKWARD + "\nEND\n:";
+        ExecutorLaunch launch = launch(Map.of()).toBuilder()
+                .mainClass(PrintsClassPath.class.getName())
+                .build();
+        Path script = Files.writeString(
+                directory.resolve("script"),
+                LaunchScript.exec(launch, Settings.of(Map.of()), "target/test-classes:" + entries + directory + "/*"));
+
+        assertThat(sh("sh " + script + " last")).isEqualTo("target/test-classes:" + entries + jar + " --id last");
+    }
+
+    static final class PrintsClassPath {
+        private PrintsClassPath() {}
+
+        public static void main(String[] arguments) {
+            System.out.print(System.getProperty("java.class.path") + " " + String.join(" ", arguments));
+        }
+    }
+
+    @Test
     void nameThatAShellCannotSetIsRefused() {
         assertThatThrownBy(() -> LaunchScript.exports(Map.of("A;B", ""))).hasMessageContaining("\"A;B\"");
     }
