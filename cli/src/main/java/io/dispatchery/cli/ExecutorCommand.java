@@ -27,7 +27,7 @@ final class ExecutorCommand implements Runnable {
             description = "How many tasks it runs at once. By default, one for each processor.")
     int cores = Runtime.getRuntime().availableProcessors();
 
-    @Option(names = "--host", paramLabel = "HOST", description = "The address by which other executors reach it.")
+    @Option(names = "--host", paramLabel = "HOST", description = "The address to listen on for other executors.")
     @Nullable
     String host;
 

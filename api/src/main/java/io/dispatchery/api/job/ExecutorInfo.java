@@ -6,7 +6,7 @@ import java.util.Map;
 /**
  * A registered executor.
  *
- * @param host its host, as the driver saw it
+ * @param host its host, as it advertises it; or as the driver saw it, if it has no address
  * @param address where it serves blocks; empty if it has no address of its own
  * @param log where its log can be found, as a path on its host or a URL; empty if unknown
  */

@@ -107,6 +107,17 @@ final class SettingSyntax {
         return new IllegalArgumentException("expected a whole number from " + min + " to " + max);
     }
 
+    /** A host may hold a launch's placeholders, which are filled in later. An IPv6 address loses its brackets. */
+    static String reachableHost(String text) {
+        String host = text.replaceFirst("^\\[(.*:.*)]$", "$1");
+        boolean wellFormed = host.matches("([\\w.-]|\\{\\{\\w+}})*|(\\p{XDigit}*:){2,7}[\\p{XDigit}.]*");
+        if (!wellFormed || host.matches("[0.:]+")) {
+            throw new IllegalArgumentException(
+                    "expected a name or an IP address that others can connect to, with no scheme or port");
+        }
+        return host;
+    }
+
     static long size(String text) {
         String amount = text.toLowerCase(Locale.ROOT);
         if (amount.endsWith("ib")) {

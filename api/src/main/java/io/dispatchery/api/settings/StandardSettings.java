@@ -38,6 +38,14 @@ public final class StandardSettings {
             "host", "", "The address to listen on. By default loopback, unless the backend uses other machines.");
     public static final Setting<Integer> PORT =
             Setting.integer("port", 0, 0, 65_535, "The driver's port. With 0, any free one.");
+    public static final Setting<String> ADVERTISED_HOST = new Setting<>(
+            "advertised.host",
+            "",
+            "The name or address by which others reach the driver, a Master or a Worker, if that is not `host`.",
+            SettingSyntax::reachableHost,
+            false);
+    public static final Setting<Integer> ADVERTISED_PORT = Setting.integer(
+            "advertised.port", 0, 0, 65_535, "The port by which others reach it. With 0, the one that it listens on.");
     public static final Setting<String> SECRET_FILE = Setting.text(
             "secret.file", "", "A file with the secret. By default `DISPATCHERY_SECRET`, or else a random one.");
     public static final Setting<String> SCRATCH_DIRECTORY =
@@ -62,6 +70,8 @@ public final class StandardSettings {
             LABELS,
             HOST,
             PORT,
+            ADVERTISED_HOST,
+            ADVERTISED_PORT,
             SECRET_FILE,
             SCRATCH_DIRECTORY);
 

@@ -36,7 +36,7 @@ import java.util.function.Consumer;
 public interface Transport extends AutoCloseable {
     /**
      * Starts to accept connections, and returns the address for peers. Its scheme is the provider's {@link
-     * Provider#scheme}. Called at most once.
+     * Provider#scheme}. Once it has returned, it is not called again. After it has thrown, core may try another port.
      *
      * @param host the address to bind, for a transport that has a use for one
      * @param port the port to bind, or 0 for any

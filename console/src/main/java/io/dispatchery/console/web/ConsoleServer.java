@@ -7,8 +7,10 @@ import io.dispatchery.api.DispatcheryException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
+import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
@@ -52,8 +54,7 @@ final class ConsoleServer {
                 });
         threads.allowCoreThreadTimeOut(true);
         Callable<ConsoleServer> bind = () -> {
-            InetAddress loopback = InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
-            HttpServer http = HttpServer.create(new InetSocketAddress(loopback, port), 0);
+            HttpServer http = HttpServer.create(new InetSocketAddress(loopback(), port), 0);
             ConsoleServer server = new ConsoleServer(http, threads, token, api);
             http.setExecutor(threads);
             http.createContext("/", server::handle);
@@ -76,8 +77,15 @@ final class ConsoleServer {
         }
     }
 
+    /** That of IPv4, unless this machine has only IPv6. */
+    private static InetAddress loopback() throws IOException {
+        InetAddress usual = InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
+        return NetworkInterface.getByInetAddress(usual) != null ? usual : InetAddress.getLoopbackAddress();
+    }
+
     URI address() {
-        return URI.create("http://127.0.0.1:" + http.getAddress().getPort() + "/" + token + "/");
+        String host = http.getAddress().getAddress() instanceof Inet6Address ? "[::1]" : "127.0.0.1";
+        return URI.create("http://" + host + ":" + http.getAddress().getPort() + "/" + token + "/");
     }
 
     void close() {

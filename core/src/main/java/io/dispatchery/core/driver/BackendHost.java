@@ -20,6 +20,7 @@ import io.dispatchery.core.host.ThreadOwner;
 import io.dispatchery.core.host.Threads;
 import io.dispatchery.core.jar.ExecutorClassPath;
 import io.dispatchery.core.plugin.Plugins;
+import io.dispatchery.core.rpc.ListenAddress;
 import io.dispatchery.core.rpc.RpcNode;
 import io.dispatchery.core.rpc.Secret;
 import io.dispatchery.core.scheduler.Scheduler;
@@ -97,9 +98,10 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
     }
 
     /** The address that the driver listens on. */
-    String driverHost() {
+    ListenAddress driverAddress() {
         String chosen = settings().get(StandardSettings.HOST);
-        return chosen.isEmpty() ? backend.driverHost().orElse("127.0.0.1") : chosen;
+        return ListenAddress.of(
+                settings(), chosen.isEmpty() ? backend.driverHost().orElse("127.0.0.1") : chosen, 0);
     }
 
     void driverStarted(DriverInfo driver) {

@@ -35,6 +35,8 @@ record Choices(Plugins plugins, Settings settings, SchedulerBackend.Provider bac
         Plugins plugins = Plugins.discover(loader, instances);
         KnownSettings.check(given, plugins);
         Settings settings = Settings.of(given);
+        // Ports that do not fit together are refused here, and not by each executor.
+        var unused = ExecutorSettings.address(settings, "");
         for (Plugin instance : instances) {
             settings = choose(instance, settings);
         }
@@ -135,6 +137,8 @@ record Choices(Plugins plugins, Settings settings, SchedulerBackend.Provider bac
         }
         inherited.remove(StandardSettings.HOST.key());
         inherited.remove(StandardSettings.PORT.key());
+        inherited.remove(StandardSettings.ADVERTISED_HOST.key());
+        inherited.remove(StandardSettings.ADVERTISED_PORT.key());
         inherited.remove(StandardSettings.SECRET_FILE.key());
         StringJoiner endpoints = new StringJoiner(",");
         for (String name : settings.get(StandardSettings.ENDPOINTS)) {

@@ -125,7 +125,7 @@ final class DriverParts implements AutoCloseable {
                     Suppliers.memoize(() -> new DriverProperties(applicationId, choices.forExecutors(loaders)));
             rpc.register(OutputEndpoint.NAME, printed);
             serve(plugins, properties);
-            URI url = rpc.listen(backend.driverHost(), settings.get(StandardSettings.PORT));
+            URI url = rpc.listen(backend.driverAddress());
             launches = new Launches(applicationId, choices, secret, url);
             backend.driverStarted(new DriverInfo(url, launches.describe("{{EXECUTOR_ID}}", null), console));
             teardown.then(this::stopExecutors);

@@ -96,6 +96,7 @@ record Launches(String applicationId, Choices choices, Secret secret, URI driver
     private List<Setting<?>> neededToConnect() {
         List<Setting<?>> needed = new ArrayList<>(RpcSettings.ALL);
         needed.addAll(choices.transport().settings());
+        needed.addAll(ExecutorSettings.ADDRESS);
         needed.add(StandardSettings.SCRATCH_DIRECTORY);
         return needed;
     }

@@ -26,6 +26,7 @@ import io.dispatchery.core.plugin.PluginType;
 import io.dispatchery.core.plugin.Plugins;
 import io.dispatchery.core.protocol.Message.DriverProperties;
 import io.dispatchery.core.protocol.Message.RegisterExecutor;
+import io.dispatchery.core.rpc.ListenAddress;
 import io.dispatchery.core.rpc.RpcNode;
 import io.dispatchery.core.rpc.Secret;
 import io.dispatchery.core.settings.ExecutorSettings;
@@ -195,12 +196,15 @@ public final class ExecutorRuntime implements AutoCloseable {
     /** Starts to listen, unless it is to have no address, and says what it offers. */
     private static ExecutorInfo describe(ExecutorArguments arguments, Services services) {
         Settings settings = services.settings();
-        String host = arguments.host().isEmpty() ? services.driver.control.localHost() : arguments.host();
+        String ownHost = services.driver.control.localHost();
+        ListenAddress where = ExecutorSettings.address(
+                arguments.host().isEmpty() ? settings : settings.with(ExecutorSettings.HOST, arguments.host()),
+                ownHost);
         String address = settings.get(ExecutorSettings.LISTEN)
-                ? services.rpc.listen(host, 0).toString()
+                ? services.rpc.listen(where).toString()
                 : "";
         return ExecutorInfo.builder(arguments.id())
-                .host(host)
+                .host(where.advertisedHost().isEmpty() ? ownHost : where.advertisedHost())
                 .address(address)
                 .processId(ProcessHandle.current().pid())
                 .cores(services.backend.capacity())

@@ -10,12 +10,14 @@ import io.dispatchery.api.rpc.RpcException;
 import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.api.rpc.WrongSecretException;
 import io.dispatchery.api.settings.Settings;
+import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.api.transport.Connection;
 import io.dispatchery.api.transport.Transport;
 import io.dispatchery.core.host.ThreadOwner;
 import io.dispatchery.core.host.Threads;
 import java.io.IOException;
 import java.net.URI;
+import java.net.UnknownHostException;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.LinkedHashSet;
@@ -74,15 +76,25 @@ public final class RpcNode implements RpcEnv, ThreadOwner, AutoCloseable {
 
     /** Starts to accept connections, and returns the address for peers. With port 0, any free one is taken. */
     public URI listen(String host, int port) {
-        try {
-            URI bound = transport.listen(host, port, this::accept);
-            address = bound;
-            return bound;
-        } catch (IOException e) {
-            throw new DispatcheryException(
-                    "cannot listen on " + host + ", port " + port + ": " + e.getMessage()
-                            + "; choose another host or port",
-                    e);
+        return listen(new ListenAddress(host, PortRange.of(port), StandardSettings.PORT.key(), "", 0));
+    }
+
+    /** Starts to accept connections on the first port that is free, and returns the address for peers. */
+    public URI listen(ListenAddress where) {
+        for (int port = where.ports().first(); ; port++) {
+            try {
+                URI advertised = where.advertise(transport.listen(where.host(), port, this::accept));
+                address = advertised;
+                return advertised;
+            } catch (IOException e) {
+                if (port == where.ports().last() || e instanceof UnknownHostException) {
+                    throw new DispatcheryException(
+                            "cannot listen on " + where.host() + ", " + where.ports() + ": " + e.getMessage()
+                                    + "; choose another host or port (the setting " + where.portsSetting()
+                                    + "). The host must be this machine's own; one that only leads here is for advertising",
+                            e);
+                }
+            }
         }
     }
 

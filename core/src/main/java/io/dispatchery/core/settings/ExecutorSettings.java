@@ -1,6 +1,10 @@
 package io.dispatchery.core.settings;
 
 import io.dispatchery.api.settings.Setting;
+import io.dispatchery.api.settings.Settings;
+import io.dispatchery.api.settings.StandardSettings;
+import io.dispatchery.core.rpc.ListenAddress;
+import io.dispatchery.core.rpc.PortRange;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +30,28 @@ public final class ExecutorSettings {
             "executor.listen",
             true,
             "Whether an executor has an address of its own. If not, its blocks are fetched through the driver.");
+    public static final Setting<String> HOST = Setting.text(
+            "executor.host",
+            "",
+            "The address that an executor listens on. By default, the one by which it reaches the driver.");
+    public static final Setting<PortRange> PORTS = new Setting<>(
+            "executor.ports",
+            "0",
+            "The ports of which an executor takes the first that is free: `7100-7131`. With 0, any.",
+            PortRange::parse,
+            false);
+    public static final Setting<String> ADVERTISED_HOST = new Setting<>(
+            "executor.advertised.host",
+            "",
+            "The name or address by which other executors reach it, if that is not `executor.host`.",
+            StandardSettings.ADVERTISED_HOST.parser(),
+            false);
+    public static final Setting<Integer> ADVERTISED_PORT = Setting.integer(
+            "executor.advertised.port",
+            0,
+            0,
+            65_535,
+            "The port that leads to the first of `executor.ports`. The others follow it. With 0, each is its own.");
     public static final Setting<Duration> DRIVER_TIMEOUT = Setting.duration(
             "driver.timeout", "5m", "How long the driver may be silent, though connected, before an executor ends.");
 
@@ -41,6 +67,9 @@ public final class ExecutorSettings {
             Integer.MAX_VALUE,
             "How many tasks may wait for subtasks on one executor. Each holds a thread, and one more fails its job.");
 
+    /** Those that say where an executor is. They travel in its launch, where placeholders are filled in. */
+    public static final List<Setting<?>> ADDRESS = List.of(HOST, PORTS, ADVERTISED_HOST, ADVERTISED_PORT);
+
     public static final List<Setting<?>> ALL = List.of(
             JAVA_OPTIONS,
             CLASS_PATH,
@@ -48,9 +77,24 @@ public final class ExecutorSettings {
             LIBRARY_PATH,
             ENVIRONMENT,
             LISTEN,
+            HOST,
+            PORTS,
+            ADVERTISED_HOST,
+            ADVERTISED_PORT,
             DRIVER_TIMEOUT,
             STOP_TIMEOUT,
             MAX_WAITING);
 
     private ExecutorSettings() {}
+
+    /** Where an executor listens, with the host that it takes if the settings name none. */
+    public static ListenAddress address(Settings settings, String usualHost) {
+        String host = settings.get(HOST);
+        return new ListenAddress(
+                host.isEmpty() ? usualHost : host,
+                settings.get(PORTS),
+                PORTS.key(),
+                settings.get(ADVERTISED_HOST),
+                settings.get(ADVERTISED_PORT));
+    }
 }

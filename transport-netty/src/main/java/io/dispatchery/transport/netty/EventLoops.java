@@ -27,6 +27,7 @@ final class EventLoops {
 
     private final Tls tls;
     private final Duration greetingTimeout;
+    private final KeepAlive keepAlive;
     private final List<Loop> loops = new ArrayList<>();
     private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
@@ -39,7 +40,8 @@ final class EventLoops {
     private int next;
     private volatile boolean closed;
 
-    EventLoops(int count, ClassLoader loader, Tls tls, Duration greetingTimeout) {
+    EventLoops(int count, ClassLoader loader, Tls tls, Duration greetingTimeout, KeepAlive keepAlive) {
+        this.keepAlive = keepAlive;
         this.tls = tls;
         this.greetingTimeout = greetingTimeout;
         for (int i = 0; i < count; i++) {
@@ -72,6 +74,7 @@ final class EventLoops {
     synchronized void attach(SocketChannel channel, boolean incoming, CompletableFuture<Connection> result)
             throws IOException {
         requireOpen();
+        keepAlive.applyTo(channel);
         Socket socket = new Socket(channel, loops.get(next));
         next = (next + 1) % loops.size();
         sockets.add(socket);

@@ -9,6 +9,10 @@ final class NettySettings {
             "netty.threads", 0, 0, 256, "Threads that move bytes. With 0, half the processors, from 1 to 8.");
     static final Setting<Duration> CONNECT_TIMEOUT = Setting.duration(
             "netty.connect.timeout", "30s", "How long a connection may take to open, and again to set up TLS.");
+    static final Setting<Duration> KEEP_ALIVE = Setting.duration(
+            "netty.keepalive",
+            "30s",
+            "How often TCP probes an idle connection, so that NAT and firewalls do not forget it.");
     static final Setting<Boolean> TLS_ON_LOOPBACK = Setting.flag(
             "tls.loopback", false, "Whether to use TLS on loopback too. Every other connection always has it.");
     static final Setting<String> KEY_STORE = Setting.text(
@@ -19,7 +23,7 @@ final class NettySettings {
             Setting.password("tls.password", "The password of the key store and the trust store.");
 
     static final List<Setting<?>> ALL =
-            List.of(THREADS, CONNECT_TIMEOUT, TLS_ON_LOOPBACK, KEY_STORE, TRUST_STORE, PASSWORD);
+            List.of(THREADS, CONNECT_TIMEOUT, KEEP_ALIVE, TLS_ON_LOOPBACK, KEY_STORE, TRUST_STORE, PASSWORD);
 
     private NettySettings() {}
 }

@@ -45,10 +45,11 @@ final class NettyTransport implements Transport {
                 : Math.max(1, Math.min(8, Runtime.getRuntime().availableProcessors() / 2));
         connectTimeout = settings.get(NettySettings.CONNECT_TIMEOUT);
         tls = new Tls(settings);
+        KeepAlive keepAlive = new KeepAlive(settings.get(NettySettings.KEEP_ALIVE));
         inBackground(
                 null,
                 loops::completeExceptionally,
-                () -> loops.complete(new EventLoops(loopCount, loader, tls, connectTimeout)));
+                () -> loops.complete(new EventLoops(loopCount, loader, tls, connectTimeout, keepAlive)));
     }
 
     @Override

@@ -60,7 +60,7 @@ final class Socket implements NioIoHandle {
         this.channel = channel;
         this.loop = loop;
         channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
-        channel.setOption(StandardSocketOptions.SO_KEEPALIVE, true);
+
         local = (InetSocketAddress) channel.getLocalAddress();
         remote = (InetSocketAddress) channel.getRemoteAddress();
     }

@@ -24,7 +24,10 @@ public final class DriverAddress {
      * the address of the first network interface.
      */
     public static Optional<String> towards(String managerHost) {
-        return route(managerHost).or(DriverAddress::firstInterface).map(InetAddress::getHostAddress);
+        // An interface's IPv6 address ends in that interface's name, which means nothing on another machine.
+        return route(managerHost)
+                .or(DriverAddress::firstInterface)
+                .map(address -> address.getHostAddress().replaceFirst("%.*", ""));
     }
 
     /** Connecting a datagram socket picks a route and sends nothing. */

@@ -41,7 +41,8 @@ public final class ExecutorState {
         ExecutorInfo given = registration.info();
         this.info = new ExecutorInfo(
                 given.id(),
-                link.host(),
+                // Behind NAT or a proxy, the driver sees the same host for all executors.
+                given.address().isEmpty() ? link.host() : given.host(),
                 given.address(),
                 given.processId(),
                 given.cores(),

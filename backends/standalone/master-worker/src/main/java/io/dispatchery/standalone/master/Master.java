@@ -2,12 +2,12 @@ package io.dispatchery.standalone.master;
 
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.settings.Settings;
-import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.backend.standalone.protocol.ClusterMessage;
 import io.dispatchery.backend.standalone.protocol.StandaloneSettings;
 import io.dispatchery.core.host.SerialLoop;
 import io.dispatchery.core.host.Teardown;
 import io.dispatchery.core.host.Threads;
+import io.dispatchery.core.rpc.ListenAddress;
 import io.dispatchery.core.rpc.RpcNode;
 import io.dispatchery.standalone.ClusterNode;
 import java.net.URI;
@@ -37,10 +37,7 @@ public final class Master implements AutoCloseable {
                     failure -> LoggerFactory.getLogger(Master.class).error("The Master's loop failed", failure),
                     threads);
             rpc.register(ClusterMessage.MASTER_ENDPOINT, new MasterEndpoint(roster, timeout), loop);
-            String host = settings.get(StandardSettings.HOST);
-            url = rpc.listen(
-                    host.isEmpty() ? "127.0.0.1" : host,
-                    settings.find(StandardSettings.PORT).orElse(StandaloneSettings.DEFAULT_PORT));
+            url = rpc.listen(ListenAddress.of(settings, "127.0.0.1", StandaloneSettings.DEFAULT_PORT));
             threads.repeat(TICK.toNanos(), loop.coalescing(roster::tick));
         } catch (RuntimeException | Error e) {
             teardown.close();

@@ -8,8 +8,6 @@ import io.dispatchery.backend.standalone.protocol.StandaloneSettings;
 import io.dispatchery.core.executor.ExecutorMain;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One executor's JVM, and the directory that it runs in. */
@@ -30,8 +28,7 @@ final class BookedExecutor {
     }
 
     /** Starts it with this JVM's {@code java}. Its standard input stays open for as long as this JVM lives. */
-    static BookedExecutor start(
-            Booking booking, ExecutorLaunch launch, List<Path> plugins, String logLocation, WorkDirectory work)
+    static BookedExecutor start(Booking booking, ExecutorLaunch launch, String logLocation, WorkDirectory work)
             throws IOException {
         Path home = work.newHome();
         ExecutorProcess process = null;
@@ -39,16 +36,10 @@ final class BookedExecutor {
             // An executor that loses its driver deletes its home, and the log has to outlast that.
             ExecutorLaunch own = launch.withHome(home.resolve("scratch").toString())
                     .withJavaOption("-D" + ExecutorMain.LIFELINE_PROPERTY + "=true");
-            List<String> arguments = new ArrayList<>(own.arguments());
-            plugins.forEach(directory -> arguments.addAll(List.of("--plugins", directory.toString())));
+
             ProcessBuilder builder = new ProcessBuilder().directory(home.toFile());
             builder.environment().remove(StandaloneSettings.SECRET_VARIABLE);
-            process = ExecutorProcess.start(
-                    builder,
-                    own.toBuilder().arguments(arguments).build(),
-                    work.classPath(),
-                    home.resolve(LOG),
-                    logLocation);
+            process = ExecutorProcess.start(builder, own, work.classPath(), home.resolve(LOG), logLocation);
             WorkDirectory.claim(home, process.handle());
             return new BookedExecutor(booking, process, home);
         } catch (IOException | RuntimeException e) {

@@ -2,8 +2,8 @@ package io.dispatchery.standalone.worker;
 
 import com.sun.management.OperatingSystemMXBean;
 import io.dispatchery.api.DispatcheryException;
+import io.dispatchery.api.settings.Setting;
 import io.dispatchery.api.settings.Settings;
-import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.backend.standalone.protocol.ClusterMessage;
 import io.dispatchery.backend.standalone.protocol.MasterLink;
 import io.dispatchery.backend.standalone.protocol.Masters;
@@ -12,12 +12,15 @@ import io.dispatchery.backend.standalone.protocol.StandaloneSettings;
 import io.dispatchery.backend.standalone.protocol.WorkerOffer;
 import io.dispatchery.core.host.Teardown;
 import io.dispatchery.core.host.Threads;
+import io.dispatchery.core.rpc.ListenAddress;
 import io.dispatchery.core.rpc.RpcNode;
+import io.dispatchery.core.settings.ExecutorSettings;
 import io.dispatchery.standalone.ClusterNode;
 import java.lang.management.ManagementFactory;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -53,13 +56,14 @@ public final class Worker implements AutoCloseable {
                 }
             });
             WorkDirectory work = teardown.add(new WorkDirectory(settings));
-            String chosen = settings.get(StandardSettings.HOST);
-            String host = chosen.isEmpty() ? first.peer().localHost() : chosen;
-            url = rpc.listen(host, settings.get(StandardSettings.PORT));
+            ListenAddress where = ListenAddress.of(settings, first.peer().localHost(), 0);
+            url = rpc.listen(where);
+            String host = Objects.requireNonNullElse(
+                    url.getHost(), where.advertisedHost().isEmpty() ? where.host() : where.advertisedHost());
             WorkerOffer offer =
                     new WorkerOffer(UUID.randomUUID().toString(), url.toString(), cores(settings), memory(settings));
             WorkerEndpoint endpoint = new WorkerEndpoint(
-                    offer, Objects.requireNonNullElse(url.getHost(), host), plugins, work, threads, first);
+                    offer, host.replaceAll("[\\[\\]]", ""), executorArguments(settings, plugins), work, threads, first);
             rpc.register(ClusterMessage.WORKER_ENDPOINT, endpoint);
             MasterLink link = teardown.add(new MasterLink(masters, first, endpoint));
             teardown.then(() -> endpoint.shutDown(settings.get(StandaloneSettings.WORKER_GRACE)));
@@ -71,6 +75,19 @@ public final class Worker implements AutoCloseable {
             teardown.close();
             throw e;
         }
+    }
+
+    /** What the Worker adds to each launch. It knows its machine's network best, so its settings win over an application's. */
+    private static List<String> executorArguments(Settings settings, List<Path> plugins) {
+        List<String> arguments = new ArrayList<>();
+        plugins.forEach(directory -> arguments.addAll(List.of("--plugins", directory.toString())));
+        for (Setting<?> setting : ExecutorSettings.ADDRESS) {
+            String text = settings.asMap().get(setting.key());
+            if (text != null) {
+                arguments.addAll(List.of("--set", setting.key() + "=" + text));
+            }
+        }
+        return arguments;
     }
 
     private static int cores(Settings settings) {

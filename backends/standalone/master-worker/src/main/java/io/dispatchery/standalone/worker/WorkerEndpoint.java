@@ -23,8 +23,8 @@ import io.dispatchery.backend.standalone.protocol.MasterLink;
 import io.dispatchery.backend.standalone.protocol.Masters.Contact;
 import io.dispatchery.backend.standalone.protocol.WorkerOffer;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -45,7 +45,7 @@ final class WorkerEndpoint implements RpcEndpoint<ClusterMessage>, MasterLink.Me
 
     private final WorkerOffer offer;
     private final String host;
-    private final List<Path> plugins;
+    private final List<String> moreArguments;
     private final WorkDirectory work;
     private final Executor threads;
     private final Map<ExecutorKey, BookedExecutor> running = new LinkedHashMap<>();
@@ -60,10 +60,15 @@ final class WorkerEndpoint implements RpcEndpoint<ClusterMessage>, MasterLink.Me
     private boolean draining;
 
     WorkerEndpoint(
-            WorkerOffer offer, String host, List<Path> plugins, WorkDirectory work, Executor threads, Contact contact) {
+            WorkerOffer offer,
+            String host,
+            List<String> moreArguments,
+            WorkDirectory work,
+            Executor threads,
+            Contact contact) {
         this.offer = offer;
         this.host = host;
-        this.plugins = plugins;
+        this.moreArguments = moreArguments;
         this.work = work;
         this.threads = threads;
         this.contact = contact;
@@ -125,8 +130,12 @@ final class WorkerEndpoint implements RpcEndpoint<ClusterMessage>, MasterLink.Me
             return;
         }
         try {
-            ExecutorLaunch launch = command.launch(booking).fill(host, offer.url());
-            BookedExecutor executor = BookedExecutor.start(booking, launch, plugins, offer.logOf(key), work);
+            ExecutorLaunch given = command.launch(booking);
+            List<String> arguments = new ArrayList<>(given.arguments());
+            arguments.addAll(moreArguments);
+            ExecutorLaunch launch =
+                    given.toBuilder().arguments(arguments).build().fill(host, offer.url());
+            BookedExecutor executor = BookedExecutor.start(booking, launch, offer.logOf(key), work);
             LOG.info("Started {}", key);
             running.put(key, executor);
             ended.remove(key);

@@ -53,11 +53,14 @@ public final class StandaloneSettings {
     }
 
     private static URI address(String master, Settings settings) {
-        String port = master.matches(".*:\\d+") ? "" : ":" + DEFAULT_PORT;
+        // Only brackets can set an IPv6 address apart from a port.
+        String host = master.matches("[^\\[/]*:[^/]*:[^/]*") ? "[" + master + "]" : master;
+        String port = host.matches(".*:\\d+") ? "" : ":" + DEFAULT_PORT;
         try {
-            return new URI(master.contains("://") ? master : transport(settings) + "://" + master + port);
+            return new URI(master.contains("://") ? master : transport(settings) + "://" + host + port);
         } catch (URISyntaxException e) {
-            throw new DispatcheryException("bad Master \"" + master + "\"; write HOST, HOST:PORT or a URL", e);
+            throw new DispatcheryException(
+                    "bad Master \"" + master + "\"; write HOST, HOST:PORT, [IPV6]:PORT or a URL", e);
         }
     }
 
