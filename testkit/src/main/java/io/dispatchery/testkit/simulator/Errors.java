@@ -146,7 +146,8 @@ final class Errors {
         }
         boolean timedOut = reason.contains("placement.timeout");
         Stream<Stage> unfit = job.lineage().stream().filter(stage -> !fits(stage, now.serving));
-        if (reason.contains(OUTAGE) && !reason.contains("executors.max")) {
+        boolean budgetIsSpent = reason.contains(settings.get(SchedulerSettings.START_FAILURES) + " executors in a row");
+        if (reason.contains(OUTAGE) && (budgetIsSpent || !reason.contains("executors.max"))) {
             // The driver must have tried for this job, and not only for earlier ones.
             return lastTryAt >= job.nanos() && (!timedOut || unfit.findAny().isPresent());
         }

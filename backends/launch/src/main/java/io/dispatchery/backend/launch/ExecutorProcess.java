@@ -2,9 +2,13 @@ package io.dispatchery.backend.launch;
 
 import io.dispatchery.api.backend.ExecutorLaunch;
 import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** An executor's JVM as a child of this one, with its output in a file of bounded size. Thread-safe. */
 public final class ExecutorProcess {
@@ -23,13 +27,20 @@ public final class ExecutorProcess {
      *
      * @param builder has the working directory, and the environment that the launch's variables are added to
      * @param launch a launch whose placeholders are filled in
+     * @param log its file, beside which a very long class path is written
      * @param logLocation where the executor says that its log can be found
      */
     public static ExecutorProcess start(
             ProcessBuilder builder, ExecutorLaunch launch, List<Path> classPath, Path log, String logLocation)
             throws IOException {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        builder.command(launch.command(java, classPath))
+        List<String> command = new ArrayList<>(launch.command(java, classPath));
+        Path arguments = log.toAbsolutePath().resolveSibling(log.getFileName() + ".classpath");
+        Optional<String> line = LongClassPath.moveTo(arguments.toString(), launch, command);
+        if (line.isPresent()) {
+            Files.writeString(arguments, line.get(), Charset.forName(System.getProperty("native.encoding")));
+        }
+        builder.command(command)
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
         Map<String, String> environment = builder.environment();

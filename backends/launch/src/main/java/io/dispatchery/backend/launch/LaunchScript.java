@@ -1,7 +1,5 @@
 package io.dispatchery.backend.launch;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.backend.ExecutorLaunch;
 import io.dispatchery.api.settings.Settings;
@@ -13,9 +11,6 @@ import java.util.Map;
 /** Lines of POSIX shell, for a host that starts executors from scripts. Users' text stays text in them. */
 public final class LaunchScript {
     private static final String HOSTNAME = "{{HOSTNAME}}";
-
-    /** Linux takes 128 KiB. A longer class path goes to {@code java} as an argument file, which is a here-document. */
-    private static final int LONGEST_ARGUMENT = 100_000;
 
     private LaunchScript() {}
 
@@ -30,23 +25,11 @@ public final class LaunchScript {
                 .append(exports(filled.environment()))
                 .append("exec \"$dispatchery_java\"");
         List<String> command = new ArrayList<>(filled.command("", classPath));
-        int at = filled.javaOptions().size() + 2;
-        String file = "";
-        if (command.get(at).getBytes(UTF_8).length > LONGEST_ARGUMENT) {
-            file = " 3<<'END'\n" + quoteForJava(command.set(at, "@/dev/fd/3")) + "\nEND";
-        }
+        String file = LongClassPath.moveTo("/dev/fd/3", filled, command)
+                .map(line -> " 3<<'END'\n" + line + "\nEND")
+                .orElse("");
         command.subList(1, command.size()).forEach(word -> lines.append(' ').append(quote(word)));
         return lines.append(" \"$@\"").toString().replace(HOSTNAME, "'\"$dispatchery_host\"'") + file + "\n";
-    }
-
-    /** The text as one word, on one line, of an argument file. */
-    private static String quoteForJava(String text) {
-        return '"'
-                + text.replace("\\", "\\\\")
-                        .replace("\"", "\\\"")
-                        .replace("\n", "\\n")
-                        .replace("\r", "\\r")
-                + '"';
     }
 
     private static String findJava(String chosen) {

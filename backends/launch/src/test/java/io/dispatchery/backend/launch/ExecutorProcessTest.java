@@ -8,6 +8,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -18,7 +19,12 @@ class ExecutorProcessTest {
     Path directory;
 
     private static ExecutorProcess start(Path log, String... arguments) throws Exception {
+        return start(log, List.of(), arguments);
+    }
+
+    private static ExecutorProcess start(Path log, List<String> jars, String... arguments) throws Exception {
         ExecutorLaunch launch = ExecutorLaunch.builder("app", "1")
+                .classPath(jars)
                 .mainClass(Child.class.getName())
                 .arguments(List.of(arguments))
                 .credentials(Map.of("WORD", "hush"))
@@ -32,6 +38,13 @@ class ExecutorProcessTest {
     void reasonHasTheStatusAndTheEndOfTheLog() throws Exception {
         assertThat(start(directory.resolve("log")).awaitExit())
                 .isEqualTo("its process exited with status 37; its log ends: hush elsewhere");
+    }
+
+    @Test
+    void classPathMayBeLongerThanAnArgument() throws Exception {
+        List<String> jars = Collections.nCopies(1_500, "/a \"b\" #c\\" + "d".repeat(90) + ".jar");
+
+        assertThat(start(directory.resolve("log"), jars).awaitExit()).contains("status 37");
     }
 
     @Test
