@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.dispatchery.api.job.Driver;
 import io.dispatchery.api.job.JobFailedException;
 import io.dispatchery.api.job.JobHandle;
-import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.job.JobSpec;
 import io.dispatchery.api.job.Lease;
 import io.dispatchery.client.graph.Outcome;
@@ -20,13 +19,12 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** A job that is submitted once the refs that its functions have captured are done, and fails if one of them does. Thread-safe. */
-final class DeferredJob implements JobHandle {
+final class DeferredJob extends CompositeJob {
     private final Driver driver;
     private final RefGraph graph;
     private final JobSpec spec;
     private final RefNode refs;
     private final long madeAt = System.nanoTime();
-    private final CompletableFuture<JobResult> outcome = new CompletableFuture<>();
 
     /** It keeps what the job has captured until the job does. */
     private final Lease lease;
@@ -160,32 +158,6 @@ final class DeferredJob implements JobHandle {
     public boolean mayHaveStarted(Duration patience) {
         JobHandle submitted = job;
         return submitted != null && submitted.mayHaveStarted(patience);
-    }
-
-    @Override
-    public boolean isCancelled() {
-        return outcome.isCancelled();
-    }
-
-    @Override
-    public boolean isDone() {
-        return outcome.isDone();
-    }
-
-    @Override
-    public JobResult get() throws InterruptedException, ExecutionException {
-        return outcome.get();
-    }
-
-    @Override
-    public JobResult get(long timeout, TimeUnit unit)
-            throws InterruptedException, ExecutionException, TimeoutException {
-        return outcome.get(timeout, unit);
-    }
-
-    @Override
-    public CompletableFuture<JobResult> toCompletableFuture() {
-        return outcome;
     }
 
     @Override

@@ -6,10 +6,6 @@ import io.dispatchery.api.job.JobHandle;
 import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.job.JobSpec;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -17,10 +13,9 @@ import org.jspecify.annotations.Nullable;
  * Jobs that follow one another, and the driver's work after the last, as one handle. It has the id of its latest job.
  * Thread-safe.
  */
-final class JobSequence implements JobHandle {
+final class JobSequence extends CompositeJob {
     private final Session session;
     private final Steps steps;
-    private final CompletableFuture<JobResult> outcome = new CompletableFuture<>();
 
     /** Whoever sets this decides how the sequence ends. */
     private final AtomicBoolean ending = new AtomicBoolean();
@@ -129,32 +124,6 @@ final class JobSequence implements JobHandle {
     public void kill() {
         cancel(true);
         latest().kill();
-    }
-
-    @Override
-    public boolean isCancelled() {
-        return outcome.isCancelled();
-    }
-
-    @Override
-    public boolean isDone() {
-        return outcome.isDone();
-    }
-
-    @Override
-    public JobResult get() throws InterruptedException, ExecutionException {
-        return outcome.get();
-    }
-
-    @Override
-    public JobResult get(long timeout, TimeUnit unit)
-            throws InterruptedException, ExecutionException, TimeoutException {
-        return outcome.get(timeout, unit);
-    }
-
-    @Override
-    public CompletableFuture<JobResult> toCompletableFuture() {
-        return outcome;
     }
 
     /** The last job reports the updates of all, since none before it was acknowledged. */
