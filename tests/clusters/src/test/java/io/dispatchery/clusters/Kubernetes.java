@@ -4,8 +4,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /** Drivers get only the rights in rbac.yaml, by way of {@code KUBECONFIG}. The operator is an administrator. */
 final class Kubernetes implements Manager {
@@ -19,8 +21,22 @@ final class Kubernetes implements Manager {
         return Shell.run(command);
     }
 
-    /** A pod template for the one small node, with one more line in its spec. */
-    static String template(String line) {
+    /** Runs a verb of the manager's script. */
+    static void host(String verb, String... arguments) throws Exception {
+        List<String> command = new ArrayList<>(List.of(
+                Manager.PROJECT.resolve(".ci/hosts/kubernetes.sh").toString(),
+                verb,
+                Manager.directory().toString()));
+        command.addAll(List.of(arguments));
+        Shell.run(command.toArray(String[]::new));
+    }
+
+    /** A pod template for the one small node, with more lines in its spec. */
+    static String template(String... lines) {
+        return template(UnaryOperator.identity(), lines);
+    }
+
+    static String template(UnaryOperator<String> change, String... lines) {
         try {
             Path data = Files.createDirectories(Manager.directory().resolve("data"));
             String yaml = """
@@ -36,8 +52,8 @@ final class Kubernetes implements Manager {
                           imagePullPolicy: Never
                           resources: {requests: {cpu: 100m}}
                           volumeMounts: [{name: data, mountPath: "%s"}]
-                    """.formatted(line, data, data);
-            return Files.writeString(Files.createTempFile(Manager.directory(), "pod", ".yaml"), yaml)
+                    """.formatted(String.join("\n  ", lines), data, data);
+            return Files.writeString(Files.createTempFile(Manager.directory(), "pod", ".yaml"), change.apply(yaml))
                     .toString();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -55,7 +71,7 @@ final class Kubernetes implements Manager {
 
     @Override
     public Map<String, String> settings() {
-        return Map.of("kubernetes.pod.template", template(""));
+        return Map.of("kubernetes.pod.template", template());
     }
 
     @Override

@@ -21,17 +21,23 @@ final class Submission implements AutoCloseable {
     private final Path errors;
 
     Submission(Manager manager, Path directory) throws Exception {
-        Path jar = directory.resolve("program.jar");
-        String folder = ShuffleProgram.class.getPackageName().replace('.', '/');
-        ToolProvider.findFirst("jar")
-                .orElseThrow()
-                .run(System.out, System.err, "cf", jar.toString(), "-C", "target/test-classes", folder);
+        Path jar = jar(directory);
         errors = directory.resolve("errors");
         List<String> command = command(manager, "submit");
         command.addAll(List.of("--class", ShuffleProgram.class.getName(), jar.toString()));
         process = new ProcessBuilder(command).redirectError(errors.toFile()).start();
         lines = process.inputReader(UTF_8);
         applicationId = expect("application");
+    }
+
+    /** Puts the programs in a jar in this directory. */
+    static Path jar(Path directory) {
+        Path jar = directory.resolve("program.jar");
+        String folder = ShuffleProgram.class.getPackageName().replace('.', '/');
+        ToolProvider.findFirst("jar")
+                .orElseThrow()
+                .run(System.out, System.err, "cf", jar.toString(), "-C", "target/test-classes", folder);
+        return jar;
     }
 
     /** A command with the options that choose this manager. */

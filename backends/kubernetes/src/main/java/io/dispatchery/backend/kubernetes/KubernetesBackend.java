@@ -1,12 +1,13 @@
 package io.dispatchery.backend.kubernetes;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.backend.ExecutorLaunch;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.backend.SchedulerBackend;
 import io.dispatchery.backend.launch.DriverAddress;
+import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodList;
@@ -18,8 +19,9 @@ import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.net.HttpURLConnection;
+import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.Objects;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -36,7 +38,7 @@ final class KubernetesBackend implements SchedulerBackend {
     /** Zero would remove a pod from the API without waiting for its node to end it. */
     private static final long KILL_GRACE_SECONDS = 1;
 
-    private static final long UNSEEN_CHECK_SECONDS = 10;
+    private static final Duration DELETE_AGAIN = Duration.ofSeconds(5);
     private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(15);
     private static final long CLOSE_POLL_MILLIS = 50;
 
@@ -53,23 +55,31 @@ final class KubernetesBackend implements SchedulerBackend {
 
     private final Set<String> created = ConcurrentHashMap.newKeySet();
     private @Nullable HasMetadata owner;
+
+    /** Whether a request to create something may have got through, even if no answer came. */
+    private boolean asked;
+
     private boolean closed;
 
-    KubernetesBackend(Context context) {
+    KubernetesBackend(Context context) throws InterruptedException {
         this.context = context;
         manifests = new Manifests(context.applicationId(), context.settings(), new KubernetesSerialization());
         reports = new PodReports(context, manifests.containerName());
         threads = new ScheduledThreadPoolExecutor(2, KubernetesBackend::daemon, new ThreadPoolExecutor.DiscardPolicy());
         client = ApiServer.connect(context.settings(), threads);
         try {
+            ApiServer.awaitAnswer(() -> pods().list());
             driverPod = findDriverPod();
             informer = pods().runnableInformer(0).exceptionHandler((started, failure) -> started);
             informer.addEventHandler(new Changes());
             informer.run();
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | InterruptedException e) {
             client.close();
             threads.shutdownNow();
-            throw e instanceof DispatcheryException ? e : ApiServer.failure("watch pods", client, e);
+            if (e instanceof RuntimeException failure && !(e instanceof DispatcheryException)) {
+                throw ApiServer.failure("watch pods", client, failure);
+            }
+            throw e;
         }
     }
 
@@ -93,11 +103,14 @@ final class KubernetesBackend implements SchedulerBackend {
         Pod namesake = ApiServer.isInPod() && hostName != null
                 ? client.pods().withName(hostName).get()
                 : null;
-        return namesake != null
-                        && Objects.equals(
-                                namesake.getStatus().getPodIP(), driverHost().orElse(""))
-                ? namesake
-                : null;
+        return namesake != null && hasAddress(namesake, driverHost().orElse("")) ? namesake : null;
+    }
+
+    /** A pod may have an address of each family, and Java spells those of IPv6 otherwise than Kubernetes. */
+    static boolean hasAddress(Pod pod, String address) {
+        return pod.getStatus().getPodIPs().stream()
+                .map(own -> new InetSocketAddress(own.getIp(), 0).getAddress())
+                .anyMatch(own -> own != null && own.getHostAddress().equals(address.replaceFirst("%.*", "")));
     }
 
     private FilterWatchListDeletable<Pod, PodList, PodResource> pods() {
@@ -112,21 +125,29 @@ final class KubernetesBackend implements SchedulerBackend {
     @Override
     public void start(ExecutorLaunch launch) {
         String executorId = launch.executorId();
-        if (owner == null) {
-            HasMetadata secret = create(manifests.secret(launch.credentials(), driverPod));
-            owner = driverPod != null ? driverPod : secret;
-        }
         String logUrl = client.getMasterUrl() + "api/v1/namespaces/" + client.getNamespace() + "/pods/"
                 + manifests.podName(executorId) + "/log";
-        live.add(executorId);
-        created.add(executorId);
         try {
+            if (owner == null) {
+                HasMetadata secret = create(manifests.secret(launch.credentials(), driverPod));
+                owner = driverPod != null ? driverPod : secret;
+                asked = true;
+            }
+            live.add(executorId);
+            created.add(executorId);
             create(manifests.pod(launch, owner, logUrl));
-        } catch (RuntimeException e) {
+        } catch (KubernetesClientException e) {
             live.remove(executorId);
-            throw e;
+            DispatcheryException failure =
+                    ApiServer.failure("create a " + (owner == null ? "Secret" : "Pod"), client, e);
+            if (!ApiServer.mayPass(e)) {
+                throw failure;
+            }
+            asked = true;
+            context.refused(executorId, String.valueOf(failure.getMessage()));
+            return;
         }
-        checkLater(executorId);
+        checkLater(executorId, new PodWait(context, executorId));
     }
 
     /** Names are unique to this driver, so a conflict comes from a retry of a request that had got through. */
@@ -138,7 +159,7 @@ final class KubernetesBackend implements SchedulerBackend {
                     && "AlreadyExists".equals(e.getStatus().getReason())) {
                 return object instanceof Pod ? object : replace(object);
             }
-            throw ApiServer.failure("create a " + object.getKind(), client, e);
+            throw e;
         }
     }
 
@@ -148,33 +169,69 @@ final class KubernetesBackend implements SchedulerBackend {
         return client.resource(secret).create();
     }
 
-    /** The informer never hears of a pod that came and went while its watch was down. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The check handles its own failure.
-    private void checkLater(String executorId) {
-        String name = manifests.podName(executorId);
-        Runnable check = () -> {
-            try {
-                if (live.contains(executorId)
-                        && informer.getStore().getByKey(client.getNamespace() + "/" + name) == null) {
-                    if (client.pods().withName(name).get() == null && live.remove(executorId)) {
-                        context.exited(executorId, ExitCause.preempted("pod " + name + " was deleted"));
-                    }
-                    checkLater(executorId);
+    private void checkLater(String executorId, PodWait wait) {
+        later(wait.period(), () -> {
+            Pod known = informer.getStore().getByKey(client.getNamespace() + "/" + manifests.podName(executorId));
+            if (live.contains(executorId) && (known == null || !reports.isRunning(known))) {
+                if (known == null || PodReports.nodeOf(known).isPresent()) {
+                    check(executorId, wait);
                 }
-            } catch (KubernetesClientException e) {
-                checkLater(executorId);
+                checkLater(executorId, wait);
             }
-        };
-        threads.schedule(check, UNSEEN_CHECK_SECONDS, SECONDS);
+        });
+    }
+
+    /** The informer may be behind, and never hears of a pod that came and went while its watch was down. */
+    private void check(String executorId, PodWait wait) {
+        String name = manifests.podName(executorId);
+        Pod pod;
+        try {
+            pod = client.pods().withName(name).get();
+        } catch (KubernetesClientException e) {
+            return;
+        }
+        if (pod == null) {
+            if (live.remove(executorId)) {
+                context.exited(executorId, ExitCause.preempted("pod " + name + " was deleted"));
+            }
+        } else if (PodReports.nodeOf(pod).isPresent() && !reports.isRunning(pod) && wait.look(pod, eventsOf(pod))) {
+            live.remove(executorId);
+        }
+    }
+
+    private @Nullable List<Event> eventsOf(Pod pod) {
+        try {
+            return client.v1()
+                    .events()
+                    .withField("involvedObject.uid", pod.getMetadata().getUid())
+                    .list()
+                    .getItems();
+        } catch (KubernetesClientException e) {
+            return null;
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Each step handles the failures of its requests.
+    private void later(Duration delay, Runnable step) {
+        threads.schedule(step, delay.toMillis(), MILLISECONDS);
     }
 
     @Override
     public void stop(String executorId) {
         if (created.remove(executorId)) {
-            client.pods()
-                    .withName(manifests.podName(executorId))
-                    .withGracePeriod(KILL_GRACE_SECONDS)
-                    .delete();
+            delete(manifests.podName(executorId));
+        }
+    }
+
+    /** A pod that stayed because the server was away would hold its share of the quota until the application ends. */
+    private void delete(String podName) {
+        try {
+            client.pods().withName(podName).withGracePeriod(KILL_GRACE_SECONDS).delete();
+        } catch (KubernetesClientException e) {
+            if (!ApiServer.mayPass(e)) {
+                throw ApiServer.failure("delete the pod " + podName, client, e);
+            }
+            later(DELETE_AGAIN, () -> delete(podName));
         }
     }
 
@@ -186,7 +243,7 @@ final class KubernetesBackend implements SchedulerBackend {
         closed = true;
         try (client;
                 informer) {
-            if (owner != null) {
+            if (asked) {
                 deleteAll();
             }
         } catch (KubernetesClientException e) {

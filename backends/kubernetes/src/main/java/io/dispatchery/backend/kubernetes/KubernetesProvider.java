@@ -4,6 +4,7 @@ import com.google.auto.service.AutoService;
 import io.dispatchery.api.backend.SchedulerBackend;
 import io.dispatchery.api.settings.Setting;
 import io.dispatchery.backend.launch.NodeSettings;
+import java.time.Duration;
 import java.util.List;
 
 /** Provides the backend {@code kubernetes}. The client library is loaded only once it is chosen. */
@@ -28,6 +29,16 @@ public final class KubernetesProvider implements SchedulerBackend.Provider {
             "kubernetes.driver.pod",
             "",
             "The pod that the driver runs in, which will own the executors' pods. By default, found by its host name.");
+    static final Setting<Duration> START_TIMEOUT = Setting.duration(
+            "kubernetes.start.timeout",
+            "3m",
+            "How long a pod that has a node may wait while it neither pulls an image nor runs an init container.");
+    static final Setting<Duration> PULL_TIMEOUT =
+            Setting.duration("kubernetes.pull.timeout", "30m", "How long a pod may take to pull its images.");
+    static final Setting<Long> SCRATCH_SIZE = Setting.size(
+            "kubernetes.scratch.size",
+            "1g",
+            "The ephemeral storage that a pod requests for spills and blocks. It is no limit. With 0, none is requested.");
 
     public KubernetesProvider() {}
 
@@ -38,11 +49,12 @@ public final class KubernetesProvider implements SchedulerBackend.Provider {
 
     @Override
     public List<Setting<?>> settings() {
-        return NodeSettings.and(IMAGE, POD_TEMPLATE, CONFIG, CONTEXT, NAMESPACE, DRIVER_POD);
+        return NodeSettings.and(
+                IMAGE, POD_TEMPLATE, CONFIG, CONTEXT, NAMESPACE, DRIVER_POD, START_TIMEOUT, PULL_TIMEOUT, SCRATCH_SIZE);
     }
 
     @Override
-    public SchedulerBackend create(SchedulerBackend.Context context) {
+    public SchedulerBackend create(SchedulerBackend.Context context) throws InterruptedException {
         return new KubernetesBackend(context);
     }
 }

@@ -7,17 +7,20 @@ import io.dispatchery.api.backend.ExecutorLaunch;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.backend.launch.NodeSettings;
+import io.fabric8.kubernetes.api.model.Affinity;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.EnvVarSource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.NodeAffinity;
+import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
+import io.fabric8.kubernetes.api.model.NodeSelectorTerm;
 import io.fabric8.kubernetes.api.model.ObjectFieldSelector;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
-import io.fabric8.kubernetes.api.model.Quantity;
-import io.fabric8.kubernetes.api.model.ResourceRequirements;
+import io.fabric8.kubernetes.api.model.PreferredSchedulingTerm;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretKeySelector;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
@@ -42,6 +45,7 @@ final class Manifests {
     private static final String IMAGE_CLASS_PATH = "/opt/dispatchery/lib/*";
     private static final String HOSTNAME = "{{HOSTNAME}}";
     private static final String HOSTNAME_VARIABLE = "DISPATCHERY_HOSTNAME";
+    private static final int MOST_WEIGHT = 100;
 
     private final KubernetesSerialization serialization;
     private final String applicationId;
@@ -68,6 +72,7 @@ final class Manifests {
             throw new DispatcheryException("the backend \"kubernetes\" needs an image with Java and Dispatchery;"
                     + " name it in the setting kubernetes.image");
         }
+        new PodResources(template.getSpec(), container, settings).check();
     }
 
     private Pod readTemplate(String file) {
@@ -126,18 +131,37 @@ final class Manifests {
             spec.setAutomountServiceAccountToken(false);
         }
 
-        ExecutorLaunch filled = launch.fill(HOSTNAME, "");
+        avoid(launch.avoidedNodes(), spec);
+
+        Container container = executorOf(pod);
+        ExecutorLaunch filled =
+                new PodResources(spec, container, settings).request(launch).fill(HOSTNAME, "");
         List<String> command = filled.command(
                 orElse(settings.get(NodeSettings.JAVA), "java"),
                 orElse(settings.get(NodeSettings.CLASS_PATH), IMAGE_CLASS_PATH));
-        Container container = executorOf(pod);
         container.setCommand(command.stream().map(Manifests::literal).toList());
         container.setArgs(List.of());
         container.setEnv(environment(container.getEnv(), filled, logUrl));
-        container.setResources(resources(container.getResources(), launch));
         // Puts the end of the log in the pod's status, so that no right to read logs is needed.
         container.setTerminationMessagePolicy("FallbackToLogsOnError");
         return pod;
+    }
+
+    /** The requirements of a term must all hold, and one on a field takes a single value. */
+    private static void avoid(List<String> nodes, PodSpec spec) {
+        if (nodes.isEmpty()) {
+            return;
+        }
+        NodeSelectorTerm others = new NodeSelectorTerm();
+        for (String node : nodes) {
+            others.getMatchFields().add(new NodeSelectorRequirement("metadata.name", "NotIn", List.of(node)));
+        }
+        Affinity affinity = Objects.requireNonNullElseGet(spec.getAffinity(), Affinity::new);
+        NodeAffinity forNodes = Objects.requireNonNullElseGet(affinity.getNodeAffinity(), NodeAffinity::new);
+        forNodes.getPreferredDuringSchedulingIgnoredDuringExecution()
+                .add(new PreferredSchedulingTerm(others, MOST_WEIGHT));
+        affinity.setNodeAffinity(forNodes);
+        spec.setAffinity(affinity);
     }
 
     private ObjectMeta metadata(@Nullable ObjectMeta given, String name, @Nullable HasMetadata owner) {
@@ -177,18 +201,6 @@ final class Manifests {
             variables.put(name, new EnvVar(name, null, source));
         }
         return new ArrayList<>(variables.values());
-    }
-
-    /** What the template asks for stays. Kubernetes takes a limit that has no request as the request too. */
-    private ResourceRequirements resources(@Nullable ResourceRequirements given, ExecutorLaunch launch) {
-        ResourceRequirements resources = given == null ? new ResourceRequirements() : given;
-        if (!resources.getLimits().containsKey("cpu")) {
-            resources.getRequests().putIfAbsent("cpu", new Quantity(Integer.toString(launch.cores())));
-        }
-        if (!resources.getRequests().containsKey("memory")) {
-            resources.getLimits().putIfAbsent("memory", new Quantity(NodeSettings.mebibytes(launch, settings) + "Mi"));
-        }
-        return resources;
     }
 
     /** Kubernetes expands {@code $(NAME)} in commands and variables, and turns {@code $$} into {@code $}. */

@@ -5,40 +5,52 @@ import io.dispatchery.api.backend.SchedulerBackend;
 import io.dispatchery.backend.launch.ExecutorLog;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
+import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodCondition;
+import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodStatus;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the state of a pod into a report on its executor. */
 record PodReports(SchedulerBackend.Context context, String containerName) {
-    /** The kubelet would try these for ever. It first reports {@code ErrImagePull}, which may pass. */
-    private static final Set<String> HOPELESS = Set.of(
+    /** The reasons for waiting that no other try on that node would mend. */
+    private static final Set<String> LASTING =
+            Set.of("InvalidImageName", "ErrImageNeverPull", "SignatureValidationFailed");
+
+    /**
+     * The reasons that may pass, and for which a new pod is tried, if possible on another node. For any other, such as {@code
+     * ContainerCreating}, a first {@code ErrImagePull} or a sidecar's {@code CrashLoopBackOff}, the kubelet gets the time that
+     * {@link PodWait} allows.
+     */
+    private static final Set<String> PASSING = Set.of(
             "ImagePullBackOff",
-            "ErrImageNeverPull",
-            "InvalidImageName",
+            "RegistryUnavailable",
             "ImageInspectError",
-            "SignatureValidationFailed",
             "CreateContainerConfigError",
-            "CreateContainerError");
+            "CreateContainerError",
+            "PreCreateHookError",
+            "PreStartHookError");
+
+    /** The kubelet keeps filling its cache of a Secret or a ConfigMap only while the pod stays. */
+    private static final Pattern COLD_CACHE = Pattern.compile("failed to sync \\w+ cache");
 
     /** Returns whether the executor has ended. */
     boolean report(String executorId, Pod pod, boolean deleted) {
         String name = "pod " + pod.getMetadata().getName();
-        PodStatus status = Objects.requireNonNullElseGet(pod.getStatus(), PodStatus::new);
+        PodStatus status = statusOf(pod);
         boolean leaving = deleted || pod.getMetadata().getDeletionTimestamp() != null;
-        ContainerState own = status.getContainerStatuses().stream()
-                .filter(container -> containerName.equals(container.getName()))
-                .map(ContainerStatus::getState)
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElseGet(ContainerState::new);
+        ContainerState own = ownState(pod);
+        nodeOf(pod).ifPresent(node -> context.placed(executorId, node));
 
         if (deleted || own.getTerminated() != null || "Failed".equals(status.getPhase())) {
             context.exited(executorId, causeOfEnd(name, status, own.getTerminated(), leaving));
@@ -48,27 +60,72 @@ record PodReports(SchedulerBackend.Context context, String containerName) {
             context.draining(executorId, Duration.ofSeconds(grace));
         } else if (own.getRunning() != null) {
             context.running(executorId);
+            timeLeft(pod).ifPresent(left -> context.expires(executorId, left));
         } else {
             return reportWait(executorId, name, status);
         }
         return false;
     }
 
+    boolean isRunning(Pod pod) {
+        return ownState(pod).getRunning() != null;
+    }
+
+    private ContainerState ownState(Pod pod) {
+        return statusOf(pod).getContainerStatuses().stream()
+                .filter(container -> containerName.equals(container.getName()))
+                .map(ContainerStatus::getState)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElseGet(ContainerState::new);
+    }
+
+    static Optional<String> nodeOf(Pod pod) {
+        return Optional.ofNullable(pod.getSpec()).map(PodSpec::getNodeName);
+    }
+
+    /** A sidecar runs among the init containers too, but does not keep the pod from being initialized. */
+    static boolean isInitializing(Pod pod) {
+        PodStatus status = statusOf(pod);
+        return condition(status, "Initialized", "False").isPresent()
+                && states(status).anyMatch(state -> state.getRunning() != null);
+    }
+
+    /** The deadline counts from when the kubelet took the pod, and so includes the pull of its image. */
+    private static Optional<Duration> timeLeft(Pod pod) {
+        String start = statusOf(pod).getStartTime();
+        return Optional.ofNullable(pod.getSpec())
+                .map(PodSpec::getActiveDeadlineSeconds)
+                .filter(seconds -> start != null)
+                .map(seconds ->
+                        Duration.between(Instant.now(), Instant.parse(start).plusSeconds(seconds)))
+                .filter(left -> !left.isNegative());
+    }
+
     private boolean reportWait(String executorId, String name, PodStatus status) {
-        String why = condition(status, "PodScheduled", "False").orElse("");
-        for (ContainerState state : states(status).toList()) {
-            if (state.getWaiting() != null) {
-                String reason = Objects.requireNonNullElse(state.getWaiting().getReason(), "");
-                String words = words(reason, state.getWaiting().getMessage());
-                if (HOPELESS.contains(reason)) {
-                    context.refused(executorId, name + " cannot start" + words);
-                    return true;
-                }
-                why = why.isEmpty() ? words : why;
+        for (ContainerStateWaiting wait : waits(status).toList()) {
+            String reason = Objects.requireNonNullElse(wait.getReason(), "");
+            String message = Objects.requireNonNullElse(wait.getMessage(), "");
+            String why = name + " cannot start" + words(reason, wait.getMessage());
+            if (LASTING.contains(reason)) {
+                context.exited(executorId, ExitCause.failed(why));
+                return true;
+            } else if (PASSING.contains(reason) && !COLD_CACHE.matcher(message).find()) {
+                context.refused(executorId, why);
+                return true;
             }
         }
-        context.queued(executorId, name + " is pending" + why);
+        context.queued(executorId, name + " is pending" + whyPending(status));
         return false;
+    }
+
+    /** The scheduler's words or the kubelet's, as the end of a sentence. A container that has a message comes first. */
+    static String whyPending(PodStatus status) {
+        return condition(status, "PodScheduled", "False")
+                .or(() -> waits(status)
+                        .min(Comparator.comparing(wait -> wait.getMessage() == null))
+                        .map(wait -> words(wait.getReason(), wait.getMessage())))
+                .orElse("");
     }
 
     private static ExitCause causeOfEnd(
@@ -81,7 +138,8 @@ record PodReports(SchedulerBackend.Context context, String containerName) {
         }
         if (status.getReason() != null) {
             String reason = name + " failed" + words(status.getReason(), status.getMessage());
-            return new ExitCause(reason, status.getReason().equals("DeadlineExceeded"));
+            boolean rejected = String.valueOf(status.getMessage()).startsWith("Pod was rejected");
+            return new ExitCause(reason, rejected || status.getReason().equals("DeadlineExceeded"));
         }
         // If the executor never ran, an init container is what failed.
         Optional<ContainerStateTerminated> ended = Optional.ofNullable(own)
@@ -98,6 +156,14 @@ record PodReports(SchedulerBackend.Context context, String containerName) {
                 : "";
         return " exited with status " + end.getExitCode() + " (" + end.getReason() + hint + ")"
                 + ExecutorLog.quote(Objects.requireNonNullElse(end.getMessage(), ""));
+    }
+
+    static PodStatus statusOf(Pod pod) {
+        return Objects.requireNonNullElseGet(pod.getStatus(), PodStatus::new);
+    }
+
+    private static Stream<ContainerStateWaiting> waits(PodStatus status) {
+        return states(status).map(ContainerState::getWaiting).filter(Objects::nonNull);
     }
 
     private static Stream<ContainerState> states(PodStatus status) {

@@ -2,12 +2,12 @@ package io.dispatchery.backend.kubernetes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dispatchery.api.backend.SchedulerBackend;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import java.lang.reflect.Proxy;
-import java.util.ArrayList;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class PodReportsTest {
@@ -26,6 +26,58 @@ class PodReportsTest {
                 .startsWith("queued");
         assertThat(report(executor("waiting: {reason: ImagePullBackOff, message: denied}")))
                 .isEqualTo("refused pod p cannot start (ImagePullBackOff): denied");
+    }
+
+    @Test
+    void eachReasonForWaitingIsClassed() {
+        assertThat(List.of("InvalidImageName", "ErrImageNeverPull", "SignatureValidationFailed"))
+                .allSatisfy(reason -> assertThat(report(executor("waiting: {reason: " + reason + "}")))
+                        .startsWith("exited")
+                        .contains(reason, "blameless=false"));
+        assertThat(List.of(
+                        "RegistryUnavailable",
+                        "ImageInspectError",
+                        "CreateContainerConfigError",
+                        "CreateContainerError",
+                        "PreCreateHookError",
+                        "PreStartHookError"))
+                .allSatisfy(reason -> assertThat(report(executor("waiting: {reason: " + reason + "}")))
+                        .isEqualTo("refused pod p cannot start (" + reason + ")"));
+        assertThat(List.of(
+                        "ContainerCreating",
+                        "PodInitializing",
+                        "CrashLoopBackOff",
+                        "RunContainerError",
+                        "PostStartHookError",
+                        "ContainerStatusUnknown",
+                        "NotYetInvented"))
+                .allSatisfy(reason -> assertThat(report(executor("waiting: {reason: " + reason + "}")))
+                        .isEqualTo("queued pod p is pending (" + reason + ")"));
+    }
+
+    @Test
+    void podStaysWhileTheKubeletFillsItsCache() {
+        String message = "failed to sync secret cache: timed out waiting for the condition";
+        assertThat(report(executor("waiting: {reason: CreateContainerConfigError, message: '" + message + "'}")))
+                .isEqualTo("queued pod p is pending (CreateContainerConfigError): " + message);
+    }
+
+    @Test
+    void kubeletsRejectionMayPassAndNamesItsNodeFirst() {
+        List<String> calls =
+                reports("nodeName: n", "phase: Failed, reason: OutOfcpu, message: 'Pod was rejected: full'");
+        assertThat(calls).hasSize(2).startsWith("placed n");
+        assertThat(calls.get(1)).contains("OutOfcpu", "blameless=true");
+    }
+
+    @Test
+    void deadlineCountsFromWhenTheKubeletTookThePod() {
+        Instant start = Instant.now().minus(Duration.ofHours(4));
+        List<String> calls =
+                reports("activeDeadlineSeconds: 36000", "startTime: '" + start + "', " + executor("running: {}"));
+        assertThat(calls).hasSize(2).startsWith("running 1");
+        assertThat(Duration.parse(calls.get(1).replace("expires ", "")))
+                .isBetween(Duration.ofHours(5), Duration.ofHours(6));
     }
 
     @Test
@@ -61,14 +113,16 @@ class PodReportsTest {
     }
 
     private static String report(String status) {
-        List<String> calls = new ArrayList<>();
-        SchedulerBackend.Context context = (SchedulerBackend.Context) Proxy.newProxyInstance(
-                PodReportsTest.class.getClassLoader(),
-                new Class<?>[] {SchedulerBackend.Context.class},
-                (proxy, method, arguments) -> calls.add(method.getName() + " " + arguments[1]));
-        Pod pod = SERIALIZATION.unmarshal("metadata: {name: p}\nstatus: {" + status + "}", Pod.class);
-        new PodReports(context, "executor").report("1", pod, false);
+        List<String> calls = reports("", status);
         assertThat(calls).hasSize(1);
         return calls.get(0);
+    }
+
+    private static List<String> reports(String spec, String status) {
+        Reports reports = new Reports(Map.of());
+        Pod pod = SERIALIZATION.unmarshal(
+                "metadata: {name: p}\nspec: {" + spec + "}\nstatus: {" + status + "}", Pod.class);
+        new PodReports(reports.context, "executor").report("1", pod, false);
+        return reports.calls;
     }
 }
