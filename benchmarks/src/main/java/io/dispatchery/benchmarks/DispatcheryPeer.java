@@ -24,7 +24,9 @@ public final class DispatcheryPeer {
                 switch (name) {
                     case "start" -> {}
                     case "tasks" -> Workloads.time(name, () -> tasks(cluster, Workloads.TASKS));
-                    case "call" -> Workloads.latency(name, Workloads.CALLS, () -> tasks(cluster, 1));
+                    case "call" ->
+                        Workloads.latency(name, Integer.getInteger("calls", Workloads.CALLS), () -> tasks(cluster, 1));
+                    case "busy" -> Workloads.report(name, busyPercent(cluster), 0);
                     case "stages" -> Workloads.latency(name, 200, () -> reduce(cluster, 400, 100, 4));
                     case "reduce" ->
                         Workloads.time(
@@ -62,6 +64,21 @@ public final class DispatcheryPeer {
         return cluster.range(count, count).map(i -> i + 1).collect().stream()
                 .mapToLong(n -> n)
                 .sum();
+    }
+
+    /** The share of two slots' time that one job of 1 ms tasks uses, from its submission to its result. */
+    private static double busyPercent(Dispatchery cluster) throws Exception {
+        int count = 2_000;
+        double millis = Workloads.medianMillis(() -> cluster.range(count, count)
+                .map(i -> {
+                    long start = System.nanoTime();
+                    while (System.nanoTime() - start < 1_000_000) {
+                        Thread.onSpinWait();
+                    }
+                    return i;
+                })
+                .reduce(Long::sum));
+        return 100 * (count / 2.0) / millis;
     }
 
     private static long reduce(Dispatchery cluster, long records, long keys, int partitions) {

@@ -80,7 +80,7 @@ public final class BlockManager implements AutoCloseable {
         }
         long[] attempts = {id.attemptId()};
         RemoteSource source = new RemoteSource(
-                links, holder, id.stageId(), FetchMessage.WHOLE_BLOCK, attempts, FetchMessage.MAX_BYTES);
+                links, holder, id.stageId(), FetchMessage.WHOLE_BLOCK, attempts, FetchMessage.USUAL_BYTES);
         try (BlockStore.Writer writer = catalog.create(id)) {
             for (long left = source.next(id.attemptId()); left > 0; left -= CHUNK_BYTES) {
                 int length = (int) Math.min(left, CHUNK_BYTES);
@@ -120,7 +120,8 @@ public final class BlockManager implements AutoCloseable {
             sources += held.length > 0 ? 1 : 0;
         }
         // Each source has one reply at hand and one on its way.
-        int bytesAhead = (int) Math.max(LEAST_BYTES_AHEAD, Math.min(FetchMessage.MAX_BYTES, fetchBuffer / 2 / sources));
+        int bytesAhead =
+                (int) Math.max(LEAST_BYTES_AHEAD, Math.min(FetchMessage.USUAL_BYTES, fetchBuffer / 2 / sources));
         @Nullable RemoteSource[] remotes = new RemoteSource[holders.size()];
         for (int i = 0; i < remotes.length; i++) {
             Holder holder = holders.get(i);

@@ -5,6 +5,7 @@ import io.dispatchery.api.rpc.RpcException;
 import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.core.block.FetchMessage.Request;
+import io.dispatchery.core.rpc.PooledConnection;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,79 +17,89 @@ import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 
 /** The connections that carry blocks, one for each holder, so that bulk data delays no control message. Thread-safe. */
-@SuppressWarnings("FutureReturnValueIgnored") // Nobody waits for a disconnection.
 final class BulkLinks {
     final Duration timeout;
     final int tries;
 
+    /** How much of a long segment to ask for at once, if the holder is slow to answer. */
+    final int longStep;
+
     private final RpcEnv rpc;
     private final Supplier<RpcPeer> driver;
     private final Executor background;
-    private final Map<String, CompletableFuture<RpcPeer>> links = new HashMap<>();
-    private boolean closed;
+    private final Settings settings;
+    private final Map<String, PooledConnection> links = new HashMap<>();
+    private volatile boolean closed;
 
     BulkLinks(RpcEnv rpc, Supplier<RpcPeer> driver, Executor background, Settings settings) {
         this.rpc = rpc;
         this.driver = driver;
         this.background = background;
+        this.settings = settings;
         this.timeout = settings.get(BlockSettings.FETCH_TIMEOUT);
         this.tries = settings.get(BlockSettings.FETCH_TRIES);
+        this.longStep = (int) Math.max(
+                FetchMessage.USUAL_BYTES,
+                Math.min(FetchMessage.MAX_BYTES, settings.get(BlockSettings.FETCH_BUFFER) / 2));
     }
 
     /** A request on its way, and the connection that it took. */
-    record Fetch(Request request, CompletableFuture<RpcPeer> link, CompletableFuture<FetchMessage> reply) {}
+    record Fetch(
+            Request request,
+            PooledConnection pool,
+            CompletableFuture<RpcPeer> link,
+            CompletableFuture<FetchMessage> reply) {}
 
     /** Never blocks. */
     Fetch send(Holder holder, Request request) {
         String name = holder.address().isEmpty() ? BlockRelay.NAME : BlockServer.NAME;
-        CompletableFuture<RpcPeer> link = linkTo(holder);
+        PooledConnection pool;
+        CompletableFuture<RpcPeer> link;
+        synchronized (this) {
+            pool = poolFor(holder);
+            link = pool.get();
+        }
         return new Fetch(
                 request,
+                pool,
                 link,
                 link.thenCompose(peer -> peer.endpoint(name, FetchMessage.CODEC).ask(request, timeout)));
     }
 
     /** Makes the next request take a fresh connection, unless this one has been replaced already. */
-    void drop(Holder holder, Fetch failed) {
-        synchronized (this) {
-            links.remove(keyOf(holder), failed.link());
-        }
-        failed.link().thenAccept(peer -> peer.disconnect("a fetch failed"));
+    void drop(Fetch failed) {
+        failed.pool().drop(failed.link(), "a fetch failed");
     }
 
     void close() {
-        List<CompletableFuture<RpcPeer>> open;
+        List<PooledConnection> open;
         synchronized (this) {
             closed = true;
             open = new ArrayList<>(links.values());
             links.clear();
         }
-        for (CompletableFuture<RpcPeer> link : open) {
-            link.thenAccept(peer -> peer.disconnect("the executor is stopping"));
-        }
+        open.forEach(link -> link.disconnect("the executor is stopping"));
     }
 
-    private synchronized CompletableFuture<RpcPeer> linkTo(Holder holder) {
-        String address = holder.address();
-        CompletableFuture<RpcPeer> link = links.get(keyOf(holder));
-        if (link != null && !isDead(link)) {
-            return link;
+    private PooledConnection poolFor(Holder holder) {
+        PooledConnection pool = links.get(keyOf(holder));
+        if (pool == null) {
+            links.values().removeIf(other -> !other.isOpen());
+            pool = new PooledConnection(() -> connect(holder.address()), settings);
+            links.put(keyOf(holder), pool);
         }
+        return pool;
+    }
+
+    private CompletableFuture<RpcPeer> connect(String address) {
         if (closed) {
             return CompletableFuture.failedFuture(new RpcException("this executor is stopping"));
         }
-        links.values().removeIf(BulkLinks::isDead);
-        link = address.isEmpty() ? CompletableFuture.supplyAsync(driver, background) : rpc.connect(URI.create(address));
-        links.put(keyOf(holder), link);
-        return link;
+        return address.isEmpty() ? CompletableFuture.supplyAsync(driver, background) : rpc.connect(URI.create(address));
     }
 
     /** An executor's id may be used again at another address. */
     private static String keyOf(Holder holder) {
         return holder.executorId() + " " + holder.address();
-    }
-
-    private static boolean isDead(CompletableFuture<RpcPeer> link) {
-        return link.isDone() && (link.isCompletedExceptionally() || !link.join().isConnected());
     }
 }

@@ -14,7 +14,10 @@ sealed interface FetchMessage {
     int MAX_BLOCKS = 4096;
 
     /** Fits one frame, and stays below the size from which G1 gives an array regions of its own. */
-    int MAX_BYTES = 480 << 10;
+    int USUAL_BYTES = 480 << 10;
+
+    /** The most that a reader may ask for, over a link where the usual would cost too many round trips. */
+    int MAX_BYTES = 16 << 20;
 
     MessageCodec<FetchMessage> CODEC = new Codec();
 

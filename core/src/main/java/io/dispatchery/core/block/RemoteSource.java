@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 final class RemoteSource implements SegmentSource {
     private static final Reply NOTHING = new Reply(new long[0], "", new byte[0], 0, 0);
 
+    /** A reader that has waited this long for a reply is held up by round trips, and asks for more at once. */
+    private static final long SLOW_NANOS = MILLISECONDS.toNanos(10);
+
     private final BulkLinks links;
     private final Holder holder;
     private final long stageId;
@@ -37,6 +40,9 @@ final class RemoteSource implements SegmentSource {
     private byte[] array = NOTHING.bytes();
     private byte[] joined = NOTHING.bytes();
     private long waitedNanos;
+
+    /** Only a wait within a segment counts, since the first reply may have waited for a connection. */
+    private boolean slow;
 
     /** Starts to fetch at once. Blocks are then read in the order of {@code attempts}. */
     RemoteSource(BulkLinks links, Holder holder, long stageId, int segment, long[] attempts, int bytesAhead) {
@@ -116,7 +122,9 @@ final class RemoteSource implements SegmentSource {
         if (fetch == null) {
             throw unreadable();
         }
+        long waitedBefore = waitedNanos;
         reply = await(fetch);
+        slow |= waitedNanos - waitedBefore > SLOW_NANOS && fetch.request().offset() > 0;
         pending = null;
         nextEntry = 0;
         position = reply.start();
@@ -146,7 +154,7 @@ final class RemoteSource implements SegmentSource {
             firstUnfetched += last;
             // The rest of a segment is read with no other holder in between, so it may come in the largest steps.
             request((last == 0 ? answered.offset() : 0) + lengths[last] - unsent, (int)
-                    Math.max(bytesAhead, Math.min(unsent, FetchMessage.MAX_BYTES)));
+                    Math.max(bytesAhead, Math.min(unsent, slow ? links.longStep : FetchMessage.USUAL_BYTES)));
         }
     }
 
@@ -182,7 +190,7 @@ final class RemoteSource implements SegmentSource {
                     problem = "no answer in " + links.timeout.toMillis() + " ms (" + BlockSettings.FETCH_TIMEOUT.key()
                             + ")";
                 }
-                links.drop(holder, fetch);
+                links.drop(fetch);
                 if (tried == links.tries) {
                     throw new UnreachableException(
                             "executor " + holder.executorId() + " was not reached in " + tried + " tries: " + problem);

@@ -20,6 +20,7 @@ import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.jar.JarEntry;
 import java.util.jar.Manifest;
@@ -41,6 +42,9 @@ final class MirrorLoader extends URLClassLoader {
     /** The driver's answers, "none" included. The keys are no records, whose first hash takes tens of milliseconds. */
     private final Map<String, CodeMessage> answers = new ConcurrentHashMap<>();
 
+    /** The questions that were sent before their classes were needed, by the classes' names. */
+    private final Map<String, CompletableFuture<CodeMessage>> askedAhead = new ConcurrentHashMap<>();
+
     MirrorLoader(long id, Mirrors mirrors) {
         super(new URL[0], getPlatformClassLoader());
         this.id = id;
@@ -54,7 +58,7 @@ final class MirrorLoader extends URLClassLoader {
             return shared;
         }
         try {
-            CodeMessage answer = ask(new FindClass(id, name), "the class " + name);
+            CodeMessage answer = askForClass(name);
             if (!(answer instanceof FoundClass found)) {
                 return findOnExecutor(name, (Missing) answer);
             }
@@ -70,6 +74,27 @@ final class MirrorLoader extends URLClassLoader {
                     : definer.loadClass(name);
         } catch (IOException e) {
             throw unreadable(name, e);
+        }
+    }
+
+    /** An early failure or "none" does not count, since the driver may have the class by now. */
+    private CodeMessage askForClass(String name) {
+        CompletableFuture<CodeMessage> early = askedAhead.get(name);
+        return early != null
+                        && early.exceptionally(failure -> new Missing(false)).join() instanceof FoundClass found
+                ? found
+                : ask(new FindClass(id, name), "the class " + name);
+    }
+
+    /** Asks for all the classes that this one names at once, where each would later cost a round trip of its own. */
+    private void askAhead(String definedName, byte[] classFile) {
+        for (String name : ClassReferences.of(classFile)) {
+            if (!name.startsWith("java.")
+                    && !name.equals(definedName)
+                    && !askedAhead.containsKey(name)
+                    && findLoadedClass(name) == null) {
+                var unused = askedAhead.put(name, mirrors.client.send(new FindClass(id, name)));
+            }
         }
     }
 
@@ -105,6 +130,9 @@ final class MirrorLoader extends URLClassLoader {
                 }
                 signers = entry.getCodeSigners();
                 definePackageOf(name, jar);
+            }
+            if (root != null && mirrors.isDriverFar()) {
+                askAhead(name, content);
             }
             CodeSource source = root == null ? null : new CodeSource(root.location(), signers);
             return defineClass(name, content, 0, content.length, source);

@@ -7,6 +7,8 @@ import java.lang.ref.WeakReference;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /**
@@ -18,6 +20,7 @@ public final class Mirrors implements ExecutorLoaders, AutoCloseable {
     final CodeClient client;
     final LocalRoots roots;
 
+    private final LongSupplier roundTripNanos;
     private final boolean sharesClassPath;
     private final JdbcDrivers jdbcDrivers = new JdbcDrivers();
     private final Map<Long, MirrorLoader> held = new HashMap<>();
@@ -28,14 +31,26 @@ public final class Mirrors implements ExecutorLoaders, AutoCloseable {
     /**
      * @param own the executor's class path and plugins
      * @param driver opens a connection when one is needed, which is then closed here
+     * @param roundTripNanos how far away the driver is
      */
     public Mirrors(
-            ClassLoader own, DriverCode code, Supplier<RpcPeer> driver, Settings settings, Supplier<Path> scratch) {
+            ClassLoader own,
+            DriverCode code,
+            Supplier<RpcPeer> driver,
+            LongSupplier roundTripNanos,
+            Settings settings,
+            Supplier<Path> scratch) {
         this.own = own;
-        this.client = new CodeClient(driver, settings.get(CodeSettings.TIMEOUT));
+        this.client = new CodeClient(driver, settings);
+        this.roundTripNanos = roundTripNanos;
         this.roots = new LocalRoots(client, scratch, settings.get(CodeSettings.CACHE_DIRECTORY));
         this.sharesClassPath = Plugin.class.getClassLoader() == Code.SYSTEM.loader()
                 && code.classPathStamp().equals(FileIdentity.classPathStamp());
+    }
+
+    /** Whether a round trip costs more than the driver's loading of a few classes that nobody may need. */
+    boolean isDriverFar() {
+        return roundTripNanos.getAsLong() >= TimeUnit.MILLISECONDS.toNanos(2);
     }
 
     @Override

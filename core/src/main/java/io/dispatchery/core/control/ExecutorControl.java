@@ -28,6 +28,7 @@ import io.dispatchery.core.protocol.Message.ReleaseLoader;
 import io.dispatchery.core.protocol.Message.ReleaseResident;
 import io.dispatchery.core.protocol.Message.ReleaseStage;
 import io.dispatchery.core.protocol.Message.RemoveBlock;
+import io.dispatchery.core.protocol.Message.RoundTrip;
 import io.dispatchery.core.protocol.Message.StopExecutor;
 import io.dispatchery.core.protocol.Message.Suspension;
 import io.dispatchery.core.protocol.Message.TaskStarted;
@@ -70,6 +71,7 @@ public final class ExecutorControl {
     /** The slots that each resident holds, by the attempt that made it. */
     private final Map<Long, Integer> residents = new HashMap<>();
 
+    private Pacing pacing = Pacing.NEAR;
     private int usedSlots;
     private int residentSlots;
     private boolean registered;
@@ -242,6 +244,14 @@ public final class ExecutorControl {
         }
     }
 
+    /** To be called with each measurement of the round trip to the driver, after {@link #register}. */
+    public void roundTripMeasured(long nanos) {
+        if (!stopped && nanos != pacing.roundTripNanos()) {
+            pacing = new Pacing(nanos);
+            effects.send(new RoundTrip(nanos));
+        }
+    }
+
     public void tick() {
         long now = effects.nanoTime();
         if (!stopped && !timed.isEmpty()) {
@@ -277,7 +287,7 @@ public final class ExecutorControl {
     public void alarm() {
         alarmIsSet = false;
         reports.stopHolding();
-        if (queued.size() > 0 && effects.nanoTime() - queued.oldestArrival() > Pacing.MAX_WAIT_NANOS) {
+        if (queued.size() > 0 && effects.nanoTime() - queued.oldestArrival() > pacing.maxWaitNanos()) {
             queued.giveBack(reports::addUnstarted);
         }
     }

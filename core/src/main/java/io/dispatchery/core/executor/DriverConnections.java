@@ -4,32 +4,37 @@ import io.dispatchery.api.rpc.RpcEndpointRef;
 import io.dispatchery.api.rpc.RpcEnv;
 import io.dispatchery.api.rpc.RpcException;
 import io.dispatchery.api.rpc.RpcPeer;
+import io.dispatchery.api.settings.Settings;
 import io.dispatchery.core.protocol.ControlCodec;
 import io.dispatchery.core.protocol.Message;
 import io.dispatchery.core.protocol.Message.DriverProperties;
 import io.dispatchery.core.protocol.Message.RetrieveProperties;
 import io.dispatchery.core.protocol.ResultClaim;
+import io.dispatchery.core.rpc.PooledConnection;
+import io.dispatchery.core.rpc.RoundTrips;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import org.jspecify.annotations.Nullable;
 
 /** An executor's connections to its driver. Bulk data has one of its own, so that it cannot delay a heartbeat. */
 final class DriverConnections {
     private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
     final RpcPeer control;
+    final RoundTrips roundTrips;
 
     private final RpcEnv rpc;
     private final URI address;
-    private @Nullable CompletableFuture<RpcPeer> bulk;
+    private final PooledConnection bulk;
 
-    DriverConnections(RpcEnv rpc, URI address) {
+    DriverConnections(RpcEnv rpc, URI address, Settings settings) {
         this.rpc = rpc;
         this.address = address;
         this.control = open();
+        this.roundTrips = new RoundTrips(control);
+        this.bulk = new PooledConnection(() -> rpc.connect(address), settings);
     }
 
     DriverProperties retrieveProperties() {
@@ -48,18 +53,9 @@ final class DriverConnections {
         return await(rpc.connect(address));
     }
 
-    /** The connection that tasks share, opened again if it has ended. */
+    /** The connection that tasks share. */
     RpcPeer bulk() {
-        return await(connectBulk());
-    }
-
-    private synchronized CompletableFuture<RpcPeer> connectBulk() {
-        if (bulk == null
-                || bulk.isCompletedExceptionally()
-                || (bulk.isDone() && !bulk.join().isConnected())) {
-            bulk = rpc.connect(address);
-        }
-        return bulk;
+        return await(bulk.get());
     }
 
     /** Connecting and asking have deadlines of their own. */

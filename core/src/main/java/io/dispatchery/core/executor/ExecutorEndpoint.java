@@ -19,6 +19,7 @@ import io.dispatchery.core.protocol.Message.BlocksCopied;
 import io.dispatchery.core.protocol.Message.DefineStage;
 import io.dispatchery.core.protocol.Message.RegisterExecutor;
 import io.dispatchery.core.protocol.Outcome;
+import io.dispatchery.core.rpc.RoundTrips;
 import io.dispatchery.core.settings.SchedulerSettings;
 import java.io.IOException;
 import java.time.Duration;
@@ -36,6 +37,7 @@ import org.slf4j.LoggerFactory;
 
 /** Connects an executor's state machine to the world: feeds it messages and time, and carries out its effects. */
 final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, AutoCloseable {
+
     private final Services services;
     private final Consumer<ExecutorRuntime.End> onEnd;
     private final RpcEndpointRef<Message> driver;
@@ -68,6 +70,10 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
                 onDisconnected(services.driver.control, "the connection ended before the executor could register");
             }
         });
+        if (!registration.embedded()) {
+            measureRoundTrip(
+                    services.settings().get(SchedulerSettings.HEARTBEAT).toNanos());
+        }
         long tickNanos = SchedulerSettings.tickNanos(services.settings());
         Runnable tick = loop.coalescing(this::tick);
         services.threads.repeat(tickNanos, () -> {
@@ -80,6 +86,15 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
                 });
             }
         });
+    }
+
+    private void measureRoundTrip(long heartbeatNanos) {
+        RoundTrips trips = services.driver.roundTrips;
+        trips.measure(() -> loop.execute(() -> {
+            control.roundTripMeasured(trips.nanos());
+            // Only a loop that works asks again, since the driver takes any bytes for a sign of life.
+            services.threads.after(heartbeatNanos, () -> measureRoundTrip(heartbeatNanos));
+        }));
     }
 
     private void tick() {

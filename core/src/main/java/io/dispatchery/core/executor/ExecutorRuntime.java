@@ -127,7 +127,7 @@ public final class ExecutorRuntime implements AutoCloseable {
             RpcNode rpc =
                     teardown.add(new RpcNode(atHand.create(transports, () -> transports.create(early)), secret, own));
             onThreads.accept(() -> threads.ownsThisThread() || rpc.ownsThisThread() || runsTaskOf(rpc));
-            DriverConnections driver = new DriverConnections(rpc, arguments.driver());
+            DriverConnections driver = new DriverConnections(rpc, arguments.driver(), own);
 
             DriverProperties properties = driver.retrieveProperties();
             Map<String, String> inherited = new HashMap<>(properties.settings());
@@ -142,7 +142,8 @@ public final class ExecutorRuntime implements AutoCloseable {
                 loaders = inThisJvm;
             } else {
                 JvmTakeover.apply(defaults);
-                loaders = teardown.add(new Mirrors(ownLoader, code, driver::open, settings, scratch::get));
+                loaders = teardown.add(
+                        new Mirrors(ownLoader, code, driver::open, driver.roundTrips::nanos, settings, scratch::get));
                 CommonPoolThreads.use(loaders.loader(code.cluster()));
                 plugins = Plugins.discover(ownLoader, code.createProviders(loaders), PluginType.ON_EXECUTORS);
                 KnownSettings.check(arguments.settings(), plugins.and(atHand));

@@ -30,6 +30,7 @@ import io.dispatchery.core.protocol.Message.ReleaseResident;
 import io.dispatchery.core.protocol.Message.ReleaseStage;
 import io.dispatchery.core.protocol.Message.RemoveBlock;
 import io.dispatchery.core.protocol.Message.RetrieveProperties;
+import io.dispatchery.core.protocol.Message.RoundTrip;
 import io.dispatchery.core.protocol.Message.Stack;
 import io.dispatchery.core.protocol.Message.StatusUpdate;
 import io.dispatchery.core.protocol.Message.StopExecutor;
@@ -70,6 +71,7 @@ public final class ControlCodec implements MessageCodec<Message> {
     private static final int SUSPENSION = 27;
     private static final int RECALL = 28;
     private static final int STARTED = 29;
+    private static final int ROUND_TRIP = 30;
 
     private ControlCodec() {}
 
@@ -139,6 +141,8 @@ public final class ControlCodec implements MessageCodec<Message> {
         } else if (message instanceof Profile m) {
             number(out, PROFILE, m.stageId());
             Fields.writeSamples(out, m.stacks());
+        } else if (message instanceof RoundTrip m) {
+            number(out, ROUND_TRIP, m.nanos());
         } else if (message instanceof Draining m) {
             number(out, DRAINING, m.noticeNanos());
         } else if (message instanceof BlocksCopied m) {
@@ -198,6 +202,7 @@ public final class ControlCodec implements MessageCodec<Message> {
             case REGISTERED -> new RegisteredExecutor(in.readString(), in.readBoolean());
             case STATUS_UPDATE -> new StatusUpdate(in.readList(OutcomeCodec::read));
             case HEARTBEAT -> new Heartbeat(in.readVarLong(), OutcomeCodec.readProgress(in));
+            case ROUND_TRIP -> new RoundTrip(in.readVarLong());
             case DRAINING -> new Draining(in.readVarLong());
             case BLOCKS_COPIED -> new BlocksCopied(in.readString(), in.readList(Fields::readBlock));
             case DEFINE_STAGE -> Fields.readStage(in);

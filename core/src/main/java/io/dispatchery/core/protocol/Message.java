@@ -11,7 +11,7 @@ import java.util.Map;
 /** A control message. User values travel inside as opaque bytes, so decoding one never runs user code. */
 public sealed interface Message {
     /** Raised with any change to these messages. Both ends must have the same. */
-    int VERSION = 4;
+    int VERSION = 5;
 
     String DRIVER_ENDPOINT = "driver";
     String EXECUTOR_ENDPOINT = "executor";
@@ -48,6 +48,9 @@ public sealed interface Message {
     record Suspension(long attemptId, boolean suspended) implements Message {}
 
     record Heartbeat(long usedMemoryBytes, Map<Long, Measurements> attempts) implements Message {}
+
+    /** The executor has measured another round trip to the driver than before, and its {@link Pacing} follows that. */
+    record RoundTrip(long nanos) implements Message {}
 
     /** Where an attempt's thread is after it has run for this long. The innermost frame is first. */
     record Stack(long attemptId, long runNanos, String state, List<String> frames) implements Message {}

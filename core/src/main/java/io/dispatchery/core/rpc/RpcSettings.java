@@ -21,8 +21,12 @@ public final class RpcSettings {
     static final Setting<Long> QUEUE_SIZE =
             Setting.size("rpc.queue.size", "1g", "How much may wait to be sent on one connection before it is ended.");
 
+    static final Setting<Duration> IDLE_CHECK = Setting.duration(
+            "rpc.idle.check",
+            "5s",
+            "How long a connection for data or code may lie unused before its next use starts with a ping.");
     public static final List<Setting<?>> ALL =
-            List.of(ALLOW_PLAIN, HANDSHAKE_TIMEOUT, MAX_HANDSHAKES, INBOX_SIZE, QUEUE_SIZE);
+            List.of(ALLOW_PLAIN, HANDSHAKE_TIMEOUT, MAX_HANDSHAKES, INBOX_SIZE, QUEUE_SIZE, IDLE_CHECK);
 
     private RpcSettings() {}
 }

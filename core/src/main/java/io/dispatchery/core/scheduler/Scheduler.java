@@ -24,11 +24,13 @@ import io.dispatchery.core.protocol.Message.RegisterOtherVersion;
 import io.dispatchery.core.protocol.Message.RegisteredExecutor;
 import io.dispatchery.core.protocol.Message.ReleaseBroadcast;
 import io.dispatchery.core.protocol.Message.ReleaseLoader;
+import io.dispatchery.core.protocol.Message.RoundTrip;
 import io.dispatchery.core.protocol.Message.Stack;
 import io.dispatchery.core.protocol.Message.StatusUpdate;
 import io.dispatchery.core.protocol.Message.StopExecutor;
 import io.dispatchery.core.protocol.Message.Suspension;
 import io.dispatchery.core.protocol.Message.TaskStarted;
+import io.dispatchery.core.protocol.Pacing;
 import io.dispatchery.core.protocol.ResultClaim;
 import io.dispatchery.core.scheduler.attempt.Attempt;
 import io.dispatchery.core.scheduler.attempt.Attempts;
@@ -231,6 +233,8 @@ public final class Scheduler {
             outcomes.accept(executor, update);
         } else if (message instanceof Heartbeat heartbeat) {
             heartbeat(executor, heartbeat);
+        } else if (message instanceof RoundTrip trip) {
+            placement.paced(executor, new Pacing(trip.nanos()));
         } else if (message instanceof Suspension change) {
             outcomes.accept(executor, change);
         } else if (message instanceof Overdue overdue) {

@@ -14,6 +14,7 @@ import io.dispatchery.core.protocol.Message.DefineStage;
 import io.dispatchery.core.protocol.Message.KillTask;
 import io.dispatchery.core.protocol.Message.LaunchTask;
 import io.dispatchery.core.protocol.Message.Overdue;
+import io.dispatchery.core.protocol.Message.RoundTrip;
 import io.dispatchery.core.protocol.Message.StatusUpdate;
 import io.dispatchery.core.protocol.Message.Suspension;
 import io.dispatchery.core.protocol.Outcome;
@@ -123,7 +124,7 @@ class ReportsTest implements ExecutorEffects {
     @Test
     void queueIsGivenBackOnceItsOldestAttemptHasWaitedTooLongEvenIfItMoves() {
         launch(0, 10, true);
-        now = Pacing.MAX_WAIT_NANOS;
+        now = Pacing.NEAR.maxWaitNanos();
         finish(2, SUCCESS, 1_000);
         launch(1, 2, true);
         turn(control::alarm);
@@ -134,6 +135,22 @@ class ReportsTest implements ExecutorEffects {
 
         assertThat(reports).containsExactly("0+2 Succeeded", "3+7 Returned, 10+2 Returned");
         assertThat(running).hasSize(1);
+    }
+
+    @Test
+    void farExecutorTellsItsRoundTripOnceAndKeepsItsQueueForLonger() {
+        turn(() -> control.roundTripMeasured(0));
+        turn(() -> control.roundTripMeasured(40_000_000));
+        turn(() -> control.roundTripMeasured(40_000_000));
+        launch(0, 10, true);
+
+        now = 390_000_000;
+        turn(control::alarm);
+        assertThat(reports).containsExactly("round trip of 40000000");
+
+        now++;
+        turn(control::alarm);
+        assertThat(reports).endsWith("1+9 Returned");
     }
 
     @Test
@@ -222,6 +239,10 @@ class ReportsTest implements ExecutorEffects {
     public void send(Message message) {
         if (message instanceof Suspension change) {
             reports.add(change.attemptId() + (change.suspended() ? " suspended" : " resuming"));
+            return;
+        }
+        if (message instanceof RoundTrip trip) {
+            reports.add("round trip of " + trip.nanos());
             return;
         }
         if (message instanceof Overdue overdue) {

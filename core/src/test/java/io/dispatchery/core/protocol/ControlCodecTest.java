@@ -38,6 +38,7 @@ import io.dispatchery.core.protocol.Message.ReleaseLoader;
 import io.dispatchery.core.protocol.Message.ReleaseStage;
 import io.dispatchery.core.protocol.Message.RemoveBlock;
 import io.dispatchery.core.protocol.Message.RetrieveProperties;
+import io.dispatchery.core.protocol.Message.RoundTrip;
 import io.dispatchery.core.protocol.Message.StatusUpdate;
 import io.dispatchery.core.protocol.Message.StopExecutor;
 import io.dispatchery.core.protocol.Message.Suspension;
@@ -85,6 +86,7 @@ class ControlCodecTest {
                             5,
                             Measurements.NONE))),
             new Heartbeat(1, Map.of(2L, METRICS)),
+            new RoundTrip(40_000_000),
             new Message.Stack(1, 2, "running", List.of("a", "b")),
             new Message.Profile(1, Map.of(List.of("a", "b"), 3)),
             new Draining(1),

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dispatchery.api.job.Stage;
 import io.dispatchery.core.protocol.Ending;
 import io.dispatchery.core.protocol.Message.LaunchTask;
+import io.dispatchery.core.protocol.Message.RoundTrip;
 import io.dispatchery.core.protocol.Outcome;
 import io.dispatchery.core.protocol.Pacing;
 import java.time.Duration;
@@ -13,6 +14,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Where small tasks go, and what happens when they turn out not to be small. */
 class SmallWorkTest {
@@ -111,9 +114,37 @@ class SmallWorkTest {
     void queueHoldsWhatTheMeasuredRunTimeAllows() {
         script.submit(stage(1_000));
 
-        first.succeed(first.launches(), Duration.ofNanos(Pacing.QUEUE_NANOS / 20));
+        first.succeed(first.launches(), Duration.ofNanos(Pacing.NEAR.queueNanos() / 20));
 
         assertThat(first.launches().stream().mapToInt(LaunchTask::count).sum()).isEqualTo(20);
+    }
+
+    private void measure(Script.Executor executor, int roundTripMillis) {
+        script.turn(() -> script.scheduler.receive(executor, new RoundTrip(roundTripMillis * 1_000_000L)));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"40, 1, 130, 10", "40, 26, 5, 1", "40, 66, 1, 1", "5000, 1, 910, 10"})
+    void queueFollowsTheRoundTripOfItsOwnExecutor(int roundTripMillis, int taskMillis, int onFar, int onNear) {
+        measure(first, roundTripMillis);
+        script.submit(stage(10_000));
+
+        first.succeed(first.launches(), Duration.ofMillis(taskMillis));
+        second.succeed(second.launches(), Duration.ofMillis(taskMillis));
+
+        assertThat(first.launches().stream().mapToInt(LaunchTask::count).sum()).isEqualTo(onFar);
+        assertThat(second.launches().stream().mapToInt(LaunchTask::count).sum()).isEqualTo(onNear);
+    }
+
+    @Test
+    void queueShrinksWithTheRoundTrip() {
+        measure(first, 40);
+        measure(first, 0);
+        script.submit(stage(1_000));
+
+        first.succeed(first.launches(), Duration.ofMillis(1));
+
+        assertThat(first.launches().stream().mapToInt(LaunchTask::count).sum()).isEqualTo(10);
     }
 
     @Test

@@ -100,6 +100,12 @@ final class SimulatedExecutor implements ExecutorEffects {
         node.after(
                 0, () -> control.register(new RegisterExecutor(info, world.nonce(), Map.of(Program.KIND, 1), false)));
         node.repeat(SchedulerSettings.tickNanos(scenario.settings()), control::tick);
+        if (world.chance(0.3)) {
+            // The measurement may be far off the wire's latency, and may change at any time.
+            node.repeat(
+                    world.duration(20_000_000, 500_000_000),
+                    () -> control.roundTripMeasured(world.between(0, 2) * 20_000_000L));
+        }
         long limit = scenario.lifespan().nanos();
         if (limit > 0) {
             world.after(world.duration(limit, limit + limit / 4), this::endLifespan);

@@ -35,6 +35,9 @@ final class BlockHost implements BlockStore.Context, AutoCloseable {
     final Holder holder;
     volatile Predicate<byte[]> passes = frame -> true;
 
+    /** This many of the first connections are silent, as if a NAT had forgotten them. */
+    volatile int forgotten;
+
     private final Settings settings;
     private final Path directory;
     private final RpcNode rpc;
@@ -53,11 +56,11 @@ final class BlockHost implements BlockStore.Context, AutoCloseable {
     }
 
     private Predicate<byte[]> newFilter() {
-        connections.incrementAndGet();
+        int number = connections.incrementAndGet();
         return frame -> {
             framesSent.incrementAndGet();
             bytesSent.addAndGet(frame.length);
-            return passes.test(frame);
+            return number > forgotten && passes.test(frame);
         };
     }
 

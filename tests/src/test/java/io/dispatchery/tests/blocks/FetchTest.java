@@ -8,6 +8,7 @@ import io.dispatchery.core.block.Holder;
 import io.dispatchery.core.block.Locations;
 import io.dispatchery.core.block.LostInput;
 import io.dispatchery.core.block.ReadObserver;
+import io.dispatchery.tests.support.Await;
 import io.dispatchery.transport.local.LocalTransportProvider;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -23,6 +24,7 @@ import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
@@ -130,6 +132,40 @@ class FetchTest implements ReadObserver {
 
         assertYields(read(host(Map.of()), 0), content);
         assertThat(holder.connections).hasValue(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void idleConnectionIsKeptIfItAnswersAndElseReplacedAtNoCostToTheFetch(int forgotten) throws Exception {
+        BlockHost holder = host(Map.of());
+        byte[] content = bytes(100);
+        holder.put(new BlockId(STAGE, 0), content);
+        BlockHost reader = host(Map.of("rpc.idle.check", "1ms", "fetch.tries", "1"));
+        assertYields(read(reader, 0), content);
+        long usedAt = System.nanoTime();
+        Await.until(() -> System.nanoTime() - usedAt > 1_000_000, "the connection's idle time");
+
+        holder.forgotten = forgotten;
+
+        assertYields(read(reader, 0), content);
+        assertThat(holder.connections).hasValue(1 + forgotten);
+    }
+
+    /** In the usual steps, less than a mebibyte would be ahead of the reader. */
+    @Test
+    void holderThatIsSlowToAnswerIsAskedForHalfTheBufferAtATime() throws Exception {
+        BlockHost holder = host(Map.of("block.compression", "off", "memory.managed", "1"));
+        holder.put(new BlockId(STAGE, 0), bytes(12 << 20));
+        holder.passes = frame -> {
+            LockSupport.parkNanos(30_000_000);
+            return true;
+        };
+
+        try (InputStream in = read(host(Map.of()), 0)) {
+            in.skipNBytes(6 << 20);
+            Await.until(() -> holder.bytesSent.get() > 8 << 20, "a long reply");
+            assertThat(holder.bytesSent.get()).isLessThan(11 << 20);
+        }
     }
 
     @Test

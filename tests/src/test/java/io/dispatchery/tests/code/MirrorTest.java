@@ -12,6 +12,7 @@ import io.dispatchery.core.host.Scratch;
 import io.dispatchery.core.rpc.RpcNode;
 import io.dispatchery.core.rpc.Secret;
 import io.dispatchery.testkit.contract.TestContext;
+import io.dispatchery.tests.support.Await;
 import io.dispatchery.transport.local.LocalTransportProvider;
 import java.io.IOException;
 import java.io.InputStream;
@@ -29,6 +30,8 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntSupplier;
@@ -59,6 +62,7 @@ class MirrorTest {
     private final Deque<AutoCloseable> opened = new ArrayDeque<>();
     private final List<RpcPeer> connections = new CopyOnWriteArrayList<>();
     private final AtomicBoolean unreachable = new AtomicBoolean();
+    private long roundTripNanos;
     private DriverLoaders loaders;
     private RpcNode executor;
     private URI address;
@@ -117,6 +121,7 @@ class MirrorTest {
                     connections.add(peer);
                     return peer;
                 },
+                () -> roundTripNanos,
                 TestContext.of(directory, settings).settings(),
                 () -> scratch));
     }
@@ -167,6 +172,25 @@ class MirrorTest {
         try (InputStream in = url.openStream()) {
             return in.readAllBytes();
         }
+    }
+
+    @Test
+    void farDriverIsAskedForTheClassesThatAClassNamesBeforeTheyAreNeeded() throws Exception {
+        roundTripNanos = 40_000_000;
+        Set<String> asked = ConcurrentHashMap.newKeySet();
+        ClassLoader onDriver = own(new URLClassLoader(new URL[] {current.toUri().toURL()}, OWN) {
+            @Override
+            protected Class<?> findClass(String name) throws ClassNotFoundException {
+                asked.add(name);
+                return super.findClass(name);
+            }
+        });
+        ClassLoader mirror = mirror(onDriver);
+
+        mirror.loadClass("app.Answer");
+
+        Await.until(() -> asked.contains("app.Helper"), "the question for the helper");
+        assertThat(answer(mirror)).isEqualTo(42);
     }
 
     private static List<Path> filesUnder(Path top) throws IOException {

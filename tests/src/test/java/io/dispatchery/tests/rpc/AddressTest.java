@@ -33,7 +33,7 @@ class AddressTest {
     }
 
     /** It is below those that the system hands out for port 0, so nothing else takes it meanwhile. */
-    private static int twoFreePorts() {
+    static int twoFreePorts() {
         InetAddress loopback = InetAddress.getLoopbackAddress();
         IOException failure = null;
         for (int port = 21_000; port < 21_100; port += 2) {

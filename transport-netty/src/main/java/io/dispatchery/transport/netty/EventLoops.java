@@ -63,6 +63,7 @@ final class EventLoops {
             CompletableFuture<Connection> greeted = new CompletableFuture<>();
             greeted.thenAccept(acceptor);
             try {
+                keepAlive.applyTo(accepted);
                 attach(accepted, true, greeted);
             } catch (IOException | RuntimeException e) {
                 Socket.discard(accepted);
@@ -74,7 +75,7 @@ final class EventLoops {
     synchronized void attach(SocketChannel channel, boolean incoming, CompletableFuture<Connection> result)
             throws IOException {
         requireOpen();
-        keepAlive.applyTo(channel);
+
         Socket socket = new Socket(channel, loops.get(next));
         next = (next + 1) % loops.size();
         sockets.add(socket);

@@ -32,6 +32,7 @@ final class NettyTransport implements Transport {
     private final Tls tls;
     private final int loopCount;
     private final Duration connectTimeout;
+    private final KeepAlive keepAlive;
     private final ClassLoader loader = Thread.currentThread().getContextClassLoader();
     private final Set<Thread> helpers = ConcurrentHashMap.newKeySet();
     private final Set<Closeable> unattached = ConcurrentHashMap.newKeySet();
@@ -45,7 +46,7 @@ final class NettyTransport implements Transport {
                 : Math.max(1, Math.min(8, Runtime.getRuntime().availableProcessors() / 2));
         connectTimeout = settings.get(NettySettings.CONNECT_TIMEOUT);
         tls = new Tls(settings);
-        KeepAlive keepAlive = new KeepAlive(settings.get(NettySettings.KEEP_ALIVE));
+        keepAlive = new KeepAlive(settings.get(NettySettings.KEEP_ALIVE));
         inBackground(
                 null,
                 loops::completeExceptionally,
@@ -92,6 +93,7 @@ final class NettyTransport implements Transport {
             SocketChannel socket = SocketChannel.open();
             inBackground(socket, result::completeExceptionally, () -> {
                 InetSocketAddress target = resolve(address);
+                keepAlive.applyTo(socket);
                 socket.socket().connect(target, (int) Math.min(Integer.MAX_VALUE, connectTimeout.toMillis()));
                 if (tls.isWantedWith(target.getAddress())) {
                     tls.prepareToConnect();

@@ -6,6 +6,7 @@ import io.dispatchery.api.job.ExecutorInfo;
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.core.block.Holder;
 import io.dispatchery.core.protocol.Message.RegisterExecutor;
+import io.dispatchery.core.protocol.Pacing;
 import io.dispatchery.core.scheduler.environment.Clock;
 import io.dispatchery.core.scheduler.environment.Link;
 import io.dispatchery.core.scheduler.outbox.Outboxes;
@@ -34,6 +35,7 @@ public final class ExecutorState {
     private final Slots slots;
     private final Health health = new Health();
     private Life life = Life.SERVING;
+    private Pacing pacing = Pacing.NEAR;
     private long heardAt;
     private long bytesHeard;
 
@@ -96,6 +98,14 @@ public final class ExecutorState {
 
     public Health health() {
         return health;
+    }
+
+    public Pacing pacing() {
+        return pacing;
+    }
+
+    public void setPacing(Pacing measured) {
+        pacing = measured;
     }
 
     public Life life() {

@@ -1,5 +1,7 @@
 package io.dispatchery.core.scheduler.placement;
 
+import com.google.common.collect.SortedMultiset;
+import com.google.common.collect.TreeMultiset;
 import io.dispatchery.core.protocol.Pacing;
 import io.dispatchery.core.scheduler.attempt.Attempts;
 import io.dispatchery.core.scheduler.attempt.ExecutorAttempts;
@@ -25,6 +27,9 @@ final class ExecutorQueues {
     /** The executors that have made progress since their queue was last found full, or came back. */
     private final Set<ExecutorState> refillable = new LinkedHashSet<>();
 
+    /** The longest task that each executor queues, for those that have measured a round trip. */
+    private final SortedMultiset<Long> longestQueued = TreeMultiset.create();
+
     /** Where the last brief stage ran. */
     private @Nullable ExecutorState warm;
 
@@ -43,7 +48,16 @@ final class ExecutorQueues {
         }
     }
 
+    void paced(ExecutorState executor, Pacing pacing) {
+        longestQueued.remove(executor.pacing().longestQueuedNanos());
+        executor.setPacing(pacing);
+        if (!pacing.equals(Pacing.NEAR)) {
+            longestQueued.add(pacing.longestQueuedNanos());
+        }
+    }
+
     void departed(ExecutorState executor) {
+        longestQueued.remove(executor.pacing().longestQueuedNanos());
         warm = executor.equals(warm) ? null : warm;
         refillable.remove(executor);
     }
@@ -93,17 +107,21 @@ final class ExecutorQueues {
      */
     boolean placeBesideValue(WaitQueue queue, StageWork work) {
         long bytes = work.stage().spec().firstInputBytes();
-        if (bytes == 0 || !reservations.areQueuesOpen() || work.runTime().expectedNanos() > Pacing.QUEUE_NANOS / 2) {
+        if (bytes == 0 || !reservations.areQueuesOpen()) {
             return false;
         }
         StageState value = work.stage().inputs().get(0).producer();
         ExecutorState holder = value.ledger().holder(0);
-        if (holder == null || !refillable.contains(holder) || !accepts(holder, queue)) {
+        if (holder == null
+                || work.runTime().expectedNanos() > holder.pacing().longestQueuedNanos()
+                || !refillable.contains(holder)
+                || !accepts(holder, queue)) {
             return false;
         }
         ExecutorAttempts held = attempts.on(holder);
         ExecutorState free = reservations.findRoom(queue, false);
-        long patience = Math.min(bytes * Pacing.FETCH_NANOS_PER_BYTE, Pacing.MAX_WAIT_NANOS);
+        long patience =
+                Math.min(bytes * Pacing.FETCH_NANOS_PER_BYTE, holder.pacing().maxWaitNanos());
         if (held.expectedNanos() > patience * holder.slots().cores()
                 || held.bytes() >= Pacing.QUEUE_BYTES
                 || (free != null && value.isCopiedBy(free))) {
@@ -116,7 +134,10 @@ final class ExecutorQueues {
     /** Queues some of the stage on an executor whose queue is at most half full. Returns whether there was one. */
     boolean placeBehind(WaitQueue queue, StageWork work) {
         long each = work.runTime().expectedNanos();
-        if (!reservations.areQueuesOpen() || each == 0 || each > Pacing.QUEUE_NANOS / 2) {
+        long longest = longestQueued.isEmpty()
+                ? Pacing.NEAR.longestQueuedNanos()
+                : longestQueued.elementSet().last();
+        if (!reservations.areQueuesOpen() || each == 0 || each > longest) {
             return false;
         }
         for (Iterator<ExecutorState> executors = refillable.iterator(); executors.hasNext(); ) {
@@ -138,13 +159,16 @@ final class ExecutorQueues {
                 && reservations.isOpen(executor, queue.requirements().needs());
     }
 
-    /** How many attempts of this length fill the executor's queue, or zero if it is more than half full. */
+    /** How many attempts of this length fill the executor's queue, or zero if they are too long or it is over half full. */
     private int space(ExecutorState executor, long eachNanos) {
         ExecutorAttempts held = attempts.on(executor);
-        long mostNanos = Pacing.QUEUE_NANOS * executor.slots().cores();
+        long mostNanos = executor.pacing().queueNanos() * executor.slots().cores();
         long mostAttempts = (long) MAX_QUEUED_PER_SLOT * executor.slots().cores();
         int count = executor.slots().attempts();
-        if (2 * held.expectedNanos() > mostNanos || 2L * count > mostAttempts || held.bytes() >= Pacing.QUEUE_BYTES) {
+        if (eachNanos > executor.pacing().longestQueuedNanos()
+                || 2 * held.expectedNanos() > mostNanos
+                || 2L * count > mostAttempts
+                || held.bytes() >= Pacing.QUEUE_BYTES) {
             return 0;
         }
         return (int) Math.min((mostNanos - held.expectedNanos()) / eachNanos, mostAttempts - count);

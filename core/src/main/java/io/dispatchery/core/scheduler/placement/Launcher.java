@@ -94,7 +94,8 @@ final class Launcher {
         boolean noMore = (last && count == most)
                 || work.partitions().needed() == work.partitions().running();
         attempts.launch(
-                new Launch(work.owner(), stage, executor, from, count, purpose, expectedNanos(work), isolated),
+                new Launch(
+                        work.owner(), stage, executor, from, count, purpose, expectedNanos(work, executor), isolated),
                 new LaunchContents(
                         payload,
                         arguments,
@@ -146,9 +147,10 @@ final class Launcher {
     }
 
     /** An attempt that is long, or of unknown length, fills the whole queue of each slot that it takes. */
-    private static long expectedNanos(StageWork work) {
+    private static long expectedNanos(StageWork work, ExecutorState executor) {
         long expected = work.runTime().expectedNanos();
-        long each = expected == 0 ? Pacing.QUEUE_NANOS : Math.min(expected, Pacing.QUEUE_NANOS);
+        long whole = executor.pacing().queueNanos();
+        long each = expected == 0 ? whole : Math.min(expected, whole);
         return each * work.stage().spec().needs().cores();
     }
 }

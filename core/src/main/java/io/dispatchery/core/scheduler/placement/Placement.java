@@ -3,6 +3,7 @@ package io.dispatchery.core.scheduler.placement;
 import static com.google.common.base.Preconditions.checkState;
 
 import io.dispatchery.api.policy.SchedulingPolicy;
+import io.dispatchery.core.protocol.Pacing;
 import io.dispatchery.core.scheduler.attempt.Attempt;
 import io.dispatchery.core.scheduler.attempt.Attempts;
 import io.dispatchery.core.scheduler.cluster.Backlog;
@@ -179,6 +180,11 @@ public final class Placement {
         }
         executorQueues.reported(executor, gaveBack);
         queues.update(executor);
+    }
+
+    /** The executor has measured its round trip. */
+    public void paced(ExecutorState executor, Pacing pacing) {
+        executorQueues.paced(executor, pacing);
     }
 
     /** An attempt has given up its cores, and what it waits for may have nowhere else to run. */
