@@ -67,6 +67,7 @@ public final class PooledConnection {
     }
 
     /** Ends the connection that {@link #get} gave, and makes the next call open another unless one has already. */
+    @SuppressWarnings("UndefinedEquals") // A future is known by its identity.
     public void drop(CompletableFuture<RpcPeer> given, String reason) {
         synchronized (this) {
             current = given.equals(current) ? null : current;
