@@ -269,7 +269,7 @@ class KubernetesIT extends Scenario {
             try {
                 cluster.resize(2);
                 gang = cluster.range(2, 2).needing(Needs.ONE_CORE.asGang()).countAsync();
-                awaitExplanation(gang, "cannot create a Pod");
+                awaitExplanation(gang, "will be asked again: cannot create a Pod");
             } finally {
                 Kubernetes.host("start_api");
             }
