@@ -20,6 +20,11 @@
       <groupId>io.dispatchery</groupId>
       <artifactId>dispatchery-backend-launch</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.mockito</groupId>
+      <artifactId>mockito-core</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <!-- target/lib gets the jars that the command loads when this backend is chosen. -->

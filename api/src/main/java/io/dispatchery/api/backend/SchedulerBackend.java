@@ -41,6 +41,14 @@ public interface SchedulerBackend extends AutoCloseable {
     default void driverStarted(DriverInfo driver) throws Exception {}
 
     /**
+     * Says what a usual executor offers, if the backend's own settings give it more than the standard ones describe. The
+     * backend sees to it that each one does. The answer is the {@code usual} of {@link #profileFor}.
+     */
+    default ExecutorProfile usualProfile(ExecutorProfile described) {
+        return described;
+    }
+
+    /**
      * Says what executor the backend would start for these tasks. Core asks when such tasks begin
      * to wait, if {@code executors.max} is above {@code executors}. It grows the cluster for them only if the answer
      * {@linkplain ExecutorProfile#suits suits} them, and puts the answer in each {@link ExecutorLaunch} for them. If
@@ -55,6 +63,9 @@ public interface SchedulerBackend extends AutoCloseable {
 
     /** Asks the host for one executor, and returns without waiting for it. */
     void start(ExecutorLaunch launch) throws Exception;
+
+    /** An executor's connection has ended, and core waits briefly for the cause. A backend that polls should look now. */
+    default void disconnected(String executorId) {}
 
     /** Ends an executor by force. Core has asked it to stop and given it time for that, or has given up on it. */
     void stop(String executorId) throws Exception;

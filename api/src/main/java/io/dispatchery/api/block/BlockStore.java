@@ -5,6 +5,7 @@ import io.dispatchery.api.memory.MemoryConsumer;
 import io.dispatchery.api.plugin.Plugin;
 import io.dispatchery.api.plugin.PluginContext;
 import java.io.IOException;
+import java.util.Map;
 
 /**
  * Keeps blocks of opaque bytes for one executor. Core adds segments, checksums and compression. Thread-safe.
@@ -73,6 +74,11 @@ public interface BlockStore extends AutoCloseable {
         /** Whether blocks outlive their executor, and can be read by every other. */
         default boolean isShared() {
             return false;
+        }
+
+        /** Called on the driver, before any executor starts. Returns the settings that differ on the executors. */
+        default Map<String, String> prepare(PluginContext context) throws IOException {
+            return Map.of();
         }
 
         /** Deletes what the application's stores left. Called on the driver, after the executors have stopped. */

@@ -120,7 +120,7 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
     }
 
     private Consumer<Scheduler> answer(WaitingTasks tasks) {
-        ExecutorProfile usual = ProfileSettings.read(settings());
+        ExecutorProfile usual = backend.usualProfile(ProfileSettings.read(settings()));
         try {
             ExecutorProfile offer =
                     Objects.requireNonNull(backend.profileFor(tasks, usual), "profileFor returned null");
@@ -158,6 +158,10 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
     /** Keeps {@link #stop} and {@link #close} from ending the executor for this long. */
     void allowToExit(String executorId, Duration time) {
         grace.allow(executorId, time);
+    }
+
+    void disconnected(String executorId) {
+        calls.execute(() -> backend.disconnected(executorId));
     }
 
     void stop(String executorId) {

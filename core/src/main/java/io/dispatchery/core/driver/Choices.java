@@ -129,8 +129,9 @@ record Choices(Plugins plugins, Settings settings, SchedulerBackend.Provider bac
     }
 
     /** What executors inherit. It leaves out the settings that describe the driver's own machine. */
-    Map<String, String> forExecutors(DriverLoaders loaders) {
+    Map<String, String> forExecutors(DriverLoaders loaders, Map<String, String> storeSettings) {
         Map<String, String> inherited = new TreeMap<>(settings.asMap());
+        inherited.putAll(storeSettings);
         if (!backend.runsInThisJvm()) {
             DriverCode.of(loaders, providersForExecutors()).addTo(inherited);
             JvmDefaults.capture(settings).addTo(inherited);

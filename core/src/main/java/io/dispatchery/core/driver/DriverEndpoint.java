@@ -23,6 +23,7 @@ final class DriverEndpoint implements RpcEndpoint<Message> {
     private final Supplier<DriverProperties> properties;
     private final RecentEvents recent;
     private final Consumer<Throwable> onFailure;
+    private final Consumer<String> onHangUp;
     private final Function<RpcPeer, PeerLink> newLink;
     private final Map<RpcPeer, PeerLink> links = new HashMap<>();
 
@@ -31,11 +32,13 @@ final class DriverEndpoint implements RpcEndpoint<Message> {
             Supplier<DriverProperties> properties,
             RecentEvents recent,
             Consumer<Throwable> onFailure,
-            Consumer<String> onDismissal) {
+            Consumer<String> onDismissal,
+            Consumer<String> onHangUp) {
         this.scheduler = scheduler;
         this.properties = properties;
         this.recent = recent;
         this.onFailure = onFailure;
+        this.onHangUp = onHangUp;
         this.newLink = peer -> new PeerLink(peer, onDismissal);
     }
 
@@ -73,6 +76,9 @@ final class DriverEndpoint implements RpcEndpoint<Message> {
             if (link != null) {
                 recent.add("disconnection", RecentEvents.NO_ID, link.executorId);
                 scheduler.disconnected(link, "its connection ended (" + reason + ")");
+                if (link.executorId != null) {
+                    onHangUp.accept(link.executorId);
+                }
             }
         } catch (RuntimeException | Error e) {
             onFailure.accept(e);

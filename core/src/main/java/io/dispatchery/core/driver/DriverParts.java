@@ -112,8 +112,11 @@ final class DriverParts implements AutoCloseable {
                     loader, host::scratchDirectory, !choices.backend().runsInThisJvm()));
             bus = teardown.add(new ListenerBus(settings, threads));
             Optional<URI> console = startListeners(plugins);
+            BlockStore.Provider store = plugins.get(PluginType.STORE, settings.get(StandardSettings.STORE));
+            teardown.then(() -> store.cleanUp(host));
+            Map<String, String> storeSettings = plugins.create(store, () -> store.prepare(host));
             scheduler = new SchedulerShell(
-                    setUp(choices), bus, threads, this::askForProfile, this::startExecutor, this::stopExecutor);
+                    setUp(choices, store), bus, threads, this::askForProfile, this::startExecutor, this::stopExecutor);
 
             OutputEndpoint printed = teardown.add(new OutputEndpoint(output, settings, bus::publish, threads));
             Transport transport = plugins.create(
@@ -121,8 +124,8 @@ final class DriverParts implements AutoCloseable {
             rpc = withThreads(new RpcNode(transport, secret, settings));
             backend = withThreads(
                     new BackendHost(host, choices, loaders, secret, threads, this::report, scheduler::failure));
-            Supplier<DriverProperties> properties =
-                    Suppliers.memoize(() -> new DriverProperties(applicationId, choices.forExecutors(loaders)));
+            Supplier<DriverProperties> properties = Suppliers.memoize(
+                    () -> new DriverProperties(applicationId, choices.forExecutors(loaders, storeSettings)));
             rpc.register(OutputEndpoint.NAME, printed);
             serve(plugins, properties);
             URI url = rpc.listen(backend.driverAddress());
@@ -162,13 +165,10 @@ final class DriverParts implements AutoCloseable {
         return page;
     }
 
-    private Setup setUp(Choices choices) {
+    private Setup setUp(Choices choices, BlockStore.Provider store) {
         Plugins plugins = choices.plugins();
         SchedulingPolicy.Provider policies =
                 plugins.get(PluginType.POLICY, host.settings().get(StandardSettings.POLICY));
-        BlockStore.Provider store =
-                plugins.get(PluginType.STORE, host.settings().get(StandardSettings.STORE));
-        teardown.then(() -> store.cleanUp(host));
         return new Setup(
                 host.settings(),
                 plugins.create(policies, () -> policies.create(host)),
@@ -184,7 +184,7 @@ final class DriverParts implements AutoCloseable {
                 host.settings().get(StandardSettings.ENDPOINTS), RpcEndpoint.Side.DRIVER, plugins, host, rpc);
         loaders.serve(rpc);
         rpc.register(BroadcastEndpoint.NAME, broadcasts);
-        scheduler.serve(rpc, properties, id -> backend.allowToExit(id, stopPatience()));
+        scheduler.serve(rpc, properties, id -> backend.allowToExit(id, stopPatience()), backend::disconnected);
     }
 
     /** It calls the host's loaders, which may block, so it has a thread apart from the scheduler's clock. */

@@ -96,13 +96,17 @@ final class SchedulerShell implements Effects {
         this.alarm = coalescing("alarm", Scheduler::alarm);
     }
 
-    void serve(RpcNode rpc, Supplier<DriverProperties> properties, Consumer<String> onDismissal) {
+    void serve(
+            RpcNode rpc,
+            Supplier<DriverProperties> properties,
+            Consumer<String> onDismissal,
+            Consumer<String> onHangUp) {
         BlockRelay.start(rpc, id -> view.peers.get(id));
         rpc.register(GangCoordinator.NAME, gangs, loop);
         rpc.register(ResultClaim.ENDPOINT, new ResultClaimEndpoint(scheduler), loop);
         rpc.register(
                 Message.DRIVER_ENDPOINT,
-                new DriverEndpoint(scheduler, properties, recent, this::crashed, onDismissal),
+                new DriverEndpoint(scheduler, properties, recent, this::crashed, onDismissal, onHangUp),
                 loop);
     }
 

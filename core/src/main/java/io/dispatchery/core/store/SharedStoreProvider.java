@@ -12,6 +12,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 
 /** The store {@code shared}: blocks are files in a directory that every executor sees, and outlive their writer. */
 @AutoService(BlockStore.Provider.class)
@@ -34,6 +36,38 @@ public final class SharedStoreProvider implements BlockStore.Provider {
         return true;
     }
 
+    /**
+     * The driver can delete the files of executors under another account only from a directory that is its own and that they
+     * may write in. Only they can find it: it is below a random name, in a directory that others cannot list.
+     */
+    @Override
+    public Map<String, String> prepare(PluginContext context) {
+        Path root = root(context);
+        if (!root.isAbsolute() || !isPosix(root)) {
+            return Map.of();
+        }
+        Path outer = root.resolve(directoryName(context));
+        Path hidden = outer.resolve(UUID.randomUUID().toString());
+        try {
+            Files.createDirectories(root);
+            createDirectory(outer, "rwx--x--x");
+            createDirectory(hidden, "rwx--x--x");
+            createDirectory(hidden.resolve(directoryName(context)), "rwxrwxrwx");
+            return Map.of(DIRECTORY.key(), hidden.toString());
+        } catch (IOException e) {
+            // Only the executors need to reach the store, and they say so if they cannot.
+            return Map.of();
+        }
+    }
+
+    private static void createDirectory(Path directory, String permissions) throws IOException {
+        Files.setPosixFilePermissions(Files.createDirectory(directory), PosixFilePermissions.fromString(permissions));
+    }
+
+    private static boolean isPosix(Path path) {
+        return path.getFileSystem().supportedFileAttributeViews().contains("posix");
+    }
+
     @Override
     public BlockStore create(BlockStore.Context context) throws IOException {
         Path root = root(context);
@@ -42,7 +76,7 @@ public final class SharedStoreProvider implements BlockStore.Provider {
                     + DIRECTORY.key() + " is \"" + root + "\"; set it to an absolute path");
         }
         Path directory = Files.createDirectories(root).resolve(directoryName(context));
-        if (root.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+        if (isPosix(root)) {
             Files.createDirectories(
                     directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         } else {

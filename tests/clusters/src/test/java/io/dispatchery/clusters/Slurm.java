@@ -1,10 +1,39 @@
 package io.dispatchery.clusters;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 final class Slurm implements Manager {
+    /** This machine's address on the nodes' network. */
+    static final String LOGIN_NODE = "10.213.0.20";
+
+    /** An account that is not the driver's. */
+    static final String ACCOUNT = "dcl-slurm";
+
+    @Override
+    public Map<String, String> settings() {
+        return Map.of("host", LOGIN_NODE);
+    }
+
+    /** The settings that run executors under {@link #ACCOUNT}, with their logs in a new directory of this name. */
+    static Map<String, String> underAnotherAccount(String name, String moreOptions) throws IOException {
+        Path logs = sharedDirectory(name);
+        return Map.of(
+                "slurm.options", "--uid=" + ACCOUNT + " --chdir=/ " + moreOptions,
+                "slurm.log.dir", logs.toString(),
+                "node.classpath", Manager.directory().resolve("lib") + "/*");
+    }
+
+    /** A new directory in which, as in {@code /tmp}, each account may write and delete its own. */
+    static Path sharedDirectory(String name) throws IOException {
+        Path directory = Files.createTempDirectory(Manager.directory(), name);
+        return Files.setAttribute(directory, "unix:mode", 01777);
+    }
+
     @Override
     public String backend() {
         return "slurm";

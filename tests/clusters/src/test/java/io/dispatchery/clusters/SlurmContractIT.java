@@ -14,7 +14,8 @@ class SlurmContractIT extends SchedulerBackendContract {
 
     @Override
     protected Map<String, String> settings() {
-        return Map.of("node.classpath", Manager.INSTALLED_JARS, "slurm.poll.interval", "200ms");
+        return Map.of(
+                "host", Slurm.LOGIN_NODE, "node.classpath", Manager.INSTALLED_JARS, "slurm.poll.interval", "200ms");
     }
 
     @Override

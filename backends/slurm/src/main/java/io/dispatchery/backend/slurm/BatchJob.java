@@ -23,9 +23,11 @@ record BatchJob(ExecutorLaunch launch, Settings settings, String classPath, Path
             #!/bin/sh
             executor() {
             %s}
-            scratch=%s
-            mkdir -p -- "$scratch" && home=$(mktemp -d "$scratch/dispatchery-executor-XXXXXX") || exit
-            executor --home "$home" &
+            %sfor scratch in %s; do
+              home=$(mkdir -p -- "$scratch" && mktemp -d "$scratch/dispatchery-executor-XXXXXX") && break
+            done
+            [ -n "$home" ] || exit 1
+            executor "$@" --home "$home" &
             child=$!
             trap 'kill -TERM $child 2>/dev/null' TERM
             trap 'kill -KILL $child 2>/dev/null' %s
@@ -36,20 +38,25 @@ record BatchJob(ExecutorLaunch launch, Settings settings, String classPath, Path
             exit $status
             """;
 
+    /** The first of these in which the job can write is used. A variable may be the login node's, and wrong here. */
+    private static final String NODES_SCRATCH = "${SLURM_TMPDIR:+\"$SLURM_TMPDIR\"} ${TMPDIR:+\"$TMPDIR\"} /tmp";
+
     /** Later options win, so the user's can change the size but not what the backend relies on. */
-    List<String> options() {
+    List<String> options(UserOptions own) {
         List<String> options = new ArrayList<>(List.of(
                 "--nodes=1",
                 "--ntasks=1",
                 "--cpus-per-task=" + launch.cores(),
-                "--mem=" + NodeSettings.mebibytes(launch, settings) + "M",
                 "--comment=executor " + launch.executorId()));
+        if (!own.choosesMemory()) {
+            options.add("--mem=" + NodeSettings.mebibytes(launch, settings) + "M");
+        }
         addIfChosen(options, "--partition=", settings.get(SlurmProvider.PARTITION));
         addIfChosen(options, "--account=", settings.get(SlurmProvider.ACCOUNT));
         addIfChosen(options, "--gres=gpu:", settings.get(SlurmProvider.GPUS));
         settings.find(SlurmProvider.TIME)
                 .ifPresent(time -> options.add("--time=" + (time.minusNanos(1).toMinutes() + 1)));
-        options.addAll(settings.get(SlurmProvider.OPTIONS));
+        options.addAll(own.words());
         options.addAll(List.of(
                 "--no-requeue", "--ignore-pbs", "--open-mode=append", "--output=" + literalPattern(log.toString())));
         return options;
@@ -66,7 +73,7 @@ record BatchJob(ExecutorLaunch launch, Settings settings, String classPath, Path
         return path.contains("\\") ? path.replace("\\", "\\\\") : path.replace("%", "%%");
     }
 
-    String script() {
+    String script(boolean slurmManagesGpus) {
         String scratch = settings.get(StandardSettings.SCRATCH_DIRECTORY);
         return SCRIPT.formatted(
                 LaunchScript.exports(Map.of(
@@ -75,7 +82,8 @@ record BatchJob(ExecutorLaunch launch, Settings settings, String classPath, Path
                                 ExecutorLaunch.LOG_FILE_VARIABLE,
                                 log.toString()))
                         + LaunchScript.exec(launch, settings, classPath),
-                scratch.isEmpty() ? "${TMPDIR:-/tmp}" : LaunchScript.quote(scratch),
+                Gpus.script(launch.profile(), slurmManagesGpus),
+                scratch.isEmpty() ? NODES_SCRATCH : LaunchScript.quote(scratch),
                 KILL_SIGNAL,
                 keepsLog ? ":" : "rm -f " + LaunchScript.quote(log.toString()));
     }

@@ -13,9 +13,15 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /** Runs Slurm's commands. Their streams are files, so that the one wait has a deadline. */
-record Commands(Supplier<Path> scratch) {
+class Commands {
     /** Far above Slurm's own {@code MessageTimeout}, which is 10 s by default. */
     private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    private final Supplier<Path> scratch;
+
+    Commands(Supplier<Path> scratch) {
+        this.scratch = scratch;
+    }
 
     String run(List<String> command) {
         return run(command, "", Map.of(), PATIENCE);
@@ -25,7 +31,7 @@ record Commands(Supplier<Path> scratch) {
         return run(command, input, environment, PATIENCE);
     }
 
-    /** Returns the standard output, or throws {@link DispatcheryException} with the command's own words. */
+    /** Returns the standard output, or throws {@link Failure} with the command's own words. */
     String run(List<String> command, String input, Map<String, String> environment, Duration patience) {
         String program = command.get(0);
         try (Temporary in = new Temporary(scratch.get());
@@ -40,28 +46,37 @@ record Commands(Supplier<Path> scratch) {
             Process process = builder.start();
             try {
                 if (!process.waitFor(patience.toMillis(), TimeUnit.MILLISECONDS)) {
-                    throw new DispatcheryException(program + " gave no answer within " + patience.toSeconds() + " s");
+                    throw new Failure(program + " gave no answer within " + patience.toSeconds() + " s");
                 }
             } finally {
                 process.destroyForcibly();
             }
             if (process.exitValue() != 0) {
-                throw new DispatcheryException(
-                        program + " failed: " + err.text().replace("\n", "; "));
+                throw new Failure(program + " failed: " + err.text().replace("\n", "; "));
             }
             return out.text();
         } catch (IOException e) {
-            throw new DispatcheryException(
-                    "cannot run " + program + " (" + e.getMessage() + "); Slurm's commands must be on the PATH", e);
+            throw new Failure(
+                    "cannot run " + program + " (" + e.getMessage() + "); Slurm's commands must be on the PATH");
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new DispatcheryException("interrupted while waiting for " + program, e);
         }
     }
 
-    /** Defaults in the user's environment that would hide our jobs, or change what one {@code sbatch} does. */
+    /** The variables that would hide our jobs, change what one {@code sbatch} does, or pass for a job's own GPUs. */
     private static boolean misleads(String variable) {
-        return variable.matches("SQUEUE_.*|SCANCEL_.*|SBATCH_(WAIT|ARRAY_INX|ERROR|MEM_PER_.*)");
+        return variable.matches("SQUEUE_.*|SCANCEL_.*|SLURM_CLUSTERS|SBATCH_(WAIT|ARRAY_INX|ERROR|MEM_PER_.*)")
+                || Gpus.VARIABLES.contains(variable);
+    }
+
+    /** A command has not done what it was asked. */
+    static final class Failure extends DispatcheryException {
+        private static final long serialVersionUID = 1;
+
+        Failure(String message) {
+            super(message);
+        }
     }
 
     private static final class Temporary implements AutoCloseable {

@@ -1,51 +1,48 @@
 package io.dispatchery.backend.slurm;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.backend.ExecutorLaunch;
-import io.dispatchery.api.backend.ExitCause;
+import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.backend.SchedulerBackend;
+import io.dispatchery.api.settings.Settings;
 import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.backend.launch.DriverAddress;
 import io.dispatchery.backend.launch.NodeSettings;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
-/** Submits a batch job for each executor. One thread cancels jobs and polls the state of them all. */
+/** Submits a batch job for each executor, and leaves it to a {@link JobWatcher}. */
 final class SlurmBackend implements SchedulerBackend {
-    private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(15);
-    private static final long QUICKEST_POLL_MILLIS = 100;
     private static final int NAME_LENGTH = 64;
 
-    private final Context context;
-    private final Slurm slurm;
-    private final String controller;
-    private final Logs logs;
-    private final long pollMillis;
-    private final Map<String, Job> jobs = new ConcurrentHashMap<>();
-    private final Semaphore wake = new Semaphore(0);
-    private final Thread poller = new Thread(this::pollUntilClosed, "dispatchery-slurm");
-    private volatile boolean closed;
+    /** Executors are asked for in bursts, so a refusal stands for those that follow within this time. */
+    private static final Duration REFUSAL_LIFE = Duration.ofSeconds(1);
 
-    SlurmBackend(Context context) {
+    private final Context context;
+    private final UserOptions userOptions;
+    private final Slurm slurm;
+    private final Configuration configuration;
+    private final Logs logs;
+    private final JobWatcher watcher;
+    private @Nullable DispatcheryException refusal;
+    private long refusedAt;
+
+    SlurmBackend(Context context) throws InterruptedException {
+        this(context, new Commands(context::scratchDirectory), JobWatcher.QUEUE_PATIENCE);
+    }
+
+    SlurmBackend(Context context, Commands commands, Duration queuePatience) throws InterruptedException {
         this.context = context;
-        String jobName = jobName(context.settings().get(StandardSettings.APPLICATION_NAME), context.applicationId());
-        slurm = new Slurm(new Commands(context::scratchDirectory), jobName);
-        controller = slurm.controller();
-        logs = new Logs(context.settings().get(SlurmProvider.LOG_DIRECTORY), jobName);
-        pollMillis = Math.max(
-                QUICKEST_POLL_MILLIS,
-                context.settings().get(SlurmProvider.POLL_INTERVAL).toMillis());
-        poller.setDaemon(true);
-        poller.start();
+        Settings settings = context.settings();
+        String jobName = jobName(settings.get(StandardSettings.APPLICATION_NAME), context.applicationId());
+        userOptions = new UserOptions(settings.get(SlurmProvider.OPTIONS), System.getenv());
+        slurm = new Slurm(commands, jobName, userOptions);
+        configuration = slurm.configuration();
+        logs = new Logs(settings.get(SlurmProvider.LOG_DIRECTORY), jobName);
+        watcher = new JobWatcher(context, slurm, configuration, logs, queuePatience);
     }
 
     /** It is also a filter, where a comma would separate names, and part of a file name. */
@@ -56,145 +53,71 @@ final class SlurmBackend implements SchedulerBackend {
 
     @Override
     public Optional<String> driverHost() {
-        return DriverAddress.towards(controller);
+        return DriverAddress.towards(configuration.controller());
+    }
+
+    @Override
+    public ExecutorProfile usualProfile(ExecutorProfile described) {
+        return Gpus.addTo(described, context.settings().get(SlurmProvider.GPUS));
     }
 
     @Override
     public void start(ExecutorLaunch launch) throws IOException {
-        String executorId = launch.executorId();
+        if (refusal == null || System.nanoTime() - refusedAt > REFUSAL_LIFE.toNanos()) {
+            try {
+                submit(launch, launch.avoidedNodes());
+                return;
+            } catch (DispatcheryException e) {
+                refusal = e;
+                refusedAt = System.nanoTime();
+            }
+        }
+        if (refusal instanceof Commands.Failure && !Refusals.isLastingError(refusal)) {
+            context.refused(launch.executorId(), String.valueOf(refusal.getMessage()));
+        } else {
+            throw refusal;
+        }
+    }
+
+    private void submit(ExecutorLaunch launch, List<String> avoidedNodes) throws IOException {
         BatchJob batch = new BatchJob(
-                launch, context.settings(), NodeSettings.sharedClassPath(context), logs.of(executorId), logs.areKept());
-        String jobId = slurm.submit(batch, launch.credentials());
-        context.queued(executorId, "Slurm job " + jobId + " was submitted");
-        jobs.put(executorId, new Job(jobId, executorId));
+                launch,
+                context.settings(),
+                NodeSettings.sharedClassPath(context),
+                logs.of(launch.executorId()),
+                logs.areKept());
+        try {
+            JobId id = slurm.submit(
+                    batch.options(userOptions),
+                    avoidedNodes,
+                    batch.script(configuration.managesGpus()),
+                    launch.credentials());
+            watcher.add(launch.executorId(), id, !avoidedNodes.isEmpty());
+        } catch (Commands.Failure e) {
+            if (avoidedNodes.isEmpty() || !Refusals.isLastingError(e)) {
+                throw e;
+            }
+            // No other node may suit the job.
+            submit(launch, List.of());
+        }
+    }
+
+    @Override
+    public void disconnected(String executorId) {
+        watcher.expectEnd(executorId);
     }
 
     @Override
     public void stop(String executorId) {
-        Job job = jobs.get(executorId);
-        if (job != null) {
-            job.stopped = true;
-            wake.release();
-        }
-    }
-
-    private void pollUntilClosed() {
-        try {
-            while (!closed) {
-                if (wake.tryAcquire(pollMillis, MILLISECONDS)) {
-                    wake.drainPermits();
-                }
-                if (!closed && !jobs.isEmpty()) {
-                    poll();
-                }
-            }
-            cancelAll();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
-    }
-
-    private void poll() {
-        // Taken first, so that a job which squeue lacks is one that Slurm has forgotten.
-        List<Job> known = List.copyOf(jobs.values());
-        try {
-            Map<String, JobStatus> statuses = new HashMap<>();
-            slurm.statuses().forEach(status -> statuses.put(status.id(), status));
-            for (Job job : known) {
-                JobStatus status = statuses.get(job.id);
-                if (status == null) {
-                    ended(job, ExitCause.failed("Slurm has forgotten job " + job.id + logs.tail(job.executorId)));
-                } else if (!status.equals(job.status)) {
-                    job.status = status;
-                    report(job, status);
-                }
-            }
-            List<String> unwanted = known.stream()
-                    .filter(Job::needsCancelling)
-                    .map(job -> job.id)
-                    .toList();
-            if (!unwanted.isEmpty()) {
-                slurm.cancel(unwanted);
-            }
-        } catch (DispatcheryException e) {
-            // Jobs outlive an outage of the controller, so the next poll tries again.
-            for (Job job : known) {
-                job.status = null;
-                context.queued(job.executorId, String.valueOf(e.getMessage()));
-            }
-        }
-    }
-
-    private void report(Job job, JobStatus status) {
-        switch (status.phase()) {
-            case QUEUED -> context.queued(job.executorId, status.describe());
-            case RUNNING -> context.running(job.executorId);
-            case ENDING -> {}
-            case REFUSED -> {
-                job.stopped = true;
-                context.refused(job.executorId, status.describe() + ", and would never start");
-            }
-            case FAILED -> {
-                String details = job.stopped ? "" : slurm.describeExit(job.id) + logs.tail(job.executorId);
-                ended(job, ExitCause.failed(status.describe() + details));
-            }
-            case TAKEN -> ended(job, ExitCause.preempted(status.describe()));
-        }
-    }
-
-    private void ended(Job job, ExitCause cause) {
-        jobs.remove(job.executorId);
-        context.exited(job.executorId, cause);
-    }
-
-    private void cancelAll() throws InterruptedException {
-        for (long pause = QUICKEST_POLL_MILLIS; ; pause *= 2) {
-            try {
-                slurm.cancelAll();
-                Thread.sleep(pause);
-                if (slurm.statuses().stream().allMatch(JobStatus::isOver)) {
-                    return;
-                }
-            } catch (DispatcheryException e) {
-                Thread.sleep(pause);
-            }
-        }
+        watcher.cancel(executorId);
     }
 
     @Override
     public void close() {
-        closed = true;
-        wake.release();
         try {
-            poller.join(CLOSE_PATIENCE.toMillis());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
-        boolean confirmed = !poller.isAlive();
-        poller.interrupt();
-        logs.deleteUnlessKept();
-        if (!confirmed) {
-            throw new DispatcheryException("Slurm did not confirm the end of every job of " + context.applicationId()
-                    + "; check with `squeue --me`");
-        }
-    }
-
-    private static final class Job {
-        final String id;
-        final String executorId;
-        volatile boolean stopped;
-
-        /** The last that was reported. Only the poller uses it. */
-        @Nullable
-        JobStatus status;
-
-        Job(String id, String executorId) {
-            this.id = id;
-            this.executorId = executorId;
-        }
-
-        boolean needsCancelling() {
-            return stopped && status != null && !status.isOver() && status.phase() != JobStatus.Phase.ENDING;
+            watcher.close();
+        } finally {
+            logs.deleteUnlessKept();
         }
     }
 }

@@ -16,8 +16,10 @@ public final class SlurmProvider implements SchedulerBackend.Provider {
             Setting.text("slurm.account", "", "The account that the jobs are charged to. By default, the user's.");
     static final Setting<Duration> TIME = Setting.duration(
             "slurm.time", "", "The time limit of each job, rounded up to minutes. By default, the partition's.");
-    static final Setting<String> GPUS =
-            Setting.text("slurm.gpus", "", "The GPUs of each job: a count, or a type and a count such as `a100:2`.");
+    static final Setting<String> GPUS = Setting.text(
+            "slurm.gpus",
+            "",
+            "The GPUs of each job: a count, or a type and a count such as `a100:2`. Tasks ask for them as `gpu`.");
     static final Setting<List<String>> OPTIONS =
             Setting.words("slurm.options", "More options for `sbatch`, quoted as in a shell.");
     static final Setting<String> LOG_DIRECTORY = Setting.text(
@@ -25,8 +27,10 @@ public final class SlurmProvider implements SchedulerBackend.Provider {
             "",
             "A directory that the nodes share, in which to keep the executors' logs."
                     + " By default they go in the home directory, and are deleted at the end.");
-    static final Setting<Duration> POLL_INTERVAL =
-            Setting.duration("slurm.poll.interval", "2s", "How often one `squeue` asks for the state of all jobs.");
+    static final Setting<Duration> POLL_INTERVAL = Setting.duration(
+            "slurm.poll.interval",
+            "2s",
+            "The pause before one `squeue` asks for the state of all jobs. It doubles, up to 30 s, while nothing changes.");
 
     public SlurmProvider() {}
 
@@ -41,7 +45,7 @@ public final class SlurmProvider implements SchedulerBackend.Provider {
     }
 
     @Override
-    public SchedulerBackend create(SchedulerBackend.Context context) {
+    public SchedulerBackend create(SchedulerBackend.Context context) throws InterruptedException {
         return new SlurmBackend(context);
     }
 }

@@ -133,6 +133,11 @@ final class BackendRig implements AutoCloseable {
         }
 
         @Override
+        public ExecutorProfile usualProfile(ExecutorProfile described) {
+            return backend().usualProfile(described);
+        }
+
+        @Override
         public ExecutorProfile profileFor(WaitingTasks tasks, ExecutorProfile usual) throws Exception {
             return backend().profileFor(tasks, usual);
         }
@@ -140,6 +145,11 @@ final class BackendRig implements AutoCloseable {
         @Override
         public void start(ExecutorLaunch launch) {
             launches.add(launch);
+        }
+
+        @Override
+        public void disconnected(String executorId) {
+            backend().disconnected(executorId);
         }
 
         @Override

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.dispatchery.api.event.Event.ExecutorRemoved;
 import io.dispatchery.api.event.Listener;
 import io.dispatchery.api.job.ExecutorInfo;
+import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.client.Dataset;
 import io.dispatchery.client.Dispatchery;
 import io.dispatchery.client.Job;
@@ -15,6 +16,7 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.ArrayList;
@@ -34,7 +36,7 @@ public final class ShuffleProgram {
 
     private final BufferedReader answers = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     private final BlockingQueue<ExecutorRemoved> removals = new LinkedBlockingQueue<>();
-    private final ServerSocket gate = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+    private final ServerSocket gate = new ServerSocket();
 
     private ShuffleProgram() throws IOException {}
 
@@ -56,6 +58,8 @@ public final class ShuffleProgram {
                     }
                 }))
                 .start()) {
+            gate.bind(new InetSocketAddress(
+                    InetAddress.getByName(cluster.driver().settings().get(StandardSettings.HOST)), 0));
             step("application " + cluster.driver().applicationId());
             shuffleWhileAnExecutorIsKilled(cluster);
 
@@ -110,12 +114,13 @@ public final class ShuffleProgram {
 
     /** Each task says where it runs, and goes on when the gate hangs up. */
     private <T> Dataset<T> gated(Dataset<T> data) {
+        InetAddress host = gate.getInetAddress();
         int port = gate.getLocalPort();
         return data.mapPartitions(elements -> {
             // Its input is read by now, so that the executor which holds some of it can be killed.
             List<T> read = new ArrayList<>();
             elements.forEachRemaining(read::add);
-            try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            try (Socket socket = new Socket(host, port)) {
                 new DataOutputStream(socket.getOutputStream()).writeUTF(System.getenv("EXECUTOR"));
                 socket.getInputStream().readAllBytes();
             }
