@@ -44,6 +44,21 @@ class GrowthTest {
     }
 
     @Test
+    void timeInWhichNoTaskWaitsForAnExecutorIsNotHeldAgainstAJob() {
+        Script script = cluster(1, 1);
+        Script.Executor first = script.register(1);
+        Script.Job job = script.submit(labelled().withInputs(List.of(Stage.Input.allToAll(stage(1)))));
+        first.write(first.launches());
+        first.preempt();
+        Script.Executor second = script.register(1);
+        script.pass(ofSeconds(10));
+        second.write(second.launches());
+        script.pass(ofSeconds(3));
+
+        assertThat(job.failure).isNull();
+    }
+
+    @Test
     void emptyClusterSaysWhatTheJobNeeds() {
         Script script = cluster(0, 8);
         Script.Job job = script.submit(labelled());

@@ -310,6 +310,7 @@ public final class Placement {
         for (WaitQueue queue : queues.all()) {
             if (queue.isEmpty()
                     || !isHopeless.test(queue.first().stages().first().stage())
+                    || queue.count(1) == 0
                     || growth.isBehindProgress(queue.shortage(), elapsed)) {
                 queue.notHopeless();
                 continue;
