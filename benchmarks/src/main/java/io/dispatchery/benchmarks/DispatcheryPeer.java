@@ -3,6 +3,7 @@ package io.dispatchery.benchmarks;
 import io.dispatchery.client.Dispatchery;
 import io.dispatchery.client.Pair;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 
@@ -66,19 +67,27 @@ public final class DispatcheryPeer {
                 .sum();
     }
 
-    /** The share of two slots' time that one job of 1 ms tasks uses, from its submission to its result. */
-    private static double busyPercent(Dispatchery cluster) throws Exception {
-        int count = 2_000;
-        double millis = Workloads.medianMillis(() -> cluster.range(count, count)
-                .map(i -> {
-                    long start = System.nanoTime();
-                    while (System.nanoTime() - start < 1_000_000) {
-                        Thread.onSpinWait();
-                    }
-                    return i;
-                })
-                .reduce(Long::sum));
-        return 100 * (count / 2.0) / millis;
+    /** The share of two slots' time that a job of 1 ms tasks uses, from its submission to its result: a median of 3. */
+    private static double busyPercent(Dispatchery cluster) {
+        double[] shares = new double[5];
+        for (int run = 0; run < shares.length; run++) {
+            long start = System.nanoTime();
+            long busy = cluster.range(2_000, 2_000).map(i -> spin()).reduce(Long::sum);
+            shares[run] = 100.0 * busy / (2 * (System.nanoTime() - start));
+        }
+        // The first two runs warm up.
+        Arrays.sort(shares, 2, 5);
+        return shares[3];
+    }
+
+    /** Computes for a millisecond, and returns how many nanoseconds that took. */
+    private static long spin() {
+        long start = System.nanoTime();
+        long took;
+        do {
+            took = System.nanoTime() - start;
+        } while (took < 1_000_000);
+        return took;
     }
 
     private static long reduce(Dispatchery cluster, long records, long keys, int partitions) {
