@@ -28,7 +28,8 @@ import java.util.Optional;
  *   <li>An executor that is started for a profile from {@link #profileFor} has that profile's cores, heap, resources
  *       and labels. They are in its own launch, and not in the driver's template.
  *   <li>A backend that gives an executor the driver's jars gives it every entry that {@link Context#executorClassPath}
- *       has.
+ *       has. One that copies them to other machines may leave out what an executor does not start with, and must
+ *       leave out the other files of a directory, which may be a user's home.
  * </ol>
  */
 public interface SchedulerBackend extends AutoCloseable {

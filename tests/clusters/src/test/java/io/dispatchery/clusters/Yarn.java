@@ -1,25 +1,55 @@
 package io.dispatchery.clusters;
 
 import io.dispatchery.client.Dispatchery;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
+import org.apache.hadoop.ha.HAServiceProtocol;
+import org.apache.hadoop.ipc.RPC;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.SignalContainerCommand;
 import org.apache.hadoop.yarn.api.records.YarnApplicationState;
+import org.apache.hadoop.yarn.client.RMHAServiceTarget;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 final class Yarn implements Manager {
-    static YarnClient connect() {
+    static YarnConfiguration configuration(String directory) {
         YarnConfiguration configuration = new YarnConfiguration();
-        configuration.addResource(new org.apache.hadoop.fs.Path(System.getenv("HADOOP_CONF_DIR"), "yarn-site.xml"));
+        configuration.addResource(new org.apache.hadoop.fs.Path(directory, "yarn-site.xml"));
+        return configuration;
+    }
+
+    static YarnConfiguration configuration() {
+        return configuration(System.getenv("HADOOP_CONF_DIR"));
+    }
+
+    /** Makes a ResourceManager active or not, as {@code yarn rmadmin} does. */
+    static void setActive(String id, boolean active) throws IOException {
+        YarnConfiguration configuration = configuration();
+        configuration.set(YarnConfiguration.RM_HA_ID, id);
+        HAServiceProtocol admin =
+                new RMHAServiceTarget(configuration).getProxy(configuration, (int) Shell.PATIENCE.toMillis());
+        var request = new HAServiceProtocol.StateChangeRequestInfo(HAServiceProtocol.RequestSource.REQUEST_BY_USER);
+        try {
+            if (active) {
+                admin.transitionToActive(request);
+            } else {
+                admin.transitionToStandby(request);
+            }
+        } finally {
+            RPC.stopProxy(admin);
+        }
+    }
+
+    static YarnClient connect() {
         YarnClient client = YarnClient.createYarnClient();
-        client.init(configuration);
+        client.init(configuration());
         client.start();
         return client;
     }
@@ -85,7 +115,7 @@ final class Yarn implements Manager {
     @Override
     public void tidyAfterDeath(String applicationId) throws Exception {
         killLatest();
-        String dead = latest().getApplicationId().toString();
+        String dead = latest().getApplicationId() + "-.*";
         try (Dispatchery next = Dispatchery.builder()
                 .backend("yarn")
                 .executors(0)

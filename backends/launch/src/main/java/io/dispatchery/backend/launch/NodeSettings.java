@@ -21,7 +21,7 @@ public final class NodeSettings {
             "node.classpath",
             "",
             "Dispatchery's jars on a cluster manager's nodes, as for `java -cp`. By default the driver's class path on"
-                    + " Slurm, a copy of it on YARN, and `/opt/dispatchery/lib/*` on Kubernetes.");
+                    + " Slurm, copies from it on YARN, and `/opt/dispatchery/lib/*` on Kubernetes.");
     public static final Setting<Long> MEMORY_OVERHEAD = Setting.size(
             "executor.memory.overhead",
             "",

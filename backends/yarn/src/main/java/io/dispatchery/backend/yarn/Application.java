@@ -1,14 +1,16 @@
 package io.dispatchery.backend.yarn;
 
 import io.dispatchery.api.DispatcheryException;
+import io.dispatchery.api.backend.ExitCause;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.security.PrivilegedExceptionAction;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.security.authorize.AuthorizationException;
 import org.apache.hadoop.security.token.Token;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -24,6 +26,7 @@ import org.apache.hadoop.yarn.client.api.NMTokenCache;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.ApplicationNotFoundException;
+import org.apache.hadoop.yarn.exceptions.InvalidResourceRequestException;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.jspecify.annotations.Nullable;
 
@@ -70,15 +73,15 @@ final class Application implements AutoCloseable {
     }
 
     /** Submits the application and registers as its master. Returns the largest container that its queue allows. */
-    Resource submit(String name, String queue, ByteBuffer tokens)
-            throws IOException, YarnException, InterruptedException {
+    Resource submit(String name, String queue, Tokens tokens) throws IOException, YarnException, InterruptedException {
         submission.setApplicationName(name);
         submission.setApplicationType("DISPATCHERY");
         submission.setQueue(queue);
         submission.setUnmanagedAM(true);
         submission.setMaxAppAttempts(1);
         submission.setAMContainerSpec(
-                ContainerLaunchContext.newInstance(Map.of(), Map.of(), List.of(), null, tokens, null));
+                ContainerLaunchContext.newInstance(Map.of(), Map.of(), List.of(), null, tokens.forSubmission(), null));
+        submission.setCancelTokensWhenComplete(!tokens.areBorrowed());
         needsKilling = true;
         client.submitApplication(submission);
         user.addToken(awaitToken());
@@ -92,18 +95,47 @@ final class Application implements AutoCloseable {
         while (true) {
             ApplicationReport report = client.getApplicationReport(id());
             if (ENDED.contains(report.getYarnApplicationState())) {
-                throw new DispatcheryException(describeEnd(report));
+                throw new YarnException(describeEnd(report));
             }
             if (report.getYarnApplicationState() == YarnApplicationState.ACCEPTED
                     && client.getApplicationAttempts(id()).stream()
                             .anyMatch(attempt ->
                                     attempt.getYarnApplicationAttemptState() == YarnApplicationAttemptState.LAUNCHED)) {
                 Token<?> token = client.getAMRMToken(id());
+                token = token != null ? token : tokenByShortName();
                 if (token != null) {
                     return token;
                 }
             }
             Thread.sleep(POLL_MILLIS);
+        }
+    }
+
+    /**
+     * The ResourceManager gives the token only to a caller whose full name is the owner's short name, which no Kerberos
+     * principal is. Such a caller must ask as a proxy for itself, and the cluster must allow that.
+     */
+    private @Nullable Token<?> tokenByShortName() throws IOException, InterruptedException {
+        UserGroupInformation caller = UserGroupInformation.getCurrentUser();
+        if (caller.getUserName().equals(userName())) {
+            return null;
+        }
+        UserGroupInformation real = Objects.requireNonNullElse(caller.getRealUser(), caller);
+        PrivilegedExceptionAction<Token<?>> ask = () -> {
+            try (YarnClient asOwner = YarnClient.createYarnClient()) {
+                asOwner.init(client.getConfig());
+                asOwner.start();
+                return asOwner.getAMRMToken(id());
+            }
+        };
+        try {
+            return UserGroupInformation.createProxyUser(userName(), real).doAs(ask);
+        } catch (AuthorizationException e) {
+            String prefix = "hadoop.proxyuser." + real.getShortUserName();
+            throw new DispatcheryException(
+                    Failures.words(e) + "; with Kerberos the ResourceManager's core-site.xml must have " + prefix
+                            + ".users=" + userName() + ", and this machine in " + prefix + ".hosts",
+                    e);
         }
     }
 
@@ -115,12 +147,26 @@ final class Application implements AutoCloseable {
         return user.doAs(call);
     }
 
+    /** How this application ended, if that is why its heartbeat failed. */
+    Optional<End> endAfter(Exception failure) {
+        // YARN's maximum has shrunk. The client would repeat the request in each heartbeat, even once it is withdrawn.
+        return Failures.unwrap(failure) instanceof InvalidResourceRequestException
+                ? Optional.of(
+                        new End(id(), Fate.OVER, "YARN no longer serves " + id() + ": " + Failures.words(failure)))
+                : endOf(id());
+    }
+
     /** How an application ended, or nothing if it has not, or YARN cannot say. */
-    Optional<String> endOf(ApplicationId application) {
+    Optional<End> endOf(ApplicationId application) {
         try {
-            return Optional.of(client.getApplicationReport(application))
-                    .filter(report -> ENDED.contains(report.getYarnApplicationState()))
-                    .map(Application::describeEnd);
+            ApplicationReport report = client.getApplicationReport(application);
+            YarnApplicationState state = report.getYarnApplicationState();
+            Fate fate = state == YarnApplicationState.KILLED ? Fate.KILLED : Fate.OVER;
+            return ENDED.contains(state)
+                    ? Optional.of(new End(application, fate, describeEnd(report)))
+                    : Optional.empty();
+        } catch (ApplicationNotFoundException e) {
+            return Optional.of(new End(application, Fate.FORGOTTEN, "YARN has forgotten " + application));
         } catch (IOException | YarnException e) {
             return Optional.empty();
         }
@@ -151,7 +197,20 @@ final class Application implements AutoCloseable {
                 client.killApplication(id());
             }
         } catch (ApplicationNotFoundException e) {
-            // YARN refused it before recording it.
+            // YARN refused it before recording it, or has forgotten it.
+        }
+    }
+
+    enum Fate {
+        OVER,
+        KILLED,
+        FORGOTTEN
+    }
+
+    record End(ApplicationId application, Fate fate, String reason) {
+        /** What became of its executors. Unless it was killed, another application may do better. */
+        ExitCause cause() {
+            return fate == Fate.KILLED ? ExitCause.failed(reason) : ExitCause.preempted(reason);
         }
     }
 }

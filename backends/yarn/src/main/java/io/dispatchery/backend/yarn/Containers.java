@@ -26,7 +26,6 @@ import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.client.api.AMRMClient;
 import org.apache.hadoop.yarn.client.api.AMRMClient.ContainerRequest;
-import org.jspecify.annotations.Nullable;
 
 /** Which executor waits for a container, and which has one. It does no I/O, and one thread uses it. */
 final class Containers {
@@ -42,7 +41,7 @@ final class Containers {
     private final BiConsumer<Container, ExecutorLaunch> launcher;
     private final Map<String, Waiting> waiting = new LinkedHashMap<>();
     private final Map<ContainerId, Placed> placed = new HashMap<>();
-    private @Nullable String ended;
+    private final Blacklist blacklist;
 
     Containers(
             SchedulerBackend.Context context,
@@ -53,20 +52,19 @@ final class Containers {
         this.master = master;
         this.largest = largest;
         this.launcher = launcher;
+        this.blacklist = new Blacklist(master);
     }
 
     void request(ExecutorLaunch launch) {
         Resource size = Resource.newInstance(NodeSettings.mebibytes(launch, context.settings()), launch.cores());
-        if (ended != null) {
-            context.refused(launch.executorId(), ended);
-        } else if (size.getMemorySize() > largest.getMemorySize() || launch.cores() > largest.getVirtualCores()) {
-            context.refused(
+        if (size.getMemorySize() > largest.getMemorySize() || launch.cores() > largest.getVirtualCores()) {
+            context.exited(
                     launch.executorId(),
-                    "an executor needs " + size + " and YARN allows at most " + largest
-                            + "; lower executor.memory or executor.cores");
+                    ExitCause.failed("an executor needs " + size + " and YARN allows at most " + largest
+                            + "; lower executor.memory or executor.cores"));
         } else {
             ContainerRequest request = new ContainerRequest(size, null, null, Priority.newInstance(1));
-            waiting.put(launch.executorId(), new Waiting(launch, request));
+            waiting.put(launch.executorId(), new Waiting(launch, request, System.nanoTime()));
             master.addContainerRequest(request);
         }
     }
@@ -83,6 +81,16 @@ final class Containers {
                 master.releaseAssignedContainer(holder.container.getId());
                 context.exited(executorId, cause);
             }
+        }
+    }
+
+    /** YARN has one blacklist for all requests. The latest knows the most nodes, and the oldest has waited longest. */
+    void avoidNodes() {
+        List<Waiting> all = List.copyOf(waiting.values());
+        if (!all.isEmpty()) {
+            blacklist.update(
+                    all.get(all.size() - 1).launch.avoidedNodes(),
+                    Duration.ofNanos(System.nanoTime() - all.get(0).since));
         }
     }
 
@@ -146,17 +154,17 @@ final class Containers {
         });
     }
 
-    /** The application is over: its executors are gone, and there will be no more. */
-    void end(String reason) {
-        ended = reason;
-        waiting.keySet().forEach(executorId -> context.refused(executorId, reason));
-        placed.values().forEach(holder -> context.exited(holder.executorId, ExitCause.failed(reason)));
-        waiting.clear();
-        placed.clear();
+    /** Withdraws the requests that wait, for core to make again after a pause. */
+    void refuse(String reason) {
+        List.copyOf(waiting.keySet()).forEach(executorId -> release(executorId, ExitCause.preempted(reason)));
     }
 
-    boolean hasEnded() {
-        return ended != null;
+    /** The application is over: its executors are gone, and there will be no more. */
+    void end(ExitCause cause) {
+        waiting.keySet().forEach(executorId -> context.exited(executorId, cause));
+        placed.values().forEach(holder -> context.exited(holder.executorId, cause));
+        waiting.clear();
+        placed.clear();
     }
 
     boolean areAwaited() {
@@ -167,7 +175,7 @@ final class Containers {
         return placed.values().stream().map(Placed::container).toList();
     }
 
-    private record Waiting(ExecutorLaunch launch, ContainerRequest request) {}
+    private record Waiting(ExecutorLaunch launch, ContainerRequest request, long since) {}
 
     private record Placed(String executorId, Container container) {}
 }

@@ -1,20 +1,22 @@
 package io.dispatchery.backend.yarn;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.dispatchery.api.backend.ExecutorLaunch;
 import io.dispatchery.api.backend.SchedulerBackend;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.backend.launch.LaunchScript;
 import io.dispatchery.backend.launch.NodeSettings;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.yarn.api.ApplicationConstants;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 import org.apache.hadoop.yarn.api.records.ContainerState;
 import org.apache.hadoop.yarn.api.records.LocalResource;
-import org.apache.hadoop.yarn.api.records.LocalResourceType;
 import org.apache.hadoop.yarn.client.api.NMClient;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
@@ -22,8 +24,9 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
 /**
  * Starts and ends containers on their NodeManagers. Thread-safe.
  *
- * <p>YARN expands a container's command and environment in a shell, and copies both into its logs. So the user's text
- * and the secret are in neither, but in a script that comes from the private staging directory.
+ * <p>YARN expands a container's command and environment in a shell, and copies both into its logs. Without Kerberos,
+ * anyone can read a staged file. So the user's text and the secret are in a script among the container's credentials,
+ * which go straight to the NodeManager.
  */
 final class Nodes implements AutoCloseable {
     private static final String JARS = "dispatchery";
@@ -31,9 +34,13 @@ final class Nodes implements AutoCloseable {
     private static final String LOG = ApplicationConstants.LOG_DIR_EXPANSION_VAR + "/stderr";
     private static final long POLL_MILLIS = 50;
 
+    /** Starts each line of the script, so that {@code sed} can pick them out of the file of credentials. */
+    private static final String MARK = "dispatchery-script:";
+
     /** The container's own {@code tmp} is on a data disk, and YARN deletes it. */
-    private static final String COMMAND = "exec env " + ExecutorLaunch.LOG_FILE_VARIABLE + "=" + LOG + " sh " + SCRIPT
-            + " --home tmp >>" + LOG + " 2>&1";
+    private static final String COMMAND = "(umask 077; LC_ALL=C sed -n 's/^" + MARK + "//p' '$"
+            + ApplicationConstants.CONTAINER_TOKEN_FILE_ENV_NAME + "' >" + SCRIPT + ") 2>>" + LOG + " && exec env "
+            + ExecutorLaunch.LOG_FILE_VARIABLE + "=" + LOG + " sh " + SCRIPT + " --home tmp >>" + LOG + " 2>&1";
 
     /**
      * YARN's SIGTERM is no notice, since SIGKILL follows within a moment. An executor that took it for one would be
@@ -43,19 +50,26 @@ final class Nodes implements AutoCloseable {
 
     private final NMClient client = NMClient.createNMClient();
     private final Settings settings;
-    private final Staging staging;
+    private final Tokens tokens;
+    private final boolean namesHavePorts;
     private final Map<String, LocalResource> jars;
     private final String classPath;
     private final String logUrl;
 
-    Nodes(YarnConfiguration configuration, SchedulerBackend.Context context, Application application, Staging staging)
+    Nodes(
+            YarnConfiguration configuration,
+            SchedulerBackend.Context context,
+            Application application,
+            Staging staging,
+            Tokens tokens)
             throws IOException {
         this.settings = context.settings();
-        this.staging = staging;
+        this.tokens = tokens;
+        this.namesHavePorts = configuration.getBoolean(YarnConfiguration.RM_SCHEDULER_INCLUDE_PORT_IN_NODE_NAME, false);
         String chosen = settings.get(NodeSettings.CLASS_PATH);
         if (chosen.isEmpty()) {
             ClassPathArchive archive = ClassPathArchive.of(context.executorClassPath());
-            jars = Map.of(JARS, staging.add(JARS + ".zip", LocalResourceType.ARCHIVE, archive::writeTo));
+            jars = Map.of(JARS, staging.add(JARS + ".zip", archive));
             classPath = archive.classPathIn(JARS);
         } else {
             jars = Map.of();
@@ -69,6 +83,13 @@ final class Nodes implements AutoCloseable {
         client.start();
     }
 
+    /** The name of the container's node, as a blacklist must have it. */
+    String nameOf(Container container) {
+        return namesHavePorts
+                ? container.getNodeId().toString()
+                : container.getNodeId().getHost();
+    }
+
     void start(Container container, ExecutorLaunch launch) throws IOException, YarnException {
         String script = LaunchScript.exports(launch.credentials())
                 + LaunchScript.exports(Map.of(
@@ -78,12 +99,13 @@ final class Nodes implements AutoCloseable {
                         launch.fill(container.getNodeId().getHost(), "").withJavaOption(END_ON_SIGTERM),
                         settings,
                         classPath);
-        Map<String, LocalResource> resources = new HashMap<>(jars);
-        resources.put(SCRIPT, staging.addText(container.getId() + ".sh", script));
+        Credentials credentials = tokens.forContainer(System.currentTimeMillis());
+        String marked = ("\n" + script).replace("\n", "\n" + MARK) + "\n";
+        credentials.addSecretKey(new Text(SCRIPT), marked.getBytes(UTF_8));
         client.startContainer(
                 container,
                 ContainerLaunchContext.newInstance(
-                        resources, Map.of(), List.of(COMMAND), null, staging.tokens(), null));
+                        jars, Map.of(), List.of(COMMAND), null, Tokens.encode(credentials), null));
     }
 
     /** Waits for the container's end, asking for it first. */

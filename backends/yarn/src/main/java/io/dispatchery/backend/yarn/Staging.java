@@ -4,17 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.URI;
-import java.nio.ByteBuffer;
-import java.util.Arrays;
-import java.util.function.Predicate;
-import org.apache.hadoop.conf.Configuration;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsPermission;
-import org.apache.hadoop.io.DataOutputBuffer;
-import org.apache.hadoop.security.Credentials;
+import org.apache.hadoop.net.NetUtils;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.LocalResource;
@@ -26,67 +29,88 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** A directory that only this user can read, from which the nodes copy an application's files. Thread-safe. */
 final class Staging implements AutoCloseable {
+    /** An application's id and its cluster's. The first version of Dispatchery left out the cluster. */
+    private static final Pattern NAME = Pattern.compile("(application_\\d{1,18}_\\d{1,9})(?:-(.+))?");
+
+    private final YarnConfiguration configuration;
+    private final String cluster;
     private final FileSystem files;
     private final Path directory;
-    private final byte[] tokens;
 
-    Staging(Configuration shared, String chosenParent, ApplicationId application) throws IOException {
-        Configuration configuration = new Configuration(shared);
+    Staging(YarnConfiguration shared, String chosenParent, ApplicationId application) throws IOException {
+        configuration = new YarnConfiguration(shared);
+        cluster = clusterId(shared);
         URI chosen = chosenParent.isEmpty() ? null : new Path(chosenParent).toUri();
         URI location = chosen == null || chosen.getScheme() == null ? FileSystem.getDefaultUri(configuration) : chosen;
         // Hadoop's cache would share the instance with the host program, and add a shutdown hook.
         configuration.setBoolean("fs." + location.getScheme() + ".impl.disable.cache", true);
         files = FileSystem.get(location, configuration);
         Path parent = chosen == null ? new Path(files.getHomeDirectory(), ".dispatchery") : new Path(chosen);
-        directory = files.makeQualified(new Path(parent, application.toString()));
+        directory = files.makeQualified(new Path(parent, application + "-" + cluster));
+    }
 
-        Credentials credentials = new Credentials();
-        if (UserGroupInformation.isSecurityEnabled()) {
-            files.addDelegationTokens(YarnClientUtils.getRmPrincipal(new YarnConfiguration(shared)), credentials);
-        }
-        try (DataOutputBuffer encoded = new DataOutputBuffer()) {
-            credentials.writeTokenStorageToStream(encoded);
-            tokens = Arrays.copyOf(encoded.getData(), encoded.getLength());
-        }
+    /** Clusters may share a file system, and each says that it does not know the applications of the others. */
+    private static String clusterId(YarnConfiguration configuration) {
+        String addresses = HadoopConfiguration.resourceManagers(configuration).stream()
+                .map(address -> hostOf(address) + ":" + address.getPort())
+                .sorted()
+                .collect(Collectors.joining(","));
+        return UUID.nameUUIDFromBytes(addresses.getBytes(UTF_8)).toString();
+    }
+
+    /** A name such as {@code localhost} means another cluster on each machine. */
+    private static String hostOf(InetSocketAddress address) {
+        InetAddress host = address.getAddress();
+        boolean local = host != null && (host.isLoopbackAddress() || host.isAnyLocalAddress());
+        return local ? NetUtils.getLocalHostname() : address.getHostString();
+    }
+
+    /** The user's tokens, and what a node needs in order to read the directory on a secure cluster. */
+    Tokens tokensOf(UserGroupInformation user) throws IOException {
+        return new Tokens(user, files, YarnClientUtils.getRmPrincipal(configuration));
+    }
+
+    LocalResource add(String name, ClassPathArchive archive) throws IOException {
         FileSystem.mkdirs(files, directory, new FsPermission("700"));
-    }
-
-    /** What a node needs in order to read the directory on a secure cluster. */
-    ByteBuffer tokens() {
-        return ByteBuffer.wrap(tokens);
-    }
-
-    LocalResource addText(String name, String text) throws IOException {
-        return add(name, LocalResourceType.FILE, out -> out.write(text.getBytes(UTF_8)));
-    }
-
-    LocalResource add(String name, LocalResourceType type, Content content) throws IOException {
         Path path = new Path(directory, name);
         try (OutputStream out = files.create(path)) {
-            content.writeTo(out);
+            archive.writeTo(out);
         }
         FileStatus status = files.getFileStatus(path);
         return LocalResource.newInstance(
                 URL.fromPath(path),
-                type,
+                LocalResourceType.ARCHIVE,
                 LocalResourceVisibility.APPLICATION,
                 status.getLen(),
                 status.getModificationTime());
     }
 
     /** Deletes what drivers that died have left beside this directory. */
-    void sweep(Predicate<ApplicationId> hasEnded) {
+    void sweep(Function<ApplicationId, Optional<Application.End>> endOf) {
         try {
             for (FileStatus sibling : files.listStatus(directory.getParent())) {
-                String name = sibling.getPath().getName();
-                if (name.matches("application_\\d{1,18}_\\d{1,9}")
-                        && !name.equals(directory.getName())
-                        && hasEnded.test(ApplicationId.fromString(name))) {
-                    files.delete(sibling.getPath(), true);
+                Matcher name = NAME.matcher(sibling.getPath().getName());
+                if (!name.matches() || sibling.getPath().getName().equals(directory.getName())) {
+                    continue;
+                }
+                boolean ours = cluster.equals(name.group(2));
+                if ((ours || name.group(2) == null)
+                        && endOf.apply(ApplicationId.fromString(name.group(1)))
+                                .filter(end -> ours || end.fate() != Application.Fate.FORGOTTEN)
+                                .isPresent()) {
+                    deleteIfAllowed(sibling.getPath());
                 }
             }
         } catch (IOException e) {
-            // They are another user's, or another driver is deleting them. Neither is a reason to fail this one.
+            // Nothing has been staged there yet, or the next application will try again.
+        }
+    }
+
+    private void deleteIfAllowed(Path sibling) {
+        try {
+            files.delete(sibling, true);
+        } catch (IOException e) {
+            // It is another user's, or another driver is deleting it.
         }
     }
 
@@ -95,9 +119,5 @@ final class Staging implements AutoCloseable {
         try (files) {
             files.delete(directory, true);
         }
-    }
-
-    interface Content {
-        void writeTo(OutputStream out) throws IOException;
     }
 }

@@ -4,6 +4,7 @@ import com.google.auto.service.AutoService;
 import io.dispatchery.api.backend.SchedulerBackend;
 import io.dispatchery.api.settings.Setting;
 import io.dispatchery.backend.launch.NodeSettings;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 
@@ -23,6 +24,12 @@ public final class YarnProvider implements SchedulerBackend.Provider {
                     + " default file system.");
     static final Setting<Duration> SUBMIT_TIMEOUT = Setting.duration(
             "yarn.submit.timeout", "2m", "How long the upload of the jars and YARN's acceptance may take together.");
+    static final Setting<String> PRINCIPAL = Setting.text(
+            "yarn.principal",
+            "",
+            "The Kerberos principal to log in as, from `yarn.keytab`. By default the caller's login is used.");
+    static final Setting<String> KEYTAB = Setting.text(
+            "yarn.keytab", "", "A file on the driver's machine with the key of `yarn.principal`. It is sent nowhere.");
 
     public YarnProvider() {}
 
@@ -33,11 +40,11 @@ public final class YarnProvider implements SchedulerBackend.Provider {
 
     @Override
     public List<Setting<?>> settings() {
-        return NodeSettings.and(CONF_DIRECTORY, QUEUE, STAGING_DIRECTORY, SUBMIT_TIMEOUT);
+        return NodeSettings.and(CONF_DIRECTORY, QUEUE, STAGING_DIRECTORY, SUBMIT_TIMEOUT, PRINCIPAL, KEYTAB);
     }
 
     @Override
-    public SchedulerBackend create(SchedulerBackend.Context context) throws InterruptedException {
+    public SchedulerBackend create(SchedulerBackend.Context context) throws IOException, InterruptedException {
         return YarnBackend.open(context);
     }
 }

@@ -3,14 +3,20 @@ package io.dispatchery.backend.yarn;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dispatchery.api.DispatcheryException;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.settings.Settings;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
+import java.io.IOException;
+import java.lang.reflect.UndeclaredThrowableException;
+import java.net.ConnectException;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.ipc.StandbyException;
+import org.apache.hadoop.yarn.exceptions.NMNotYetReadyException;
+import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -48,23 +54,57 @@ class YarnTest {
     }
 
     @Test
-    void archiveHoldsJarsAndDirectoriesInOrderButNotHadoop() throws Exception {
-        Path classes = Files.createDirectories(directory.resolve("classes/a")).getParent();
-        Files.writeString(classes.resolve("a/B.class"), "class");
-        ClassPathArchive archive = ClassPathArchive.of(List.of(
-                Files.writeString(directory.resolve("z.jar"), "jar"),
-                Files.writeString(directory.resolve("hadoop-client-api-3.jar"), ""),
-                directory.resolve("missing.jar"),
-                classes));
-        Path zip = directory.resolve("all.zip");
-        archive.writeTo(Files.newOutputStream(zip));
+    void limitsAndAbsentDaemonsMayPass() {
+        assertThat(List.of(
+                        rejection("Queue root.a already has 5 applications, cannot accept submission of application"),
+                        rejection("Maximum system application limit reached,cannot accept submission"),
+                        rejection("Queue root.a is STOPPED. Cannot accept submission of application"),
+                        new StandbyException("not active"),
+                        new NMNotYetReadyException("Rejecting new containers"),
+                        new ConnectException("Connection refused")))
+                .allMatch(failure -> Failures.cause("no", failure).blameless());
+    }
 
-        assertThat(archive.classPathIn("d")).isEqualTo("d/0-z.jar:d/1-classes");
-        try (FileSystem unpacked = FileSystems.newFileSystem(zip)) {
-            assertThat(Files.readString(unpacked.getPath("0-z.jar"))).isEqualTo("jar");
-            assertThat(Files.readString(unpacked.getPath("1-classes/a/B.class")))
-                    .isEqualTo("class");
-        }
+    @Test
+    void wrongQueuesAndRightsLast() {
+        assertThat(List.of(
+                        rejection("submitted by user me to unknown queue: a"),
+                        rejection("root.a is not a leaf queue"),
+                        rejection("User me does not have permission to submit application_1_1 to queue a"),
+                        new IOException("Permission denied: user=me, access=WRITE"),
+                        new DispatcheryException("a shell cannot set the variable")))
+                .noneMatch(failure -> Failures.cause("no", failure).blameless());
+    }
+
+    private static Exception rejection(String words) {
+        return new UndeclaredThrowableException(
+                new YarnException("Failed to submit application_1_1 to YARN : " + words));
+    }
+
+    @Test
+    void eachResourceManagerOfAPairIsFound() throws IOException {
+        Files.writeString(directory.resolve("yarn-site.xml"), """
+                <configuration>
+                  <property name="yarn.resourcemanager.ha.enabled" value="true"/>
+                  <property name="yarn.resourcemanager.ha.rm-ids" value="a,b"/>
+                  <property name="yarn.resourcemanager.hostname.a" value="127.0.0.2"/>
+                  <property name="yarn.resourcemanager.address.b" value="127.0.0.3:9"/>
+                </configuration>
+                """);
+        Settings settings = Settings.of(Map.of("yarn.conf.dir", directory.toString()));
+        assertThat(HadoopConfiguration.resourceManagers(HadoopConfiguration.read(settings)))
+                .containsExactly(new InetSocketAddress("127.0.0.2", 8032), new InetSocketAddress("127.0.0.3", 9));
+    }
+
+    @Test
+    void keytabNeedsAPrincipalAFileAndKerberos() throws IOException {
+        String keytab = directory.resolve("keytab").toString();
+        Settings both = Settings.of(Map.of("yarn.keytab", keytab, "yarn.principal", "me"));
+        assertThatThrownBy(() -> Login.of(Settings.of(Map.of("yarn.keytab", keytab))))
+                .hasMessageContaining("give both");
+        assertThatThrownBy(() -> Login.of(both)).hasMessageContaining("cannot read the keytab " + keytab);
+        Files.createFile(Path.of(keytab));
+        assertThatThrownBy(() -> Login.of(both)).hasMessageContaining("is not kerberos");
     }
 
     @Test
