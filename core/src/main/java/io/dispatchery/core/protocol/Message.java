@@ -11,7 +11,7 @@ import java.util.Map;
 /** A control message. User values travel inside as opaque bytes, so decoding one never runs user code. */
 public sealed interface Message {
     /** Raised with any change to these messages. Both ends must have the same. */
-    int VERSION = 5;
+    int VERSION = 4;
 
     String DRIVER_ENDPOINT = "driver";
     String EXECUTOR_ENDPOINT = "executor";

@@ -25,6 +25,8 @@ import java.util.stream.Stream;
 final class Errors {
     private static final Pattern BLAMED = Pattern.compile("(?:the output of )?task (\\d+) of stage \"(\\d+)\" (\\w+)");
 
+    private static final Pattern FAILED_STARTS = Pattern.compile("(\\d+) executors in a row failed to start");
+
     /** The reason with which the host refuses executors for a while. */
     static final String OUTAGE = "an outage";
 
@@ -146,7 +148,9 @@ final class Errors {
         }
         boolean timedOut = reason.contains("placement.timeout");
         Stream<Stage> unfit = job.lineage().stream().filter(stage -> !fits(stage, now.serving));
-        boolean budgetIsSpent = reason.contains(settings.get(SchedulerSettings.START_FAILURES) + " executors in a row");
+        Matcher starts = FAILED_STARTS.matcher(reason);
+        boolean budgetIsSpent =
+                starts.find() && Integer.parseInt(starts.group(1)) >= settings.get(SchedulerSettings.START_FAILURES);
         if (reason.contains(OUTAGE) && (budgetIsSpent || !reason.contains("executors.max"))) {
             // The driver must have tried for this job, and not only for earlier ones.
             return lastTryAt >= job.nanos() && (!timedOut || unfit.findAny().isPresent());
