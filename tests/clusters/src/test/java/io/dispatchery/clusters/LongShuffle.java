@@ -8,7 +8,8 @@ import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.Dispatchery;
 import io.dispatchery.client.Pair;
 import java.io.Serializable;
-import java.util.ArrayList;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
@@ -21,11 +22,14 @@ final class LongShuffle {
     private static final int MAP_TASKS = 8;
 
     private final List<String> removals = new CopyOnWriteArrayList<>();
+    private final List<String> firstHosts = new CopyOnWriteArrayList<>();
     private final FutureTask<List<Row>> result = new FutureTask<>(this::run);
     private final Thread driver = new Thread(result, "long-shuffle");
 
-    /** @param stamps the sum of a stamp for each number, which would differ if a map task ran again */
-    private record Row(long key, long sum, long stamps, String account, String node) implements Serializable {}
+    /** Each run of a map task leaves a file here. */
+    private final Path mapRuns = Manager.directory().resolve("map-runs");
+
+    private record Row(long key, long sum, String account) implements Serializable {}
 
     void start() {
         driver.start();
@@ -50,29 +54,24 @@ final class LongShuffle {
                     }
                 }));
         Slurm.underAnotherAccount("logs", "--clusters=other").forEach(builder::set);
+        String marks = Files.setAttribute(Files.createDirectory(mapRuns), "unix:mode", 0777)
+                .toString();
         try (Dispatchery cluster = builder.start()) {
             cluster.awaitExecutors(2, Shell.PATIENCE);
+            cluster.driver().cluster().executors().forEach(executor -> firstHosts.add(executor.host()));
             long start = System.currentTimeMillis();
             return cluster.range(NUMBERS, MAP_TASKS)
                     .mapPartitions(numbers -> {
-                        long stamp = System.nanoTime();
-                        List<Pair<Long, Pair<Long, Long>>> pairs = new ArrayList<>();
-                        numbers.forEachRemaining(
-                                number -> pairs.add(new Pair<>(number % KEYS, new Pair<>(number, stamp))));
-                        return pairs.iterator();
+                        Files.createTempFile(Path.of(marks), "run", "");
+                        return numbers;
                     })
-                    .mapToPair(pair -> pair)
-                    .reduceByKey((a, b) -> new Pair<>(a.key() + b.key(), a.value() + b.value()), KEYS)
+                    .mapToPair(number -> new Pair<>(number % KEYS, number))
+                    .reduceByKey(Long::sum, KEYS)
                     .map(pair -> {
                         // Each task has its own second, so that the job takes as long on any number of executors.
                         int second = TaskContext.current().orElseThrow().partition() + 1;
                         Thread.sleep(Math.max(0, start + 1000L * second - System.currentTimeMillis()));
-                        return new Row(
-                                pair.key(),
-                                pair.value().key(),
-                                pair.value().value(),
-                                System.getProperty("user.name"),
-                                System.getenv("SLURMD_NODENAME"));
+                        return new Row(pair.key(), pair.value(), System.getProperty("user.name"));
                     })
                     .collect();
         }
@@ -86,9 +85,11 @@ final class LongShuffle {
                     .isEqualTo(LongStream.iterate(row.key, n -> n < NUMBERS, n -> n + KEYS)
                             .sum());
         }
-        assertThat(rows).extracting(Row::stamps).containsOnly(rows.get(0).stamps);
+        assertThat(Shell.filesIn(mapRuns, ".*"))
+                .as("blocks are handed over, not made again")
+                .hasSize(MAP_TASKS);
         assertThat(rows).extracting(Row::account).containsOnly(Slurm.ACCOUNT);
-        assertThat(rows).extracting(Row::node).containsOnly("o1", "o2");
+        assertThat(firstHosts).containsExactlyInAnyOrder("10.213.0.1", "10.213.0.2");
         assertThat(removals)
                 .filteredOn(reason -> reason.contains("ahead of its time limit"))
                 .as("among %s", removals)
