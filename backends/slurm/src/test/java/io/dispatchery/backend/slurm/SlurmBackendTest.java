@@ -57,7 +57,7 @@ class SlurmBackendTest {
         String run(List<String> command, String input, Map<String, String> environment, Duration patience) {
             if (command.get(0).equals("scancel") && !command.contains("--batch")) {
                 answers.computeIfPresent(
-                        "squeue", (program, lines) -> lines.replaceAll("RUNNING|PENDING", "COMPLETING"));
+                        "squeue", (program, lines) -> lines.replaceAll("RUNNING|PENDING", "CANCELLED"));
             }
             calls.add(String.join(" ", command));
             String error = errors.poll();
