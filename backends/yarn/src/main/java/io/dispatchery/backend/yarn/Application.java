@@ -151,8 +151,7 @@ final class Application implements AutoCloseable {
     Optional<End> endAfter(Exception failure) {
         // YARN's maximum has shrunk. The client would repeat the request in each heartbeat, even once it is withdrawn.
         return Failures.unwrap(failure) instanceof InvalidResourceRequestException
-                ? Optional.of(
-                        new End(id(), Fate.OVER, "YARN no longer serves " + id() + ": " + Failures.words(failure)))
+                ? Optional.of(new End(id(), false, "YARN no longer serves " + id() + ": " + Failures.words(failure)))
                 : endOf(id());
     }
 
@@ -161,12 +160,12 @@ final class Application implements AutoCloseable {
         try {
             ApplicationReport report = client.getApplicationReport(application);
             YarnApplicationState state = report.getYarnApplicationState();
-            Fate fate = state == YarnApplicationState.KILLED ? Fate.KILLED : Fate.OVER;
+
             return ENDED.contains(state)
-                    ? Optional.of(new End(application, fate, describeEnd(report)))
+                    ? Optional.of(new End(application, state == YarnApplicationState.KILLED, describeEnd(report)))
                     : Optional.empty();
         } catch (ApplicationNotFoundException e) {
-            return Optional.of(new End(application, Fate.FORGOTTEN, "YARN has forgotten " + application));
+            return Optional.of(new End(application, false, "YARN has forgotten " + application));
         } catch (IOException | YarnException e) {
             return Optional.empty();
         }
@@ -201,16 +200,10 @@ final class Application implements AutoCloseable {
         }
     }
 
-    enum Fate {
-        OVER,
-        KILLED,
-        FORGOTTEN
-    }
-
-    record End(ApplicationId application, Fate fate, String reason) {
+    record End(ApplicationId application, boolean killed, String reason) {
         /** What became of its executors. Unless it was killed, another application may do better. */
         ExitCause cause() {
-            return fate == Fate.KILLED ? ExitCause.failed(reason) : ExitCause.preempted(reason);
+            return killed ? ExitCause.failed(reason) : ExitCause.preempted(reason);
         }
     }
 }

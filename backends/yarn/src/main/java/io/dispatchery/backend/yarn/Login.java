@@ -26,7 +26,7 @@ record Login(UserGroupInformation user) {
         }
         if (!UserGroupInformation.isSecurityEnabled()) {
             throw new DispatcheryException(
-                    "yarn.keytab is set, but hadoop.security.authentication in core-site.xml" + " is not kerberos");
+                    "yarn.keytab is set, but hadoop.security.authentication in core-site.xml is not kerberos");
         }
         try {
             UserGroupInformation user = UserGroupInformation.loginUserFromKeytabAndReturnUGI(principal, keytab);

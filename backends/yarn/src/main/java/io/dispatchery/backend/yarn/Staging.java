@@ -7,9 +7,8 @@ import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
-import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -29,8 +28,8 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** A directory that only this user can read, from which the nodes copy an application's files. Thread-safe. */
 final class Staging implements AutoCloseable {
-    /** An application's id and its cluster's. The first version of Dispatchery left out the cluster. */
-    private static final Pattern NAME = Pattern.compile("(application_\\d{1,18}_\\d{1,9})(?:-(.+))?");
+    /** An application's id and its cluster's.  */
+    private static final Pattern NAME = Pattern.compile("(application_\\d{1,18}_\\d{1,9})-(.+)");
 
     private final YarnConfiguration configuration;
     private final String cluster;
@@ -86,18 +85,14 @@ final class Staging implements AutoCloseable {
     }
 
     /** Deletes what drivers that died have left beside this directory. */
-    void sweep(Function<ApplicationId, Optional<Application.End>> endOf) {
+    void sweep(Predicate<ApplicationId> hasEnded) {
         try {
             for (FileStatus sibling : files.listStatus(directory.getParent())) {
                 Matcher name = NAME.matcher(sibling.getPath().getName());
-                if (!name.matches() || sibling.getPath().getName().equals(directory.getName())) {
-                    continue;
-                }
-                boolean ours = cluster.equals(name.group(2));
-                if ((ours || name.group(2) == null)
-                        && endOf.apply(ApplicationId.fromString(name.group(1)))
-                                .filter(end -> ours || end.fate() != Application.Fate.FORGOTTEN)
-                                .isPresent()) {
+                if (name.matches()
+                        && cluster.equals(name.group(2))
+                        && !sibling.getPath().getName().equals(directory.getName())
+                        && hasEnded.test(ApplicationId.fromString(name.group(1)))) {
                     deleteIfAllowed(sibling.getPath());
                 }
             }

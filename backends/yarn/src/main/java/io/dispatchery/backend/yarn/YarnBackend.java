@@ -150,7 +150,7 @@ final class YarnBackend implements SchedulerBackend {
             if (requests.isEmpty()) {
                 var unused = orders.take();
             } else if (latest != null
-                    && latest.fate() == Application.Fate.KILLED
+                    && latest.killed()
                     && !context.failure()
                             .orElse("")
                             .contains(latest.application().toString())) {
@@ -180,7 +180,8 @@ final class YarnBackend implements SchedulerBackend {
             accepted = true;
             try (Nodes nodes = new Nodes(configuration, context, application, staging, tokens)) {
                 firstAnswer.complete(null);
-                launchers.execute(() -> staging.sweep(application::endOf));
+                launchers.execute(
+                        () -> staging.sweep(other -> application.endOf(other).isPresent()));
                 Containers containers = new Containers(
                         context, application.master, largest, (container, launch) -> launch(nodes, container, launch));
                 serve(application, containers);
