@@ -52,7 +52,7 @@ public class Mini {
     return new MiniYARNCluster("mini", 2, 2, 1, 1);
   }
 
-  /** One node with HDFS and Kerberos. Clients need DIR/krb5.conf. Alice and carol have keytabs in DIR, and alice may run drivers. */
+  /** One node with HDFS and Kerberos. Clients need DIR/krb5.conf. Analyst and auditor have keytabs in DIR, and analyst may run drivers. */
   static MiniYARNCluster secure(Path dir) throws Exception {
     var options = MiniKdc.createConf();
     options.setProperty(MiniKdc.KDC_BIND_ADDRESS, "127.0.0.1");
@@ -73,14 +73,14 @@ public class Mini {
     System.setProperty("java.security.krb5.conf", krb5.toString());
     File keytab = dir.resolve("hadoop.keytab").toFile();
     kdc.createPrincipal(keytab, "hadoop/localhost", "HTTP/localhost");
-    kdc.createPrincipal(dir.resolve("alice.keytab").toFile(), "alice");
-    kdc.createPrincipal(dir.resolve("carol.keytab").toFile(), "carol");
+    kdc.createPrincipal(dir.resolve("analyst.keytab").toFile(), "analyst");
+    kdc.createPrincipal(dir.resolve("auditor.keytab").toFile(), "auditor");
 
     String principal = "hadoop/localhost@EXAMPLE.COM";
     c.set("hadoop.security.authentication", "kerberos");
     c.set("hadoop.security.auth_to_local", "RULE:[1:$1] RULE:[2:$1]");
-    c.set("hadoop.proxyuser.alice.users", "alice");
-    c.set("hadoop.proxyuser.alice.hosts", "127.0.0.1");
+    c.set("hadoop.proxyuser.analyst.users", "analyst");
+    c.set("hadoop.proxyuser.analyst.hosts", "127.0.0.1");
     c.set("yarn.resourcemanager.connect.max-wait.ms", "1000");
     c.set("hadoop.kerberos.min.seconds.before.relogin", "0");
     for (var s : new String[] {"dfs.namenode", "dfs.datanode"}) {
@@ -101,9 +101,9 @@ public class Mini {
     var files = new MiniDFSCluster.Builder(c, dir.resolve("hdfs").toFile()).build().getFileSystem();
     // MiniDFSCluster has chosen a class that clients lack.
     c.set("net.topology.node.switch.mapping.impl", "org.apache.hadoop.net.ScriptBasedMapping");
-    var home = new org.apache.hadoop.fs.Path("/user/alice");
+    var home = new org.apache.hadoop.fs.Path("/user/analyst");
     files.mkdirs(home);
-    files.setOwner(home, "alice", "alice");
+    files.setOwner(home, "analyst", "analyst");
     return new MiniYARNCluster("secure", 1, 1, 1);
   }
 }

@@ -22,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Each case runs in a JVM with a small heap, and then asks for every view. */
+@Tag("large")
 class SmallHeapTest {
     private static final Settings DEFAULTS = Settings.of(Map.of());
     private static final String CALLS = "calls";
@@ -37,7 +38,6 @@ class SmallHeapTest {
     }
 
     @Test
-    @Tag("large")
     void theHistoryOfAMillionTasksOpens(@TempDir Path directory) throws Exception {
         Path file = directory.resolve("events.jsonl");
         Listener log = Script.eventLog(file);

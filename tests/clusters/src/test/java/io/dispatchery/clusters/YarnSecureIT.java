@@ -26,12 +26,12 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** YARN with HDFS and Kerberos. The nodes get Dispatchery's jars from a directory that only alice can read. */
+/** YARN with HDFS and Kerberos. The nodes get Dispatchery's jars from a directory that only analyst can read. */
 class YarnSecureIT {
     private static final String KRB5 = "java.security.krb5.conf";
 
     private final String directory = Manager.directory() + "/secure";
-    private final String keytab = directory + "/alice.keytab";
+    private final String keytab = directory + "/analyst.keytab";
     private final Configuration hadoop = Yarn.configuration(directory + "/conf");
 
     @BeforeEach
@@ -51,21 +51,21 @@ class YarnSecureIT {
         List<String> command = Submission.command(new Yarn(), "run", "pi", "--executors", "1");
         command.addAll(0, List.of("env", "HADOOP_CONF_DIR=" + directory + "/conf"));
         command.add(1, "JAVA_OPTS=-D" + KRB5 + "=" + System.getProperty(KRB5));
-        command.addAll(List.of("--set", "yarn.principal=alice", "--set", "yarn.keytab=" + keytab));
+        command.addAll(List.of("--set", "yarn.principal=analyst", "--set", "yarn.keytab=" + keytab));
         assertThat(Shell.run(command.toArray(String[]::new))).anyMatch(line -> line.contains("3.1"));
         assertThat(staged()).isEmpty();
     }
 
     @Test
     void callersTokenReachesTasksAndOutlivesTheApplication() throws Exception {
-        UserGroupInformation alice = alice();
-        Token<?> token = as(alice, () -> {
+        UserGroupInformation analyst = analyst();
+        Token<?> token = as(analyst, () -> {
             try (FileSystem files = FileSystem.newInstance(hadoop)) {
                 return files.getDelegationToken("hadoop");
             }
         });
-        alice.addToken(token);
-        try (Dispatchery cluster = as(alice, () -> start(Map.of()))) {
+        analyst.addToken(token);
+        try (Dispatchery cluster = as(analyst, () -> start(Map.of()))) {
             byte[] file = cluster.submit(
                             () -> Files.readAllBytes(Paths.get(System.getenv("HADOOP_TOKEN_FILE_LOCATION"))))
                     .get();
@@ -74,16 +74,16 @@ class YarnSecureIT {
             assertThat(given.getAllTokens()).containsExactly(token);
         }
         // By the end of a second application, YARN would have cancelled the tokens of the first.
-        try (Dispatchery cluster = as(alice, () -> start(Map.of()))) {
+        try (Dispatchery cluster = as(analyst, () -> start(Map.of()))) {
             assertThat(cluster.range(3, 1).count()).isEqualTo(3);
         }
     }
 
     @Test
     void lapsedTicketIsRenewed() throws Exception {
-        UserGroupInformation alice = alice();
-        Subject subject = as(alice, SubjectUtil::current);
-        try (Dispatchery cluster = as(alice, () -> start(Map.of()))) {
+        UserGroupInformation analyst = analyst();
+        Subject subject = as(analyst, SubjectUtil::current);
+        try (Dispatchery cluster = as(analyst, () -> start(Map.of()))) {
             assertThat(cluster.range(3, 1).count()).isEqualTo(3);
             assertThat(staged())
                     .singleElement()
@@ -101,12 +101,13 @@ class YarnSecureIT {
 
     @Test
     void missingOrWrongLoginAndMissingRightsFailTheStart() {
-        assertThatThrownBy(() -> as(UserGroupInformation.createRemoteUser("alice"), () -> start(Map.of())))
+        assertThatThrownBy(() -> as(UserGroupInformation.createRemoteUser("analyst"), () -> start(Map.of())))
                 .hasMessageContaining("Client cannot authenticate");
-        assertThatThrownBy(() -> start(Map.of("yarn.principal", "bob", "yarn.keytab", keytab)))
-                .hasMessageContaining("cannot log in as bob from the keytab " + keytab);
-        assertThatThrownBy(() -> start(Map.of("yarn.principal", "carol", "yarn.keytab", directory + "/carol.keytab")))
-                .hasMessageContaining("must have hadoop.proxyuser.carol.users=carol");
+        assertThatThrownBy(() -> start(Map.of("yarn.principal", "stranger", "yarn.keytab", keytab)))
+                .hasMessageContaining("cannot log in as stranger from the keytab " + keytab);
+        assertThatThrownBy(
+                        () -> start(Map.of("yarn.principal", "auditor", "yarn.keytab", directory + "/auditor.keytab")))
+                .hasMessageContaining("must have hadoop.proxyuser.auditor.users=auditor");
     }
 
     private Dispatchery start(Map<String, String> settings) {
@@ -121,15 +122,15 @@ class YarnSecureIT {
     }
 
     private FileStatus[] staged() throws Exception {
-        return as(alice(), () -> {
+        return as(analyst(), () -> {
             try (FileSystem files = FileSystem.newInstance(hadoop)) {
-                return files.listStatus(new Path("/user/alice/.dispatchery"));
+                return files.listStatus(new Path("/user/analyst/.dispatchery"));
             }
         });
     }
 
-    private UserGroupInformation alice() throws IOException {
-        return UserGroupInformation.loginUserFromKeytabAndReturnUGI("alice", keytab);
+    private UserGroupInformation analyst() throws IOException {
+        return UserGroupInformation.loginUserFromKeytabAndReturnUGI("analyst", keytab);
     }
 
     private static <T> T as(UserGroupInformation user, PrivilegedExceptionAction<T> action) throws Exception {

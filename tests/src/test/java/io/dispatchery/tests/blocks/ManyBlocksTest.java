@@ -16,6 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** An executor holds more blocks than its heap has room to describe. */
+@Tag("large")
 class ManyBlocksTest {
     @TempDir
     Path scratch;
@@ -25,7 +26,6 @@ class ManyBlocksTest {
         shuffle(40_000, 1, "20m", "memory");
     }
 
-    @Tag("large")
     @ParameterizedTest
     @CsvSource({"150000, 1, 64m, memory", "200000, 2, 32m, memory", "100000, 2, 32m, shared"})
     void hundredsOfThousandsAreWrittenServedAndRemoved(int maps, int executors, String heap, String store)

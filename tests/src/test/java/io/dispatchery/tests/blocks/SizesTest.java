@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Shuffles and caches that are far smaller than their partition count, or far larger than the heap. */
+@Tag("large")
 class SizesTest {
     @TempDir
     Path directory;
@@ -56,7 +57,6 @@ class SizesTest {
     }
 
     @Test
-    @Tag("large")
     void blockOfTwoAndAHalfGibibytesIsShuffledCachedAndReadRemotely() throws Exception {
         assertCarriesOneBlock(2560L << 20, "256m");
     }
@@ -67,7 +67,6 @@ class SizesTest {
     }
 
     @Test
-    @Tag("large")
     void slowReducersOfAThousandMapsNeedLittleMemory() throws Exception {
         assertSlowReducersCope(1000, 10_000);
     }

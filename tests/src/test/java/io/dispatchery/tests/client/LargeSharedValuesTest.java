@@ -11,9 +11,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Broadcasts and old functions that are large beside the heaps of the driver and its executors. */
+@Tag("large")
 class LargeSharedValuesTest {
     @Test
     void broadcastOfHalfTheHeapNeedsNoSecondCopyOnEitherSide() throws Exception {

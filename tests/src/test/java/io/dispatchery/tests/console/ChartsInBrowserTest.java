@@ -6,9 +6,11 @@ import io.dispatchery.client.JobOptions;
 import io.dispatchery.client.Pair;
 import io.dispatchery.tests.support.Processes;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Text fits where it is drawn, axes can be read, and a refresh leaves a drag alone. */
+@Tag("large")
 class ChartsInBrowserTest extends InBrowser {
     @Test
     void namesFitHeadingsStayWholeAndTicksDiffer() throws Exception {

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What a page shows when its console ends, is paused or is out of reach. */
+@Tag("large")
 class ConnectionInBrowserTest extends InBrowser {
     /** Its job throws once the file that it is given exists, and nothing catches that. */
     public static final class Throwing {
@@ -47,7 +48,6 @@ class ConnectionInBrowserTest extends InBrowser {
     }
 
     @Test
-    @Tag("large")
     void aPausedDriverIsNotLiveAndAKilledOneNotRunning() throws Exception {
         Process driver = submitAndWatch(Gate.in(directory, "never"));
         try {

@@ -19,8 +19,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("large")
 class ConsoleInBrowserTest extends InBrowser {
     private static final Settings DEFAULTS = Settings.of(Map.of());
     private static final String MARKUP = "\"><img src=x id=injected onerror=alert(1)><script>alert(2)</script>";

@@ -15,11 +15,11 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What the console says of executors: their slots, their silence and why they left. */
+@Tag("large")
 class ExecutorsInBrowserTest extends InBrowser {
     private static final String FATAL = "FATAL: the licence has expired";
 
     @Test
-    @Tag("large")
     void eachExecutorThatLeftHasItsOwnReasonAndLosses() throws Exception {
         try (Run run = new Run(this, Processes.builder(2))) {
             run.cluster.awaitExecutors(2, Await.PATIENCE);
@@ -62,7 +62,6 @@ class ExecutorsInBrowserTest extends InBrowser {
     }
 
     @Test
-    @Tag("large")
     void anExecutorIsNotSilentBetweenTwoRareHeartbeats() throws Exception {
         Dispatchery.Builder rare =
                 Dispatchery.builder().set("heartbeat.interval", "1m").set("executor.timeout", "10m");

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A task graph, which the console shows by function. */
+@Tag("large")
 class GraphInBrowserTest extends InBrowser {
     @Test
     void callsAreCountedByFunctionAndAFailureHeadsTheFirstPage() throws Exception {
@@ -77,7 +78,6 @@ class GraphInBrowserTest extends InBrowser {
     }
 
     @Test
-    @Tag("large")
     void callsThatHangOrCannotStartHeadTheFirstPage() throws Exception {
         try (Run run = new Run(this, Processes.builder(1).cores(2).set("placement.timeout", "10m"))) {
             List<Ref<Long>> calls = Stream.generate(() -> run.cluster.<Long>compute(GraphInBrowserTest::search))

@@ -15,9 +15,9 @@ import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
 /** Finding the job that matters among hundreds or thousands. */
+@Tag("large")
 class ManyJobsInBrowserTest extends InBrowser {
     @Test
-    @Tag("large")
     void twoHungCallsComeBeforeThoseThatWaitForThem() throws Exception {
         try (Run run = new Run(this)) {
             for (int i = 0; i < 500; i++) {
@@ -59,7 +59,6 @@ class ManyJobsInBrowserTest extends InBrowser {
     }
 
     @Test
-    @Tag("large")
     void aJobIsFoundAmongThousandsAndTheTimelineHasThemAll() throws Exception {
         try (Run run = new Run(this)) {
             for (int i = 0; i < 4_000; i++) {

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
 /** What the user's code printed and threw, where it is stuck and where its time goes, on executor processes. */
+@Tag("large")
 class UserCodeInBrowserTest extends InBrowser {
     private static final Object LEDGER = new Object();
 
@@ -89,7 +90,6 @@ class UserCodeInBrowserTest extends InBrowser {
     }
 
     @Test
-    @Tag("large")
     void linesThatWereLeftOutAreCounted() throws Exception {
         try (Run run = new Run(this, Processes.builder(1))) {
             run.cluster.range(50_000, 1).foreach(n -> System.out.println("order " + n));
@@ -106,7 +106,6 @@ class UserCodeInBrowserTest extends InBrowser {
     }
 
     @Test
-    @Tag("large")
     void aStuckAttemptShowsItsStackAndItsStageAFlameGraph() throws Exception {
         try (Run run = new Run(this, Processes.builder(1).cores(2))) {
             Job<List<Long>> job =

@@ -86,6 +86,7 @@ class WhoWaitsForTheCloseTest {
         Files.createFile(classes.resolve("late.txt"));
         CompletableFuture<Dispatchery> own = new CompletableFuture<>();
         CompletableFuture<ClassLoader> returned = new CompletableFuture<>();
+        CompletableFuture<ClassLoader> loader = new CompletableFuture<>();
         CompletableFuture<URL> found = new CompletableFuture<>();
         Listener late = new Listener() {
             @Override
@@ -99,8 +100,9 @@ class WhoWaitsForTheCloseTest {
         Dispatchery.Builder builder = Dispatchery.builder().jars(classes).plugin(Listener.named("late", late));
         try (Dispatchery cluster = start(caller, builder, () -> {
             own.join().close();
-            returned.complete(own.join().driver().classLoader());
+            returned.complete(loader.join());
         })) {
+            loader.complete(cluster.driver().classLoader());
             own.complete(cluster);
             assertThat(found.get()).isNotNull();
         }

@@ -17,11 +17,13 @@ import java.util.List;
 import java.util.TreeMap;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Results whose first values are small, and whose last ones add up to twice the executor's heap. */
+@Tag("large")
 class GrowingAggregatesTest {
     private static final long LATE_CHARACTERS = 96_000_000;
 

@@ -16,9 +16,11 @@ import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Executors whose tasks have left a thread and a shutdown hook that never end. */
+@Tag("large")
 class LeftoversTest extends OnASite {
     private Path scratch;
 

@@ -13,8 +13,10 @@ import io.dispatchery.tests.support.Proxy;
 import io.dispatchery.tests.support.Proxy.Direction;
 import java.net.URI;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("large")
 class ReconnectionTest extends OnASite {
     private Proxy startWorkerBehindProxy() throws Exception {
         Proxy proxy = new Proxy(site.url);

@@ -14,7 +14,7 @@ import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
 import org.junit.jupiter.api.Test;
 
 class TokensTest {
-    private final UserGroupInformation user = UserGroupInformation.createRemoteUser("alice");
+    private final UserGroupInformation user = UserGroupInformation.createRemoteUser("analyst");
     private final List<Token<?>> issued = new ArrayList<>();
 
     /** Its first token lives from 1,000 to 2,000. */
@@ -26,7 +26,7 @@ class TokensTest {
 
         @Override
         public Token<?> getDelegationToken(String renewer) {
-            var life = new DelegationTokenIdentifier(new Text("alice"), new Text(renewer), null);
+            var life = new DelegationTokenIdentifier(new Text("analyst"), new Text(renewer), null);
             life.setIssueDate(1_000L * (issued.size() + 1));
             life.setMaxDate(life.getIssueDate() + 1_000);
             Token<?> token = new Token<>(life.getBytes(), new byte[0], life.getKind(), new Text("hdfs"));
