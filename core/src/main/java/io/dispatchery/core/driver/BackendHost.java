@@ -100,8 +100,8 @@ final class BackendHost extends HostContext implements SchedulerBackend.Context,
     /** The address that the driver listens on. */
     ListenAddress driverAddress() {
         String chosen = settings().get(StandardSettings.HOST);
-        return ListenAddress.of(
-                settings(), chosen.isEmpty() ? backend.driverHost().orElse("127.0.0.1") : chosen, 0);
+        boolean isOpen = chosen.isEmpty() || ListenAddress.isEveryAddress(chosen);
+        return ListenAddress.of(settings(), isOpen ? backend.driverHost().orElse("127.0.0.1") : chosen, 0);
     }
 
     void driverStarted(DriverInfo driver) {

@@ -4,6 +4,7 @@ import io.dispatchery.api.rpc.RpcEndpointRef;
 import io.dispatchery.api.rpc.RpcEnv;
 import io.dispatchery.api.rpc.RpcException;
 import io.dispatchery.api.rpc.RpcPeer;
+import io.dispatchery.api.rpc.WrongSecretException;
 import io.dispatchery.api.settings.Settings;
 import io.dispatchery.core.protocol.ControlCodec;
 import io.dispatchery.core.protocol.Message;
@@ -32,7 +33,7 @@ final class DriverConnections {
     DriverConnections(RpcEnv rpc, URI address, Settings settings) {
         this.rpc = rpc;
         this.address = address;
-        this.control = open();
+        this.control = openFirst();
         this.roundTrips = new RoundTrips(control);
         this.bulk = new PooledConnection(() -> rpc.connect(address), settings);
     }
@@ -46,6 +47,20 @@ final class DriverConnections {
     long claim(ResultClaim claim, Duration timeout) {
         return await(control.endpoint(ResultClaim.ENDPOINT, ResultClaim.CODEC).ask(claim, timeout))
                 .bytes();
+    }
+
+    private RpcPeer openFirst() {
+        try {
+            return open();
+        } catch (RpcException e) {
+            if (e.getCause() != null && e.getCause().getCause() instanceof WrongSecretException) {
+                throw e;
+            }
+            throw new RpcException(
+                    e.getMessage()
+                            + "; if the driver runs, check its settings host, advertised.host and advertised.port",
+                    e);
+        }
     }
 
     /** A new connection. */

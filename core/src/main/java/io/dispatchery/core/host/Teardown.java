@@ -25,7 +25,8 @@ public final class Teardown implements AutoCloseable {
             try {
                 part.close();
             } catch (Throwable e) {
-                LoggerFactory.getLogger(Teardown.class).warn("{} failed to close", part, e);
+                LoggerFactory.getLogger(Teardown.class)
+                        .warn("{} failed to close", part.getClass().getName(), e);
             }
         }
     }

@@ -19,7 +19,7 @@ final class Handshake implements Link.Listener {
 
     /** Part of the protocol: the end that finds a proof wrong says goodbye with these words. */
     private static final String WRONG_SECRET = "wrong secret, or the connection was relayed; give both ends the same"
-            + " secret in DISPATCHERY_SECRET or secret.file";
+            + " secret in DISPATCHERY_SECRET or secret.file, and for a tunnel on loopback set tls.loopback";
 
     /** The node's part in a handshake. */
     interface Door {

@@ -28,13 +28,34 @@ public record ListenAddress(
 
     /** That of a driver, a Master or a Worker, with the host and the port that it takes if the settings name none. */
     public static ListenAddress of(Settings settings, String usualHost, int usualPort) {
-        String host = settings.get(StandardSettings.HOST);
+        return new ListenAddress(
+                        settings.get(StandardSettings.HOST),
+                        PortRange.of(settings.find(StandardSettings.PORT).orElse(usualPort)),
+                        StandardSettings.PORT.key(),
+                        settings.get(StandardSettings.ADVERTISED_HOST),
+                        settings.get(StandardSettings.ADVERTISED_PORT))
+                .orAt(usualHost);
+    }
+
+    /** Takes this host if it has none. If it listens on every address, it advertises this one, unless that is loopback. */
+    public ListenAddress orAt(String usualHost) {
+        boolean advertisesUsual =
+                advertisedHost.isEmpty() && isEveryAddress(host) && !usualHost.matches("127\\..*|[0:]+:1|localhost");
         return new ListenAddress(
                 host.isEmpty() ? usualHost : host,
-                PortRange.of(settings.find(StandardSettings.PORT).orElse(usualPort)),
-                StandardSettings.PORT.key(),
-                settings.get(StandardSettings.ADVERTISED_HOST),
-                settings.get(StandardSettings.ADVERTISED_PORT));
+                ports,
+                portsSetting,
+                advertisesUsual ? usualHost : advertisedHost,
+                advertisedPort);
+    }
+
+    public static boolean isEveryAddress(String host) {
+        return !host.isEmpty() && host.matches("\\[?[0.:]+]?");
+    }
+
+    /** The key of the setting that chose the host. */
+    String hostSetting() {
+        return portsSetting.substring(0, portsSetting.lastIndexOf('.') + 1) + StandardSettings.HOST.key();
     }
 
     /** The address for peers, given the one that the transport has bound. */

@@ -90,8 +90,8 @@ public final class RpcNode implements RpcEnv, ThreadOwner, AutoCloseable {
                 if (port == where.ports().last() || e instanceof UnknownHostException) {
                     throw new DispatcheryException(
                             "cannot listen on " + where.host() + ", " + where.ports() + ": " + e.getMessage()
-                                    + "; choose another host or port (the setting " + where.portsSetting()
-                                    + "). The host must be this machine's own; one that only leads here is for advertising",
+                                    + "; choose another host or port (the settings " + where.hostSetting() + " and "
+                                    + where.portsSetting() + ")",
                             e);
                 }
             }

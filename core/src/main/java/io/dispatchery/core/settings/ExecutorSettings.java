@@ -89,12 +89,12 @@ public final class ExecutorSettings {
 
     /** Where an executor listens, with the host that it takes if the settings name none. */
     public static ListenAddress address(Settings settings, String usualHost) {
-        String host = settings.get(HOST);
         return new ListenAddress(
-                host.isEmpty() ? usualHost : host,
-                settings.get(PORTS),
-                PORTS.key(),
-                settings.get(ADVERTISED_HOST),
-                settings.get(ADVERTISED_PORT));
+                        settings.get(HOST),
+                        settings.get(PORTS),
+                        PORTS.key(),
+                        settings.get(ADVERTISED_HOST),
+                        settings.get(ADVERTISED_PORT))
+                .orAt(usualHost);
     }
 }

@@ -61,7 +61,7 @@ class BusyHostTest {
         Script.Job first = script.submit(stage(1));
         refuseFor(script, ofSeconds(119));
         assertThat(first.failure).isNull();
-        refuseFor(script, ofSeconds(20));
+        refuseFor(script, ofSeconds(3));
         assertThat(first.failure).contains("executor.refusal.timeout", "at the quota");
         script.pass(ofMinutes(1));
         assertThat(script.isAsking()).isFalse();
@@ -141,6 +141,17 @@ class BusyHostTest {
                 .hasSize(1);
         assertThat(old.take(StopExecutor.class)).isEmpty();
         assertThat(script.isAsking()).isFalse();
+    }
+
+    @Test
+    void executorThatIsPastItsLimitIsReplacedToo() {
+        Script script = cluster(1);
+        registerWithLimit(script, Duration.ZERO);
+        script.tick();
+        script.register();
+        script.pass(ofSeconds(1));
+
+        assertThat(script.started).containsOnlyKeys("2");
     }
 
     @Test

@@ -47,7 +47,9 @@ class KubernetesIT extends Scenario {
         assertFailure(Map.of(TEMPLATE, template("dnsPolicy: Odd")))
                 .hasMessageContainingAll("2 executors in a row", "spec.dnsPolicy");
         assertFailure(Map.of("kubernetes.image", "localhost/UPPER:1", "executor.start.failures", "1"))
-                .hasMessageContainingAll("1 executors in a row", "InvalidImageName");
+                .hasMessageContainingAll("an executor failed to start", "InvalidImageName");
+        assertFailure(Map.of(TEMPLATE, template("hostNetwrk: true")))
+                .hasMessageContainingAll("unknown field", "spec.hostNetwrk");
     }
 
     @Test

@@ -95,6 +95,21 @@ class AddressTest {
 
     @ParameterizedTest
     @CsvSource({
+        "0.0.0.0, 192.0.2.1, 192.0.2.1",
+        "::, 2001:db8::1, 2001:db8::1",
+        "0.0.0.0, 127.0.0.1, ''",
+        "192.0.2.2, 192.0.2.1, ''"
+    })
+    void nodeThatListensEverywhereAdvertisesTheAddressThatItWouldHaveTaken(
+            String host, String usual, String advertised) {
+        Settings settings = Settings.of(Map.of("host", host, "executor.host", host));
+
+        assertThat(ListenAddress.of(settings, usual, 0).advertisedHost()).isEqualTo(advertised);
+        assertThat(ExecutorSettings.address(settings, usual).advertisedHost()).isEqualTo(advertised);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
         "advertised.host, localhost:7000, with no scheme or port",
         "advertised.host, netty://localhost, with no scheme or port",
         "advertised.host, 0.0.0.0, that others can connect to",

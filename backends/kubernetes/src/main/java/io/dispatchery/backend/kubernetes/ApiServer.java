@@ -79,7 +79,7 @@ final class ApiServer {
         return System.getenv("KUBERNETES_SERVICE_HOST") != null;
     }
 
-    /** Repeats a driver's first request while the server is away. It gives up early, since the address may be wrong. */
+    /** Repeats a driver's first or last request while the server is away. It gives up early, since the address may be wrong. */
     static void awaitAnswer(Runnable request) throws InterruptedException {
         long deadline = System.nanoTime() + FIRST_ANSWER_PATIENCE.toNanos();
         while (true) {

@@ -13,6 +13,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodList;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.FieldValidateable.Validation;
 import io.fabric8.kubernetes.client.dsl.FilterWatchListDeletable;
 import io.fabric8.kubernetes.client.dsl.PodResource;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
@@ -153,7 +154,8 @@ final class KubernetesBackend implements SchedulerBackend {
     /** Names are unique to this driver, so a conflict comes from a retry of a request that had got through. */
     private HasMetadata create(HasMetadata object) {
         try {
-            return client.resource(object).create();
+            // Otherwise the server drops a template's misspelt field.
+            return client.resource(object).fieldValidation(Validation.STRICT).create();
         } catch (KubernetesClientException e) {
             if (e.getCode() == HttpURLConnection.HTTP_CONFLICT
                     && "AlreadyExists".equals(e.getStatus().getReason())) {
@@ -247,7 +249,10 @@ final class KubernetesBackend implements SchedulerBackend {
                 deleteAll();
             }
         } catch (KubernetesClientException e) {
-            throw ApiServer.failure("delete the pods and the Secret of " + context.applicationId(), client, e);
+            throw new DispatcheryException(
+                    "the pods and the Secret may be left; remove them with `kubectl delete pods,secrets -l dispatchery.io/application="
+                            + context.applicationId() + "`",
+                    e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
@@ -257,8 +262,10 @@ final class KubernetesBackend implements SchedulerBackend {
 
     private void deleteAll() throws InterruptedException {
         long deadline = System.nanoTime() + CLOSE_PATIENCE.toNanos();
-        pods().withGracePeriod(KILL_GRACE_SECONDS).delete();
-        client.secrets().withName(manifests.secretName()).delete();
+        ApiServer.awaitAnswer(() -> {
+            pods().withGracePeriod(KILL_GRACE_SECONDS).delete();
+            client.secrets().withName(manifests.secretName()).delete();
+        });
         while (!(live.isEmpty() && informer.getStore().list().isEmpty()) && System.nanoTime() - deadline < 0) {
             Thread.sleep(CLOSE_POLL_MILLIS);
         }

@@ -8,9 +8,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +35,13 @@ final class JobWatcher implements AutoCloseable {
     private final Duration queuePatience;
     private final PollSchedule schedule;
     private final Map<String, Job> jobs = new ConcurrentHashMap<>();
+
+    /** It is odd while {@code sbatch} runs. */
+    private final AtomicLong submissions = new AtomicLong();
+
+    /** Whether a submission has had no answer, so that Slurm may have a job that nobody knows, now or later. */
+    private volatile boolean mayHaveStrays;
+
     private final Thread poller = new Thread(this::pollUntilClosed, "dispatchery-slurm");
 
     JobWatcher(
@@ -50,10 +60,23 @@ final class JobWatcher implements AutoCloseable {
         poller.start();
     }
 
-    void add(String executorId, JobId id, boolean avoidsNodes) {
-        context.queued(executorId, "Slurm job " + id.number() + " was submitted");
-        jobs.put(executorId, new Job(id, executorId, avoidsNodes));
-        schedule.reset();
+    /** Watches the job that the submission gives. */
+    void add(String executorId, Supplier<JobId> submission, boolean avoidsNodes) {
+        submissions.incrementAndGet();
+        try {
+            JobId id = submission.get();
+            context.queued(executorId, "Slurm job " + id.number() + " was submitted");
+            jobs.put(executorId, new Job(id, executorId, avoidsNodes));
+            schedule.reset();
+        } catch (DispatcheryException e) {
+            if (Refusals.isInDoubt(e)) {
+                mayHaveStrays = true;
+                schedule.reset();
+            }
+            throw e;
+        } finally {
+            submissions.incrementAndGet();
+        }
     }
 
     void expectEnd(String executorId) {
@@ -73,7 +96,7 @@ final class JobWatcher implements AutoCloseable {
     private void pollUntilClosed() {
         try {
             while (schedule.await()) {
-                if (!jobs.isEmpty()) {
+                if (!jobs.isEmpty() || mayHaveStrays) {
                     poll();
                 }
             }
@@ -84,11 +107,12 @@ final class JobWatcher implements AutoCloseable {
     }
 
     private void poll() {
+        long submitted = submissions.get();
         // Taken first, so that a job which squeue lacks is one that Slurm has forgotten.
         List<Job> known = List.copyOf(jobs.values());
         try {
-            Map<String, List<JobStatus>> statuses =
-                    slurm.statuses().stream().collect(Collectors.groupingBy(JobStatus::id));
+            Map<String, List<JobStatus>> statuses = slurm.statuses().stream()
+                    .collect(Collectors.groupingBy(JobStatus::id, HashMap::new, Collectors.toList()));
             List<JobStatus> unwanted = new ArrayList<>();
             for (Job job : known) {
                 JobStatus status = statuses.getOrDefault(job.id.number(), List.of()).stream()
@@ -104,6 +128,13 @@ final class JobWatcher implements AutoCloseable {
                 if (job.stopped && status.needsCancelling()) {
                     unwanted.add(status);
                 }
+            }
+            if (submitted % 2 == 0 && submitted == submissions.get()) {
+                known.forEach(job -> statuses.remove(job.id.number()));
+                statuses.values()
+                        .forEach(strays -> strays.stream()
+                                .filter(JobStatus::needsCancelling)
+                                .forEach(unwanted::add));
             }
             slurm.cancel(unwanted);
         } catch (DispatcheryException e) {
@@ -191,8 +222,9 @@ final class JobWatcher implements AutoCloseable {
         }
         if (poller.isAlive()) {
             poller.interrupt();
-            throw new DispatcheryException("Slurm did not confirm the end of every job of " + context.applicationId()
-                    + "; check with `squeue --me`");
+            throw new DispatcheryException(
+                    "Slurm did not confirm the end of every job; once it answers, run `scancel --name="
+                            + slurm.jobName() + "`");
         }
     }
 

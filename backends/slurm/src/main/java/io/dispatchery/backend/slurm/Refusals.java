@@ -31,7 +31,15 @@ final class Refusals {
     /** These sound lasting, but come while Munge or the directory of users is down. */
     private static final Pattern OUTAGES = anyOf("[Aa]uthentication|Invalid (user|group) id");
 
+    /** With these the request may have arrived, and only its answer been lost. */
+    private static final Pattern DOUBTS =
+            anyOf("timed out|gave no|Zero Bytes|Connection reset|Unexpected|receive failure");
+
     private Refusals() {}
+
+    static boolean isInDoubt(DispatcheryException failure) {
+        return DOUBTS.matcher(String.valueOf(failure.getMessage())).find();
+    }
 
     private static Pattern anyOf(String... patterns) {
         return Pattern.compile(String.join("|", patterns));

@@ -40,6 +40,10 @@ final class Slurm {
         this.userOptions = userOptions;
     }
 
+    String jobName() {
+        return jobName;
+    }
+
     /** Fails if Slurm cannot be reached. */
     Configuration configuration() throws InterruptedException {
         long begin = System.nanoTime();

@@ -87,12 +87,11 @@ final class SlurmBackend implements SchedulerBackend {
                 logs.of(launch.executorId()),
                 logs.areKept());
         try {
-            JobId id = slurm.submit(
-                    batch.options(userOptions),
-                    avoidedNodes,
-                    batch.script(configuration.managesGpus()),
-                    launch.credentials());
-            watcher.add(launch.executorId(), id, !avoidedNodes.isEmpty());
+            String script = batch.script(configuration.managesGpus());
+            watcher.add(
+                    launch.executorId(),
+                    () -> slurm.submit(batch.options(userOptions), avoidedNodes, script, launch.credentials()),
+                    !avoidedNodes.isEmpty());
         } catch (Commands.Failure e) {
             if (avoidedNodes.isEmpty() || !Refusals.isLastingError(e)) {
                 throw e;

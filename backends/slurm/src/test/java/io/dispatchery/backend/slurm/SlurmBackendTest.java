@@ -124,6 +124,17 @@ class SlurmBackendTest {
     }
 
     @Test
+    void jobWhoseSubmissionWasNeverConfirmedIsCancelled() throws Exception {
+        try (SlurmBackend backend = open("")) {
+            slurm.errors.add("Batch job submission failed: Socket timed out on send/recv operation");
+            backend.start(launch("e"));
+            show("7|a|PENDING||NONE|Resources");
+
+            assertThat(slurm.next("scancel")).endsWith(" 7");
+        }
+    }
+
+    @Test
     void lastingErrorIsAFailure() throws Exception {
         try (SlurmBackend backend = open("")) {
             slurm.errors.add("Invalid qos specification");

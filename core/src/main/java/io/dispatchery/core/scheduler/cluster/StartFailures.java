@@ -59,6 +59,7 @@ final class StartFailures {
         if (clock.now() >= refusedUntil) {
             waited += refusalPause;
             refusalPause = doubled(FIRST_REFUSAL_PAUSE_NANOS, refusals++);
+            refusalPause = waited < refusalTimeout ? Math.min(refusalPause, refusalTimeout - waited) : refusalPause;
             refusedUntil = clock.now() + refusalPause;
             nextStartAt = refusedUntil;
             probeIsDue = true;
@@ -110,7 +111,10 @@ final class StartFailures {
                     + " (see the setting executor.refusal.timeout); the last reason: " + lastRefusal;
         }
         if (count > 0) {
-            return count + " executors in a row failed to start; the last: " + last;
+            return (count == 1
+                            ? "an executor failed to start: "
+                            : count + " executors in a row failed to start; the last: ")
+                    + last;
         }
         return hasRefusals() ? "the host gives no executor for now, and will be asked again: " + lastRefusal : "";
     }

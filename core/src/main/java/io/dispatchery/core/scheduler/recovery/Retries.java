@@ -247,7 +247,8 @@ public final class Retries {
         if (history.recomputations() > recomputationBudget) {
             return "the output of " + task + " was lost " + history.recomputations()
                     + " times (see the setting task.recomputations). If executors keep dying, give them more memory,"
-                    + " or keep outputs apart from them with store=shared";
+                    + " or keep outputs apart from them with store=shared. If they cannot reach each other, see the"
+                    + " settings executor.host and executor.advertised.host";
         }
         if (history.preemptions() >= preemptionBudget) {
             return task + " had its executor taken away " + history.preemptions()

@@ -13,6 +13,9 @@ import java.util.concurrent.TimeUnit;
 public final class TimeLimits {
     private static final long USUAL_LEAD_NANOS = TimeUnit.MINUTES.toNanos(10);
 
+    /** How long an executor may drain that its host has let run past the limit. */
+    private static final long OVERTIME_NANOS = TimeUnit.SECONDS.toNanos(30);
+
     private final Membership members;
     private final Fleet fleet;
     private final Drains drains;
@@ -58,9 +61,9 @@ public final class TimeLimits {
         long left = limit.end - clock.realTime();
         long length = limit.end - limit.since;
         long lead = Math.min(length / 2, Math.max(Math.min(length / 3, USUAL_LEAD_NANOS), 2 * fleet.latestWaitNanos()));
-        if (left > 0 && left <= lead && fleet.replace(executor.id())) {
+        if (left <= lead && fleet.replace(executor.id())) {
             if (executor.slots().residents() == 0 && fleet.canSpareOne(left <= lead / 2)) {
-                drains.drain(executor, "it was replaced ahead of its time limit", left);
+                drains.drain(executor, "it was replaced ahead of its time limit", left > 0 ? left : OVERTIME_NANOS);
             }
         }
     }

@@ -142,6 +142,7 @@ final class WorkerEndpoint implements RpcEndpoint<ClusterMessage>, MasterLink.Me
             logs.put(key.logName(), executor);
             threads.execute(() -> watch(executor));
         } catch (IOException | RuntimeException e) {
+            LOG.warn("Cannot start {}: {}", key, e.toString());
             report(key, ExitCause.failed("the Worker at " + offer.url() + " cannot start it: " + e));
         }
     }
