@@ -25,11 +25,12 @@ class BatchBackendTest {
     private final FakeScheduler scheduler = new FakeScheduler(0);
     private Dispatchery cluster;
 
-    private void start() {
+    private void start(String refusalTimeout) {
         cluster = Dispatchery.builder()
                 .plugin(new BatchBackendProvider(scheduler))
                 .set("executor.memory", "128m")
                 .set("task.failures", "1")
+                .set("executor.refusal.timeout", refusalTimeout)
                 .start();
     }
 
@@ -64,7 +65,7 @@ class BatchBackendTest {
 
     @Test
     void queueingRefusalAndPreemptionCostATaskNothing() throws Exception {
-        start();
+        start("2m");
         Job<Long> job = submitHeldTask();
         while (!job.explain().contains("waiting for a free machine")) {
             Thread.sleep(10);
@@ -88,7 +89,7 @@ class BatchBackendTest {
 
     @Test
     void deathThatIsNoPreemptionIsCharged() throws Exception {
-        start();
+        start("2m");
         scheduler.addSlots(1);
         Job<Long> job = submitHeldTask();
         Set<Long> seen = new HashSet<>();
@@ -103,10 +104,10 @@ class BatchBackendTest {
 
     @Test
     void endlessRefusalFailsTheJobInTheSchedulersWords() {
-        for (int i = 0; i < 4; i++) {
+        for (int i = 0; i < 100; i++) {
             scheduler.refuseNext("no such account");
         }
-        start();
+        start("1s");
 
         String message = assertThrows(ExecutionException.class, submitHeldTask()::get).getMessage();
         assertTrue(message.contains("no such account"), message);
