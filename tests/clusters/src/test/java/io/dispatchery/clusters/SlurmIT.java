@@ -232,8 +232,10 @@ class SlurmIT extends Scenario {
     @Test
     void timeLimitDrainsTheExecutorAndIsNamed(@TempDir Path directory) throws Exception {
         Path logs = directory.resolve("100%j 'logs'");
-        try (Dispatchery cluster =
-                start(Map.of("executors", "2", "slurm.time", "10m", "slurm.log.dir", logs.toString()))) {
+        // A poll that saw the new limit before Slurm acted on it would have the executor replaced in good time.
+        Map<String, String> settings = Map.of(
+                "executors", "2", "slurm.time", "10m", "slurm.log.dir", logs.toString(), "slurm.poll.interval", "5m");
+        try (Dispatchery cluster = start(settings)) {
             cluster.awaitExecutors(2, PATIENCE);
             Dataset<Long> makers =
                     cluster.range(8, 8).map(number -> System.nanoTime()).cache();
