@@ -33,6 +33,7 @@
     <module>formats/json</module>
     <module>formats/parquet</module>
     <module>console</module>
+    <module>beam</module>
     <module>cli</module>
     <module>tests</module>
     <module>tests/clusters</module>
@@ -43,6 +44,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <auto-service.version>1.1.1</auto-service.version>
+    <beam.version>2.73.0</beam.version>
     <slf4j.version>2.0.20</slf4j.version>
     <error-prone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/.*</error-prone>
     <excludedGroups>large</excludedGroups>
@@ -165,6 +167,11 @@
       <dependency>
         <groupId>io.dispatchery</groupId>
         <artifactId>dispatchery-format-parquet</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.dispatchery</groupId>
+        <artifactId>dispatchery-beam</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

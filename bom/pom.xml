@@ -128,6 +128,11 @@
       </dependency>
       <dependency>
         <groupId>io.dispatchery</groupId>
+        <artifactId>dispatchery-beam</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.dispatchery</groupId>
         <artifactId>dispatchery-cli</artifactId>
         <version>${project.version}</version>
       </dependency>

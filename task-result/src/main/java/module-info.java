@@ -7,6 +7,7 @@ module io.dispatchery.task.result {
 
     provides io.dispatchery.api.task.Task.Provider with
             io.dispatchery.task.result.ActorTask.Provider,
+            io.dispatchery.task.result.AllOfProvider,
             io.dispatchery.task.result.ResultTask.Provider,
             io.dispatchery.task.result.ValueTask.Provider;
 }

@@ -4,6 +4,7 @@ module io.dispatchery.task.shuffle {
     requires static com.google.auto.service;
 
     exports io.dispatchery.task.shuffle;
+    exports io.dispatchery.task.shuffle.spill;
     exports io.dispatchery.task.shuffle.bytecode to
             io.dispatchery.client;
 

@@ -18,6 +18,9 @@ public final class Stage {
     /** The most partitions that one stage may have. */
     public static final int MAX_PARTITIONS = 10_000_000;
 
+    /** The kind of the stages that {@link #allOf} makes. */
+    public static final String ALL_OF = "all-of";
+
     private static final byte[] NO_ARGUMENT = {};
 
     private final Values values;
@@ -98,6 +101,15 @@ public final class Stage {
      */
     public static Stage ofValue(String kind, byte[] payload) {
         return new Stage(new Values(kind, new Held(payload), 1, true));
+    }
+
+    /**
+     * A stage that is done once all of these are, so that one job can end with several. They run for their effects and their
+     * accumulator updates, and their results are dropped.
+     */
+    public static Stage allOf(List<Stage> stages) {
+        return of(ALL_OF, NO_ARGUMENT, 1)
+                .withInputs(stages.stream().map(Input::allToAll).toList());
     }
 
     /** A copy with the name that events and errors show. */

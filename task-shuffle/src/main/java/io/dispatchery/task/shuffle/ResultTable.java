@@ -2,6 +2,7 @@ package io.dispatchery.task.shuffle;
 
 import io.dispatchery.task.shuffle.key.ContentKeys;
 import io.dispatchery.task.shuffle.spill.Footprint;
+import io.dispatchery.task.shuffle.spill.ResultSizes;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -3,6 +3,7 @@ package io.dispatchery.task.shuffle;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dispatchery.task.shuffle.spill.Footprint;
+import io.dispatchery.task.shuffle.spill.ResultSizes;
 import io.dispatchery.task.shuffle.spill.Workspace;
 import java.io.Serializable;
 import java.nio.file.Path;

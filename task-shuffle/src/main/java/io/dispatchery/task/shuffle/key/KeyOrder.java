@@ -1,6 +1,7 @@
 package io.dispatchery.task.shuffle.key;
 
 import io.dispatchery.api.task.PermanentFailureException;
+import io.dispatchery.task.shuffle.spill.SortOrder;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.UUID;
@@ -8,11 +9,10 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An order of keys that settles most comparisons by a number, the prefix: if two keys have different prefixes, the one
- * with the lower comes first. It knows prefixes for the natural order of common classes, for the order of code points,
+ * The order of a comparator. It knows prefixes for the natural order of common classes, for the order of code points,
  * and for their reverses. For one thread.
  */
-public final class KeyOrder implements Comparator<Object> {
+public final class KeyOrder implements SortOrder {
     /** The order of strings by code point, which is that of their UTF-8 bytes. */
     public static final Comparator<String> CODE_POINTS = CodePoints.ORDER;
 
@@ -61,6 +61,7 @@ public final class KeyOrder implements Comparator<Object> {
         basis = Basis.FIRST_FIELD;
     }
 
+    @Override
     public long prefix(@Nullable Object key) {
         if (basis == Basis.UNKNOWN) {
             return 0;
@@ -69,7 +70,7 @@ public final class KeyOrder implements Comparator<Object> {
         return reversed ? ~prefix : prefix;
     }
 
-    /** Whether every key of this one's class that shares its prefix is equal to it. */
+    @Override
     public boolean isSettledByPrefix(@Nullable Object key) {
         return basis == Basis.NATURAL && (key instanceof Long || key instanceof Integer || key instanceof Double);
     }
@@ -93,6 +94,7 @@ public final class KeyOrder implements Comparator<Object> {
     }
 
     /** Prefixes of different classes say nothing of each other, so such keys must show that they can be compared. */
+    @Override
     public void requireComparable(@Nullable Object key) {
         Object first = basis == Basis.UNKNOWN ? null : firstPartOf(key);
         if (first != null && first.getClass() != earlierType) {

@@ -11,6 +11,8 @@ public abstract class Entries {
     private int offset;
     private int length;
 
+    protected Entries() {}
+
     public static Entries none() {
         return new Entries() {
             @Override

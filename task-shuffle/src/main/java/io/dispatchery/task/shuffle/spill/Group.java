@@ -66,19 +66,28 @@ public final class Group {
 
     /** The values: an ordinary list if they fit in memory, and if not a view that lasts as long as the attempt. */
     public <V> List<V> toList() {
-        if (count > Integer.MAX_VALUE) {
-            throw tooLarge("a list");
-        }
         if (spilled) {
-            return new SpilledList<>(this, (int) count, workspace.serializer());
+            return toPagedList();
         }
-        List<V> values = new ArrayList<>((int) count);
+        List<V> values = new ArrayList<>(size());
         for (int page = 0; page < pages(); page++) {
             for (ByteSource source = open(page); source.hasMore(); ) {
                 values.add(workspace.read(source));
             }
         }
         return values;
+    }
+
+    /** The values, as a view that decodes a page at a time and lasts as long as the attempt. */
+    public <V> List<V> toPagedList() {
+        return new SpilledList<>(this, size(), workspace.serializer());
+    }
+
+    private int size() {
+        if (count > Integer.MAX_VALUE) {
+            throw tooLarge("a list");
+        }
+        return (int) count;
     }
 
     /** The index of a page's first value. */

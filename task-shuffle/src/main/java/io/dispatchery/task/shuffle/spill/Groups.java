@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.dispatchery.api.bytes.ByteSink;
 import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.api.metrics.Metric;
-import io.dispatchery.task.shuffle.key.KeyOrder;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.util.List;
@@ -35,7 +34,7 @@ public final class Groups {
     }
 
     /** The values of a group in this order, by a stable sort that spills if the group did. The group is used up. */
-    public <V> List<V> sorted(Group group, KeyOrder order) throws IOException {
+    public <V> List<V> sorted(Group group, SortOrder order) throws IOException {
         if (!group.isSpilled()) {
             List<V> values = group.toList();
             values.sort(order);

@@ -2,7 +2,6 @@ package io.dispatchery.task.shuffle.spill;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dispatchery.task.shuffle.key.KeyOrder;
 import java.io.IOException;
 import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** A stable sort of encoded records that start with their key. Only keys that share a prefix are decoded again. */
 public final class Sorter {
     private final Workspace workspace;
-    private final @Nullable KeyOrder order;
+    private final @Nullable SortOrder order;
     private final Reservation memory;
     private final Footprint footprint;
     private final Runs runs;
@@ -21,7 +20,7 @@ public final class Sorter {
     private long keyBytes;
 
     /** A sorter by this order, or with none by the prefixes that it is given. */
-    public Sorter(Workspace workspace, @Nullable KeyOrder order) {
+    public Sorter(Workspace workspace, @Nullable SortOrder order) {
         this.workspace = workspace;
         this.order = order;
         memory = new Reservation(workspace.context());
@@ -55,7 +54,7 @@ public final class Sorter {
     }
 
     /** Gives back the memory, once the sorted entries have been read. */
-    void release() {
+    public void release() {
         memory.release();
     }
 

@@ -1,4 +1,4 @@
-/** Holding more records than memory does: reservations, sorted runs on disk, and their merge. */
+/** Holding more records than memory does, for any task kind: buffering them for segments, sorting them and grouping them. */
 @NullMarked
 package io.dispatchery.task.shuffle.spill;
 

@@ -1,6 +1,5 @@
-package io.dispatchery.task.shuffle;
+package io.dispatchery.task.shuffle.spill;
 
-import io.dispatchery.task.shuffle.spill.Footprint;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -8,7 +7,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows the heap that the results of one {@link ResultTable} take, at a bounded cost for each update.
+ * Follows the heap that the results of one table of aggregates take, at a bounded cost for each update.
  *
  * <p>While results do not grow, it looks at one update in eight. Growth that it sees pays for looking at every update
  * for a while. A small result is measured at each look. A large one is charged with what was added to it, and is
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The table keeps one note for each result: its size if it is small, and otherwise the complement of its index here.
  */
-final class ResultSizes {
+public final class ResultSizes {
     private static final int MEAN_GAP = 8;
 
     /** How much growth pays for one more look. A result may lag its true size by about this much. */
@@ -53,21 +52,21 @@ final class ResultSizes {
         Object newest;
     }
 
-    ResultSizes(Footprint footprint) {
+    public ResultSizes(Footprint footprint) {
         this.footprint = footprint;
     }
 
-    long bytes() {
+    public long bytes() {
         return bytes;
     }
 
     /** Counts a new result, and returns its note. */
-    long added(@Nullable Object result) {
+    public long added(@Nullable Object result) {
         return measure(0, result);
     }
 
     /** Counts that a value was folded into a result, and returns the result's new note. */
-    long updated(long note, @Nullable Object result, @Nullable Object value) {
+    public long updated(long note, @Nullable Object result, @Nullable Object value) {
         if (paidLooks > 0) {
             paidLooks--;
             return look(note, result, value, 1);
@@ -85,7 +84,7 @@ final class ResultSizes {
     }
 
     /** Results may have grown by this much, or may be about to. */
-    void expect(long growth) {
+    public void expect(long growth) {
         paidLooks += Math.max(0, growth) / BYTES_PER_LOOK;
     }
 

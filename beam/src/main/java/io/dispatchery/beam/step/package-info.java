@@ -1,0 +1,5 @@
+/** What Beam's primitive transforms do on an executor. */
+@NullMarked
+package io.dispatchery.beam.step;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,16 @@
+package io.dispatchery.task.shuffle.spill;
+
+import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
+
+/** An order of keys that settles most comparisons by a number, the prefix. For one thread. */
+public interface SortOrder extends Comparator<Object> {
+    /** If two keys have different prefixes, the one with the lower comes first. */
+    long prefix(@Nullable Object key);
+
+    /** Whether every key of this one's class that shares its prefix is equal to it. */
+    boolean isSettledByPrefix(@Nullable Object key);
+
+    /** Throws if the key cannot be compared with those before it, which their prefixes would not show. */
+    void requireComparable(@Nullable Object key);
+}
