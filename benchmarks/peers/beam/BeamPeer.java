@@ -138,7 +138,8 @@ public final class BeamPeer {
     }
 
     private static String order(long index, long customers) {
-        return "customer-" + Workloads.mix(index) % customers + ",order-" + index + "," + Workloads.mix(~index) % 100_000;
+        return "customer-" + Workloads.mix(index) % customers + ",order-" + index + ","
+                + Workloads.mix(~index) % 100_000;
     }
 
     private static String customer(long index) {

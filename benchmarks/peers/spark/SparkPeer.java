@@ -1,6 +1,5 @@
 package io.dispatchery.benchmarks;
 
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -54,7 +53,7 @@ public final class SparkPeer {
                                 () -> indexes(spark, Workloads.UNEVEN_TASKS)
                                         .map(i -> Workloads.unevenWork(i))
                                         .reduce(Long::sum));
-                    default -> throw new IllegalArgumentException("no workload named " + name);
+                    default -> Workloads.time(name, new SparkEveryday(spark).named(name));
                 }
             }
         }
@@ -125,25 +124,10 @@ public final class SparkPeer {
                         Workloads.PARTITIONS,
                         i -> new Tuple2<>(Workloads.mix(i), Workloads.sortValue(Workloads.mix(i))))
                 .sortByKey(true, Workloads.PARTITIONS)
-                .mapPartitions(part -> List.of(orderedHash(part)).iterator())
+                .mapPartitions(part -> List.of(Workloads.orderedHash(part, record -> record._1() + record._2()[0]))
+                        .iterator())
                 .collect();
-        long hash = 0;
-        for (long[] part : parts) {
-            hash = hash * part[1] + part[0];
-        }
-        return hash;
-    }
-
-    /** A hash of the records in order, and the factor that joins it to the partition before. */
-    private static long[] orderedHash(Iterator<Tuple2<Long, byte[]>> records) {
-        long hash = 0;
-        long factor = 1;
-        while (records.hasNext()) {
-            Tuple2<Long, byte[]> record = records.next();
-            hash = hash * 31 + record._1() + record._2()[0];
-            factor *= 31;
-        }
-        return new long[] {hash, factor};
+        return Workloads.joinOrderedHashes(parts);
     }
 
     private static long wide(JavaSparkContext spark) {
@@ -159,9 +143,12 @@ public final class SparkPeer {
 
     private static <K, V> JavaPairRDD<K, V> pairs(
             JavaSparkContext spark, long records, int partitions, PairFunction<Long, K, V> pair) {
+        return range(spark, records, partitions).mapToPair(pair);
+    }
+
+    static JavaRDD<Long> range(JavaSparkContext spark, long records, int partitions) {
         return indexes(spark, partitions)
                 .flatMap(p -> LongStream.range(records * p / partitions, records * (p + 1) / partitions)
-                        .iterator())
-                .mapToPair(pair);
+                        .iterator());
     }
 }

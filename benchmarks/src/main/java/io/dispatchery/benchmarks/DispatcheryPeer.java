@@ -4,7 +4,6 @@ import io.dispatchery.client.Dispatchery;
 import io.dispatchery.client.Pair;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.Iterator;
 import java.util.List;
 
 /** The workloads through Dispatchery's front door, on default settings. Arguments: mode, workloads. */
@@ -55,7 +54,7 @@ public final class DispatcheryPeer {
                     case "big" -> Workloads.time(name, () -> Graphs.big(cluster));
                     case "shortest" -> Workloads.report(name, Graphs.shortestEfficientTask(cluster), 0);
                     case "actor" -> Workloads.time(name, () -> Graphs.actor(cluster));
-                    default -> throw new IllegalArgumentException("no workload named " + name);
+                    default -> Workloads.time(name, new EverydayJobs(cluster).named(name));
                 }
             }
         }
@@ -127,25 +126,10 @@ public final class DispatcheryPeer {
         List<long[]> parts = cluster.range(Workloads.SORT_RECORDS, Workloads.PARTITIONS)
                 .mapToPair(i -> new Pair<>(Workloads.mix(i), Workloads.sortValue(Workloads.mix(i))))
                 .sortByKey(Workloads.PARTITIONS)
-                .mapPartitions(part -> List.of(orderedHash(part)).iterator())
+                .mapPartitions(part -> List.of(Workloads.orderedHash(part, record -> record.key() + record.value()[0]))
+                        .iterator())
                 .collect();
-        long hash = 0;
-        for (long[] part : parts) {
-            hash = hash * part[1] + part[0];
-        }
-        return hash;
-    }
-
-    /** A hash of the records in order, and the factor that joins it to the partition before. */
-    private static long[] orderedHash(Iterator<Pair<Long, byte[]>> records) {
-        long hash = 0;
-        long factor = 1;
-        while (records.hasNext()) {
-            Pair<Long, byte[]> record = records.next();
-            hash = hash * 31 + record.key() + record.value()[0];
-            factor *= 31;
-        }
-        return new long[] {hash, factor};
+        return Workloads.joinOrderedHashes(parts);
     }
 
     private static long wide(Dispatchery cluster) {

@@ -3,8 +3,11 @@ package io.dispatchery.benchmarks;
 import java.io.Serializable;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
+import java.util.function.ToLongFunction;
 
 /** Sizes, data and timing rules that every contender shares. docs/performance.md describes the workloads. */
 public final class Workloads {
@@ -62,6 +65,26 @@ public final class Workloads {
             value[i] = (byte) (mix(key + i / 7) >>> (8 * (i % 7)));
         }
         return value;
+    }
+
+    /** A hash of the records in order, and the factor that joins it to the partition before. */
+    public static <T> long[] orderedHash(Iterator<T> records, ToLongFunction<T> hashOfRecord) {
+        long hash = 0;
+        long factor = 1;
+        while (records.hasNext()) {
+            hash = hash * 31 + hashOfRecord.applyAsLong(records.next());
+            factor *= 31;
+        }
+        return new long[] {hash, factor};
+    }
+
+    /** The hash of all records in order, however they were partitioned. */
+    public static long joinOrderedHashes(List<long[]> parts) {
+        long hash = 0;
+        for (long[] part : parts) {
+            hash = hash * part[1] + part[0];
+        }
+        return hash;
     }
 
     public static void reportStart() {
