@@ -31,7 +31,7 @@ final class Caches {
     static Writer plan(Node<?> node, Planner planner) {
         Snapshot.Parts parts = planner.forSnapshot();
         return new Writer(
-                StoredRecords.write(planner, planner.fragment(node), "cache", CallSite.label("cache")),
+                StoredRecords.writeCache(planner, planner.fragment(node), CallSite.label("cache")),
                 planner.loader(),
                 parts);
     }
@@ -44,7 +44,7 @@ final class Caches {
         Stage stage = writer.stage();
         Driver driver = session.driver();
         leases.put(node, session.cleaner().closeWith(node, driver.retain(stage, writer.loader())));
-        Fragment<T> reading = StoredRecords.read("cached", "the cache", stage);
+        Fragment<T> reading = StoredRecords.readCache(stage);
         Snapshot.take(node, new Node.Stored<>(reading, writer.loader(), Set.of()), writer.parts(), driver);
     }
 

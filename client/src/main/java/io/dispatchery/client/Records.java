@@ -4,6 +4,7 @@ import io.dispatchery.api.bytes.ByteSink;
 import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.api.metrics.Metric;
 import io.dispatchery.api.serializer.Serializer;
+import io.dispatchery.api.task.DecodedSegment;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.plan.Cursor;
 import io.dispatchery.client.plan.Operator;
@@ -65,18 +66,33 @@ final class Records {
 
     /** Writes all records of a partition as the output of an attempt, and returns how many there were. */
     static long writeAll(Operator<?> records, Partition partition, OutputStream output) throws Exception {
+        return writeAll(records, partition, output, DecodedSegment.NONE);
+    }
+
+    /** The same, and offers the executor their copies. */
+    static long writeAll(Operator<?> records, Partition partition, OutputStream output, DecodedSegment decoded)
+            throws Exception {
         ByteSink batch = new ByteSink();
         long[] count = {0};
+        long[] written = {0};
         try (Serializer.Codec codec = partition.serializer().codec()) {
             Writer writer = new Writer(codec);
+            DecodedParts parts = new DecodedParts(decoded, partition, codec);
             records.push(partition, record -> {
                 writer.write(record, batch);
+                parts.add(record, written[0] + batch.size());
                 count[0]++;
                 if (batch.size() >= BATCH_BYTES) {
                     output.write(batch.array(), 0, batch.size());
+                    written[0] += batch.size();
                     batch.truncate(0);
                 }
             });
+            parts.finish();
+            // A reader may begin to decode after a part that is kept, and so never see the header.
+            if (writer.header.length > 0) {
+                codec.readHeader(writer.header);
+            }
         }
         output.write(batch.array(), 0, batch.size());
         partition.context().metrics().add(Metric.RECORDS_OUT, count[0]);

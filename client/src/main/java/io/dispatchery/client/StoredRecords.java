@@ -3,6 +3,7 @@ package io.dispatchery.client;
 import io.dispatchery.api.bytes.ByteSink;
 import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.api.job.Stage;
+import io.dispatchery.api.task.DecodedSegment;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.client.plan.CallSite;
 import io.dispatchery.client.plan.Fragment;
@@ -10,6 +11,7 @@ import io.dispatchery.client.plan.Node;
 import io.dispatchery.client.plan.Operator;
 import io.dispatchery.client.plan.Partition;
 import io.dispatchery.client.plan.Planner;
+import io.dispatchery.client.plan.Receiver;
 import java.util.Iterator;
 import java.util.List;
 
@@ -24,23 +26,32 @@ final class StoredRecords {
 
     /** A stage that writes the fragment's records and their count. */
     static Stage write(Planner planner, Fragment<?> fragment, String step, String label) {
-        return Shuffles.stage(planner, fragment, step, new Write(label, fragment.operator()));
+        return Shuffles.stage(planner, fragment, step, new Write(label, fragment.operator(), false));
+    }
+
+    /** As {@link #write}, for records that are read again and again, and so are kept decoded too. */
+    static Stage writeCache(Planner planner, Fragment<?> fragment, String label) {
+        return Shuffles.stage(planner, fragment, "cache", new Write(label, fragment.operator(), true));
+    }
+
+    static <T> Fragment<T> readCache(Stage stage) {
+        return read("cached", new ReadCache<>(), stage);
     }
 
     /** As {@link #write}, but a fragment that only reads such a stage, as that of a cache does, gives that stage. */
     static Stage writeUnlessStored(Planner planner, Fragment<?> fragment, String step, String label) {
-        return fragment.operator() instanceof Read
+        return fragment.operator() instanceof Read || fragment.operator() instanceof ReadCache
                 ? fragment.inputs().get(0).stage()
                 : write(planner, fragment, step, label);
     }
 
-    static <T> Fragment<T> read(String name, String label, Stage stage) {
-        return Fragment.source(name, new Read<T>(label), stage.partitions(), List.of(Stage.Input.oneToOne(stage, 0)));
+    private static <T> Fragment<T> read(String name, Operator<T> reader, Stage stage) {
+        return Fragment.source(name, reader, stage.partitions(), List.of(Stage.Input.oneToOne(stage, 0)));
     }
 
     /** Runs the fragment as a stage of its own, and reads that. */
     static <T> Fragment<T> store(Planner planner, Fragment<T> fragment) {
-        return read("stored", "a side of union", write(planner, fragment, "store", "union"));
+        return read("stored", new Read<>("a side of union"), write(planner, fragment, "store", "union"));
     }
 
     /** Joins neighbouring partitions. The steps before it still run with all of theirs. */
@@ -59,11 +70,12 @@ final class StoredRecords {
         return Records.iterator(label, new ByteSource(partition.input(0).read(segment)), partition);
     }
 
-    private record Write(String step, Operator<?> records) implements LastStep.Output {
+    private record Write(String step, Operator<?> records, boolean isCache) implements LastStep.Output {
         @Override
         public void write(Partition partition) throws Exception {
             TaskContext context = partition.context();
-            long count = Records.writeAll(records, partition, context.output().segment(RECORDS_SEGMENT));
+            DecodedSegment decoded = isCache ? context.decodedOutput(RECORDS_SEGMENT) : DecodedSegment.NONE;
+            long count = Records.writeAll(records, partition, context.output().segment(RECORDS_SEGMENT), decoded);
             if (count > 0) {
                 ByteSink note = new ByteSink();
                 note.writeVarLong(context.partition());
@@ -78,6 +90,18 @@ final class StoredRecords {
         @Override
         public Iterator<T> pull(Partition partition) {
             return records(label, partition, RECORDS_SEGMENT);
+        }
+    }
+
+    private record ReadCache<T>() implements Operator<T> {
+        @Override
+        public CachedRecords<T> pull(Partition partition) {
+            return new CachedRecords<>("the cache", partition, RECORDS_SEGMENT);
+        }
+
+        @Override
+        public void push(Partition partition, Receiver<? super T> sink) throws Exception {
+            pull(partition).pushAll(sink);
         }
     }
 

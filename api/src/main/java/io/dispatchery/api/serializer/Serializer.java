@@ -79,6 +79,11 @@ public interface Serializer {
             return read(new ByteSource(sink.array(), 0, sink.size()));
         }
 
+        /** As {@link #copy}, but null if that would take as long as writing and reading the value. */
+        default @Nullable Object copyWithoutEncoding(Object value) {
+            return null;
+        }
+
         /** Starts a batch, which is used on this codec's thread and until it is closed. By default it saves nothing. */
         default Batch batch() {
             return this::write;

@@ -77,6 +77,11 @@ public interface TaskContext {
      */
     default void offerDecoded(int segment, Object value) {}
 
+    /** Takes what {@link TaskInput#decoded} will give of this segment of the attempt's own output. */
+    default DecodedSegment decodedOutput(int segment) {
+        return DecodedSegment.NONE;
+    }
+
     /** The records of a dataset that is the input with this index, or those that a stage wrote to its segment 0. */
     default <T> Iterable<T> readRecords(int input, Class<? super T> type) {
         return readRecords(input, 0, type);

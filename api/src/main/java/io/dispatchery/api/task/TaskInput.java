@@ -12,6 +12,11 @@ public interface TaskInput {
      */
     InputStream read(int segment);
 
+    /** What this executor keeps decoded of a segment. That is nothing unless the input is one block, which it holds itself. */
+    default DecodedSegment decoded(int segment) {
+        return DecodedSegment.NONE;
+    }
+
     /** The result of a producer that is a {@linkplain io.dispatchery.api.job.Stage#ofValue value stage}. */
     default byte[] result() {
         throw new PermanentFailureException("only a one-to-one input from a value stage has a result");

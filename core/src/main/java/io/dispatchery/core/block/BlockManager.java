@@ -94,6 +94,10 @@ public final class BlockManager implements AutoCloseable {
         catalog.add(id);
     }
 
+    public boolean contains(BlockId id) {
+        return catalog.contains(id);
+    }
+
     /** Never blocks or throws. */
     public void remove(BlockId id) {
         catalog.remove(id);

@@ -9,6 +9,7 @@ import io.dispatchery.api.metrics.Metric;
 import io.dispatchery.api.metrics.TaskMetrics;
 import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.api.serializer.Serializer;
+import io.dispatchery.api.task.DecodedSegment;
 import io.dispatchery.api.task.Gang;
 import io.dispatchery.api.task.PermanentFailureException;
 import io.dispatchery.api.task.TaskInput;
@@ -29,8 +30,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -54,6 +57,7 @@ final class AttemptContext extends AttemptLife implements ReadObserver {
     private @Nullable AttemptMemory memory;
     private @Nullable Scratch scratch;
     private @Nullable Gang gang;
+    private @Nullable Set<BlockId> decodedBlocks;
     private volatile ValueBlocks.@Nullable Decoded offered;
 
     AttemptContext(
@@ -137,7 +141,22 @@ final class AttemptContext extends AttemptLife implements ReadObserver {
         if (locations.result() != null && assignment.oneToOneInputs().containsKey(index)) {
             return new ValueInput(locations, valueBlocks.get(index), this);
         }
-        return segment -> read(locations, producers.from(), producers.to(), segment);
+        return new BlockInput(producers, this);
+    }
+
+    /** The decoded parts of a block that this executor holds, or that this attempt is writing. */
+    synchronized DecodedSegment decoded(BlockId block, int segment) {
+        checkNotEnded();
+        if (decodedBlocks == null) {
+            decodedBlocks = new HashSet<>();
+        }
+        decodedBlocks.add(block);
+        return services.memory.decoded().open(block, segment, serializer());
+    }
+
+    @Override
+    public DecodedSegment decodedOutput(int segment) {
+        return decoded(new BlockId(stageId(), attemptId()), segment);
     }
 
     InputStream read(Locations locations, int from, int to, int segment) {
@@ -367,6 +386,12 @@ final class AttemptContext extends AttemptLife implements ReadObserver {
         closeQuietly(output);
         closeQuietly(memory);
         closeQuietly(scratch);
+        if (decodedBlocks != null) {
+            // Its own block may never have been committed, and another may have been removed just before it was opened.
+            decodedBlocks.stream()
+                    .filter(block -> !services.blocks.contains(block))
+                    .forEach(services.memory.decoded()::remove);
+        }
     }
 
     private record Accumulation<T>(T value, Function<T, byte[]> encoder) {

@@ -221,12 +221,14 @@ final class ExecutorEndpoint implements RpcEndpoint<Message>, ExecutorEffects, A
     public void removeBlocks(long stageId) {
         services.valueBlocks.release(stageId);
         services.blocks.removeStage(stageId);
+        services.memory.decoded().removeStage(stageId);
     }
 
     @Override
     public void removeBlock(BlockId block) {
         services.valueBlocks.release(block);
         services.blocks.remove(block);
+        services.memory.decoded().remove(block);
     }
 
     @Override

@@ -95,6 +95,7 @@ final class Services extends HostContext {
     /** No stage of the loader is left here. It may block. */
     void releaseLoader(long loaderId) {
         try (Teardown steps = new Teardown()) {
+            steps.then(memory.decoded()::clear);
             steps.then(backend::renewThreads);
             steps.then(() -> codes.release(loaderId));
             steps.then(() -> broadcasts.releaseLoader(loaderId));

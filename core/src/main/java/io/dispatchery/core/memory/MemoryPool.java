@@ -16,6 +16,8 @@ public final class MemoryPool {
     private final long capacity;
     private final long storeFloor;
     private final long keptForLatecomers;
+    private final DecodedBlocks decoded = new DecodedBlocks(this);
+
     private @Nullable StoreAccount store;
     private long heldByStore;
     private long heldByAttempts;
@@ -39,12 +41,22 @@ public final class MemoryPool {
         return store;
     }
 
+    public DecodedBlocks decoded() {
+        return decoded;
+    }
+
+    /** What decoded blocks may hold. Called with the monitor held. */
+    long spare() {
+        return Math.max(0, capacity - keptForLatecomers - heldByStore - heldByAttempts);
+    }
+
     /** Takes more for an attempt that holds {@code held}, if its share allows that and there is room. */
     synchronized boolean take(long held, long bytes) {
         if (!isWithinShare(held, bytes) || bytes > room(held + bytes)) {
             return false;
         }
         heldByAttempts += bytes;
+        decoded.shrinkTo(spare());
         return true;
     }
 
@@ -102,6 +114,7 @@ public final class MemoryPool {
                 return false;
             }
             heldByStore += bytes;
+            decoded.shrinkTo(spare());
             return true;
         }
 

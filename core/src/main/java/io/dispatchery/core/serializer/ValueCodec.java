@@ -7,9 +7,9 @@ import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.core.serializer.graph.Catalog;
 import io.dispatchery.core.serializer.graph.Dictionary;
+import io.dispatchery.core.serializer.graph.GraphCopier;
 import io.dispatchery.core.serializer.graph.GraphReader;
 import io.dispatchery.core.serializer.graph.GraphWriter;
-import io.dispatchery.core.serializer.graph.Immutability;
 import io.dispatchery.core.serializer.graph.PrimitiveArrays;
 import io.dispatchery.core.serializer.graph.Scalars;
 import io.dispatchery.core.serializer.graph.Tag;
@@ -22,7 +22,7 @@ final class ValueCodec implements Serializer.Codec {
     private final Catalog catalog;
     private @Nullable GraphWriter writer;
     private @Nullable GraphReader reader;
-    private @Nullable Immutability immutability;
+    private @Nullable GraphCopier copier;
 
     ValueCodec(Catalog catalog) {
         this.catalog = catalog;
@@ -83,7 +83,13 @@ final class ValueCodec implements Serializer.Codec {
 
     @Override
     public @Nullable Object copy(@Nullable Object value) {
-        return value == null || Scalars.includes(value) ? value : copyGraph(value);
+        Object copy = value == null ? null : copyWithoutEncoding(value);
+        return copy != null || value == null ? copy : Serializer.Codec.super.copy(value);
+    }
+
+    @Override
+    public @Nullable Object copyWithoutEncoding(Object value) {
+        return Scalars.includes(value) ? value : copyGraph(value);
     }
 
     private @Nullable Object copyGraph(Object value) {
@@ -91,10 +97,10 @@ final class ValueCodec implements Serializer.Codec {
         if (clone != null) {
             return clone;
         }
-        if (immutability == null) {
-            immutability = new Immutability(catalog);
+        if (copier == null) {
+            copier = new GraphCopier(catalog);
         }
-        return immutability.holdsFor(value) ? value : Serializer.Codec.super.copy(value);
+        return copier.copyValue(value);
     }
 
     @Override

@@ -53,6 +53,17 @@ public abstract class Shape {
         return null;
     }
 
+    /** What reading would make of the object, or the object itself if nothing in it can change. */
+    public Object copy(Object value, GraphCopier copier) throws Throwable {
+        @Nullable Object[] parts = frozenParts(value);
+        for (int i = 0; parts != null && i < parts.length; i++) {
+            if (copier.copy(parts[i]) != parts[i]) {
+                return copier.giveUp(value);
+            }
+        }
+        return parts == null ? copier.giveUp(value) : value;
+    }
+
     /** What is written in this object's place. */
     public @Nullable Object replace(Object value) throws Throwable {
         return value;

@@ -1,6 +1,7 @@
 package io.dispatchery.core.serializer.jdk;
 
 import io.dispatchery.core.serializer.graph.Descriptor;
+import io.dispatchery.core.serializer.graph.GraphCopier;
 import io.dispatchery.core.serializer.graph.GraphReader;
 import io.dispatchery.core.serializer.graph.GraphWriter;
 import io.dispatchery.core.serializer.graph.Shape;
@@ -22,10 +23,7 @@ final class CollectionShape extends Shape {
 
     @Override
     public void write(Object value, GraphWriter out) {
-        Collection<?> all = (Collection<?>) value;
-        @Nullable
-        Object[] elements =
-                (type == HashSet.class && StableOrder.startsWithEnum(all) ? StableOrder.of(all) : all).toArray();
+        @Nullable Object[] elements = elementsOf(value);
         out.sink().writeVarLong(elements.length);
         for (Object element : elements) {
             out.write(element);
@@ -35,15 +33,34 @@ final class CollectionShape extends Shape {
     @Override
     public Object read(GraphReader in) {
         int size = in.readLength(Object[].class);
-        Collection<@Nullable Object> collection = type == ArrayList.class
-                ? new ArrayList<>(size)
-                : type == HashSet.class
-                        ? new HashSet<>(MapShape.capacity(size))
-                        : new LinkedHashSet<>(MapShape.capacity(size));
+        Collection<@Nullable Object> collection = create(size);
         in.started(collection);
         for (int i = 0; i < size; i++) {
             collection.add(in.read());
         }
         return collection;
+    }
+
+    @Override
+    public Object copy(Object value, GraphCopier copier) {
+        @Nullable Object[] elements = elementsOf(value);
+        Collection<@Nullable Object> collection = create(elements.length);
+        for (Object element : elements) {
+            collection.add(copier.copy(element));
+        }
+        return collection;
+    }
+
+    private @Nullable Object[] elementsOf(Object value) {
+        Collection<?> all = (Collection<?>) value;
+        return (type == HashSet.class && StableOrder.startsWithEnum(all) ? StableOrder.of(all) : all).toArray();
+    }
+
+    private Collection<@Nullable Object> create(int size) {
+        return type == ArrayList.class
+                ? new ArrayList<>(size)
+                : type == HashSet.class
+                        ? new HashSet<>(MapShape.capacity(size))
+                        : new LinkedHashSet<>(MapShape.capacity(size));
     }
 }

@@ -2,6 +2,7 @@ package io.dispatchery.core.serializer.jdk;
 
 import io.dispatchery.core.serializer.field.Fields;
 import io.dispatchery.core.serializer.graph.Descriptor;
+import io.dispatchery.core.serializer.graph.GraphCopier;
 import io.dispatchery.core.serializer.graph.GraphReader;
 import io.dispatchery.core.serializer.graph.GraphWriter;
 import io.dispatchery.core.serializer.graph.Shape;
@@ -38,11 +39,10 @@ final class MapShape extends Shape {
     public void write(Object value, GraphWriter out) throws Throwable {
         Map<?, ?> map = (Map<?, ?>) value;
         if (linked != null) {
-            out.sink().writeBoolean(Boolean.TRUE.equals(linked.get(map, accessOrder)));
+            out.sink().writeBoolean(isByAccess(map));
         }
         out.sink().writeVarLong(map.size());
-        boolean byIdentity = linked == null && StableOrder.startsWithEnum(map.keySet());
-        for (Map.Entry<?, ?> entry : byIdentity ? StableOrder.of(map) : map.entrySet()) {
+        for (Map.Entry<?, ?> entry : entriesOf(map)) {
             out.write(entry.getKey());
             out.write(entry.getValue());
         }
@@ -52,13 +52,35 @@ final class MapShape extends Shape {
     public Object read(GraphReader in) {
         boolean byAccess = linked != null && in.source().readBoolean();
         int size = in.readLength(Map.Entry[].class);
-        Map<@Nullable Object, @Nullable Object> map = linked == null
-                ? new HashMap<>(capacity(size))
-                : new LinkedHashMap<>(capacity(size), LOAD_FACTOR, byAccess);
+        Map<@Nullable Object, @Nullable Object> map = create(size, byAccess);
         in.started(map);
         for (int i = 0; i < size; i++) {
             map.put(in.read(), in.read());
         }
         return map;
+    }
+
+    @Override
+    public Object copy(Object value, GraphCopier copier) throws Throwable {
+        Map<?, ?> original = (Map<?, ?>) value;
+        Map<@Nullable Object, @Nullable Object> map = create(original.size(), isByAccess(original));
+        for (Map.Entry<?, ?> entry : entriesOf(original)) {
+            map.put(copier.copy(entry.getKey()), copier.copy(entry.getValue()));
+        }
+        return map;
+    }
+
+    private boolean isByAccess(Map<?, ?> map) throws Throwable {
+        return linked != null && Boolean.TRUE.equals(linked.get(map, accessOrder));
+    }
+
+    private Iterable<? extends Map.Entry<?, ?>> entriesOf(Map<?, ?> map) {
+        return linked == null && StableOrder.startsWithEnum(map.keySet()) ? StableOrder.of(map) : map.entrySet();
+    }
+
+    private Map<@Nullable Object, @Nullable Object> create(int size, boolean byAccess) {
+        return linked == null
+                ? new HashMap<>(capacity(size))
+                : new LinkedHashMap<>(capacity(size), LOAD_FACTOR, byAccess);
     }
 }

@@ -1,5 +1,6 @@
 package io.dispatchery.core.serializer.object;
 
+import io.dispatchery.core.serializer.graph.GraphCopier;
 import io.dispatchery.core.serializer.graph.GraphReader;
 import io.dispatchery.core.serializer.graph.GraphWriter;
 import io.dispatchery.core.serializer.graph.Shape;
@@ -34,6 +35,15 @@ public final class ArrayShape extends Shape {
         in.started(array);
         for (int i = 0; i < array.length; i++) {
             array[i] = in.read();
+        }
+        return array;
+    }
+
+    @Override
+    public Object copy(Object value, GraphCopier copier) {
+        @Nullable Object[] array = ((Object[]) value).clone();
+        for (int i = 0; i < array.length; i++) {
+            array[i] = copier.copy(array[i]);
         }
         return array;
     }

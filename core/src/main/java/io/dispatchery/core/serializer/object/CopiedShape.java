@@ -4,6 +4,7 @@ import io.dispatchery.core.serializer.field.Fields;
 import io.dispatchery.core.serializer.field.JdkAccess;
 import io.dispatchery.core.serializer.field.OpenFields;
 import io.dispatchery.core.serializer.graph.Classes;
+import io.dispatchery.core.serializer.graph.GraphCopier;
 import io.dispatchery.core.serializer.graph.GraphReader;
 import io.dispatchery.core.serializer.graph.GraphWriter;
 import io.dispatchery.core.serializer.graph.Shape;
@@ -102,6 +103,14 @@ public final class CopiedShape extends Shape {
                         && Arrays.equals(plain.values(constant), plain.values(copy))
                 ? constant
                 : copy;
+    }
+
+    @Override
+    public Object copy(Object value, GraphCopier copier) throws Throwable {
+        Object copy = plain.copy(value, copier);
+        return copy == value || copier.hasGivenUp() || remedyIfUnequal == null || value.equals(copy)
+                ? copy
+                : copier.giveUp(value);
     }
 
     @Override

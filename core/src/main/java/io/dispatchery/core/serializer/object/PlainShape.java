@@ -1,6 +1,9 @@
 package io.dispatchery.core.serializer.object;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dispatchery.core.serializer.field.Fields;
+import io.dispatchery.core.serializer.graph.GraphCopier;
 import io.dispatchery.core.serializer.graph.GraphReader;
 import io.dispatchery.core.serializer.graph.GraphWriter;
 import io.dispatchery.core.serializer.graph.Shape;
@@ -64,6 +67,23 @@ public final class PlainShape extends Shape {
             member.fields.set(value, member.index, in.read());
         }
         return value;
+    }
+
+    @Override
+    public Object copy(Object value, GraphCopier copier) throws Throwable {
+        @Nullable Object[] parts = frozenParts(value);
+        boolean same = parts != null;
+        for (int i = 0; same && i < requireNonNull(parts).length; i++) {
+            same = copier.copy(parts[i]) == parts[i];
+        }
+        if (same) {
+            return value;
+        }
+        Object copy = constructor.newInstance();
+        for (Member member : members) {
+            member.fields.set(copy, member.index, copier.copy(member.fields.get(value, member.index)));
+        }
+        return copy;
     }
 
     @Override

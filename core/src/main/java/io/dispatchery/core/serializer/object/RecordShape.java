@@ -2,6 +2,7 @@ package io.dispatchery.core.serializer.object;
 
 import io.dispatchery.core.serializer.field.Fields;
 import io.dispatchery.core.serializer.field.Misfits;
+import io.dispatchery.core.serializer.graph.GraphCopier;
 import io.dispatchery.core.serializer.graph.GraphReader;
 import io.dispatchery.core.serializer.graph.GraphWriter;
 import io.dispatchery.core.serializer.graph.Shape;
@@ -68,6 +69,18 @@ public final class RecordShape extends Shape {
             parts[i] = Misfits.fit(slots[i], in.read());
         }
         return constructor.newInstance(parts);
+    }
+
+    @Override
+    public Object copy(Object value, GraphCopier copier) throws ReflectiveOperationException {
+        @Nullable Object[] parts = frozenParts(value);
+        boolean same = true;
+        for (int i = 0; i < parts.length; i++) {
+            Object copy = copier.copy(parts[i]);
+            same &= copy == parts[i];
+            parts[i] = copy;
+        }
+        return same || copier.hasGivenUp() ? value : constructor.newInstance(parts);
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.dispatchery.api.task.PermanentFailureException;
 import io.dispatchery.task.shuffle.spill.SortOrder;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.List;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -76,6 +77,38 @@ public final class KeyOrder implements SortOrder {
     }
 
     @Override
+    public long @Nullable [] prefixesAmong(List<?> keys) {
+        if (basis == Basis.UNKNOWN || !(firstPartOf(keys.get(0)) instanceof String first)) {
+            return null;
+        }
+        String[] texts = new String[keys.size()];
+        String common = first;
+        for (int i = 0; i < texts.length; i++) {
+            if (!(firstPartOf(keys.get(i)) instanceof String text)) {
+                return null;
+            }
+            texts[i] = text;
+            common = text.startsWith(common) ? common : commonStart(common, text);
+        }
+        // The halves of a surrogate pair are one code point.
+        int from = common.length()
+                - (!common.isEmpty() && Character.isHighSurrogate(common.charAt(common.length() - 1)) ? 1 : 0);
+        long[] prefixes = new long[texts.length];
+        for (int i = 0; i < texts.length; i++) {
+            prefixes[i] = textPrefix(texts[i], from) ^ (reversed ? -1 : 0);
+        }
+        return prefixes;
+    }
+
+    private static String commonStart(String first, String second) {
+        int length = 0;
+        while (length < second.length() && first.charAt(length) == second.charAt(length)) {
+            length++;
+        }
+        return first.substring(0, length);
+    }
+
+    @Override
     public int compare(@Nullable Object first, @Nullable Object second) {
         if (basis == Basis.UNKNOWN || basis == Basis.FIRST_FIELD) {
             return comparator.compare(first, second);
@@ -113,7 +146,7 @@ public final class KeyOrder implements SortOrder {
         if (key instanceof Long number) {
             return number;
         } else if (key instanceof String text) {
-            return textPrefix(text);
+            return textPrefix(text, 0);
         } else if (key instanceof Integer || key instanceof Short || key instanceof Byte) {
             return ((Number) key).longValue();
         } else if (key instanceof Double || key instanceof Float) {
@@ -127,11 +160,11 @@ public final class KeyOrder implements SortOrder {
         return key == null ? Long.MIN_VALUE : 0;
     }
 
-    /** The first eight bytes of the text, with each unit of the order encoded as UTF-8 encodes a code point. */
-    private long textPrefix(String text) {
+    /** The eight bytes of the text from this index, with each unit of the order encoded as UTF-8 encodes a code point. */
+    private long textPrefix(String text, int from) {
         long prefix = 0;
         int free = Long.SIZE;
-        for (int at = 0; at < text.length() && free > 0; ) {
+        for (int at = from; at < text.length() && free > 0; ) {
             int unit = basis == Basis.CODE_POINTS ? text.codePointAt(at) : text.charAt(at);
             at += Character.charCount(unit);
             int following = unit < 0x80 ? 0 : unit < 0x800 ? 1 : unit < 0x10000 ? 2 : 3;

@@ -1,6 +1,5 @@
 package io.dispatchery.task.shuffle.spill;
 
-import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,7 +8,7 @@ final class Merge extends Entries {
     private static final Object NOT_DECODED = new Object();
 
     private final Entries[] sources;
-    private final @Nullable Comparator<Object> ties;
+    private final @Nullable SortOrder ties;
     private final Workspace workspace;
     private final long[] prefixes;
     private final Object[] keys;
@@ -20,7 +19,7 @@ final class Merge extends Entries {
     private int size;
     private boolean started;
 
-    Merge(List<Entries> sources, @Nullable Comparator<Object> ties, Workspace workspace) {
+    Merge(List<Entries> sources, @Nullable SortOrder ties, Workspace workspace) {
         this.sources = sources.toArray(new Entries[0]);
         this.ties = ties;
         this.workspace = workspace;

@@ -1,7 +1,6 @@
 package io.dispatchery.task.shuffle.spill;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +31,7 @@ public final class Runs {
      *
      * @param ties orders entries of one prefix by the value that they start with; null if they count as equal
      */
-    public Entries merge(Entries newest, @Nullable Comparator<Object> ties) {
+    public Entries merge(Entries newest, @Nullable SortOrder ties) {
         if (runs.isEmpty()) {
             return newest;
         }
@@ -50,7 +49,7 @@ public final class Runs {
     }
 
     /** One pass, which stops as soon as few enough runs are left. */
-    private void mergeNeighbours(int fanIn, @Nullable Comparator<Object> ties) {
+    private void mergeNeighbours(int fanIn, @Nullable SortOrder ties) {
         List<Run> fewer = new ArrayList<>();
         for (int from = 0; from < runs.size(); ) {
             int left = runs.size() - from;

@@ -1,18 +1,16 @@
 package io.dispatchery.task.shuffle.spill;
 
 import io.dispatchery.api.bytes.ByteSource;
-import io.dispatchery.api.task.TaskContext;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
-import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /** Encoded records in pages, with an index of prefixes and addresses. Only the index is sorted. */
 final class SortBuffer extends Entries {
     /** What comparing a tied record needs, beside its decoded key. */
-    static final int BYTES_PER_TIE = 32;
+    static final int BYTES_PER_TIE = 64;
 
     /** An address is a page number and this many bits of offset. Larger arrays would fragment a small heap. */
     private static final int PAGE_BITS = 18;
@@ -64,7 +62,7 @@ final class SortBuffer extends Entries {
     }
 
     /** Ends the adding. */
-    Entries sort(@Nullable Comparator<Object> ties, Workspace workspace) {
+    Entries sort(@Nullable SortOrder ties, Workspace workspace) {
         PrefixSort.sort(prefixes, addresses, count);
         for (int from = 0, to = 1; ties != null && from < count; to++) {
             if (to == count || prefixes[to] != prefixes[from]) {
@@ -102,23 +100,18 @@ final class SortBuffer extends Entries {
         prefetched = sum;
     }
 
-    private void sortTies(int from, int to, Comparator<Object> ties, Workspace workspace) {
-        TaskContext context = workspace.context();
-        Tie[] tied = new Tie[to - from];
-        for (int i = 0; i < tied.length; i++) {
+    private void sortTies(int from, int to, SortOrder ties, Workspace workspace) {
+        Object[] keys = new Object[to - from];
+        int[] unsorted = Arrays.copyOfRange(addresses, from, to);
+        for (int i = 0; i < keys.length; i++) {
             if (i % LOOK_AHEAD == 0) {
                 prefetch(from + i, Math.min(to, from + i + LOOK_AHEAD));
             }
-            int address = addresses[from + i];
-            tied[i] = new Tie(
-                    workspace.read(new ByteSource(pageOf(address), startOf(address), lengthAt(address))), address);
+            keys[i] = workspace.read(new ByteSource(pageOf(unsorted[i]), startOf(unsorted[i]), lengthAt(unsorted[i])));
         }
-        Arrays.sort(tied, (first, second) -> {
-            context.checkKilled();
-            return ties.compare(first.key, second.key);
-        });
-        for (int i = 0; i < tied.length; i++) {
-            addresses[from + i] = tied[i].address;
+        int[] order = TieSort.of(keys, ties, workspace.context());
+        for (int i = 0; i < order.length; i++) {
+            addresses[from + i] = unsorted[order[i]];
         }
     }
 
@@ -144,6 +137,4 @@ final class SortBuffer extends Entries {
     private int lengthAt(int address) {
         return (int) LENGTH.get(pageOf(address), address & (PAGE - 1));
     }
-
-    private record Tie(Object key, int address) {}
 }

@@ -1,6 +1,7 @@
 package io.dispatchery.task.shuffle.spill;
 
 import java.util.Comparator;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An order of keys that settles most comparisons by a number, the prefix. For one thread. */
@@ -10,6 +11,14 @@ public interface SortOrder extends Comparator<Object> {
 
     /** Whether every key of this one's class that shares its prefix is equal to it. */
     boolean isSettledByPrefix(@Nullable Object key);
+
+    /**
+     * For keys that all have one prefix, gives each a prefix that orders it among these alone, as from the text after what they all
+     * start with. Returns null if it knows of none.
+     */
+    default long @Nullable [] prefixesAmong(List<?> keys) {
+        return null;
+    }
 
     /** Throws if the key cannot be compared with those before it, which their prefixes would not show. */
     void requireComparable(@Nullable Object key);

@@ -3,7 +3,6 @@ package io.dispatchery.task.shuffle.spill;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /** A stable sort of encoded records that start with their key. Only keys that share a prefix are decoded again. */
@@ -70,7 +69,7 @@ public final class Sorter {
         return entries;
     }
 
-    private @Nullable Comparator<Object> ties() {
+    private @Nullable SortOrder ties() {
         return comparesTies ? order : null;
     }
 }
