@@ -32,6 +32,10 @@ public final class DispatcheryRunner extends PipelineRunner<PipelineResult> {
             throw new IllegalArgumentException(
                     "--dispatcheryPartitions cannot be " + options.getDispatcheryPartitions());
         }
+        if (options.getDispatcheryExecutors() != null && options.getDispatcheryExecutors() < 1) {
+            throw new IllegalArgumentException(
+                    "--dispatcheryExecutors must be 1 or more, not " + options.getDispatcheryExecutors());
+        }
         MetricsEnvironment.setMetricsSupported(true);
         // A TestPipeline hands over a copy of its options, which lacks the cluster.
         Dispatchery given = options.getDispatcheryCluster() != null

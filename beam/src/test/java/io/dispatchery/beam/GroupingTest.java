@@ -21,10 +21,6 @@ import org.apache.beam.sdk.coders.VoidCoder;
 import org.apache.beam.sdk.io.GenerateSequence;
 import org.apache.beam.sdk.state.StateSpec;
 import org.apache.beam.sdk.state.StateSpecs;
-import org.apache.beam.sdk.state.TimeDomain;
-import org.apache.beam.sdk.state.Timer;
-import org.apache.beam.sdk.state.TimerSpec;
-import org.apache.beam.sdk.state.TimerSpecs;
 import org.apache.beam.sdk.state.ValueState;
 import org.apache.beam.sdk.transforms.Combine;
 import org.apache.beam.sdk.transforms.Count;
@@ -171,34 +167,22 @@ class GroupingTest {
         private final StateSpec<ValueState<KV<Long, Long>>> lastSpec =
                 StateSpecs.value(KvCoder.of(VarLongCoder.of(), VarLongCoder.of()));
 
-        @TimerId("heartbeat")
-        @SuppressWarnings("UnusedVariable") // Beam reads it.
-        private final TimerSpec heartbeatSpec = TimerSpecs.timer(TimeDomain.PROCESSING_TIME);
-
         @ProcessElement
         @RequiresTimeSortedInput
-        public void process(
-                @Timestamp Instant time,
-                @StateId("last") ValueState<KV<Long, Long>> last,
-                @TimerId("heartbeat") Timer heartbeat) {
+        public void process(@Timestamp Instant time, @StateId("last") ValueState<KV<Long, Long>> last) {
             KV<Long, Long> before = Objects.requireNonNullElse(last.read(), KV.of(0L, 0L));
             assertThat(time.getMillis()).isGreaterThanOrEqualTo(before.getKey());
             last.write(KV.of(time.getMillis(), before.getValue() + 1));
-            heartbeat.offset(Duration.standardHours(1)).setRelative();
         }
 
-        @OnTimer("heartbeat")
-        public void beat(
-                @StateId("last") ValueState<KV<Long, Long>> last,
-                @TimerId("heartbeat") Timer heartbeat,
-                OutputReceiver<String> output) {
+        @OnWindowExpiration
+        public void end(@StateId("last") ValueState<KV<Long, Long>> last, OutputReceiver<String> output) {
             output.output(last.read().getValue() + " in order");
-            heartbeat.offset(Duration.standardHours(1)).setRelative();
         }
     }
 
     @Test
-    void sortedInputComesInOrderAndAHeartbeatEndsWithItsWindow() throws IOException {
+    void sortedInputComesInOrder() throws IOException {
         assertThat(Pipelines.run(events().apply(ParDo.of(new CheckOrder())), directory))
                 .containsExactly("60000 in order");
     }

@@ -65,6 +65,12 @@ class RunnerTest {
     }
 
     @Test
+    void noExecutorsIsRefusedAtOnce() {
+        assertThatThrownBy(Pipelines.create("--dispatcheryExecutors=0")::run)
+                .hasMessageContaining("--dispatcheryExecutors must be 1 or more");
+    }
+
+    @Test
     void hostsClusterStaysOpenAndShowsTheNamesThatTheUserGave() {
         List<String> names = new CopyOnWriteArrayList<>();
         Listener listener = event -> {

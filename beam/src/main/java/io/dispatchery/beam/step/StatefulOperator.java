@@ -1,10 +1,9 @@
 package io.dispatchery.beam.step;
 
+import io.dispatchery.api.task.PermanentFailureException;
 import io.dispatchery.beam.task.Attempt;
 import io.dispatchery.beam.task.Receiver;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import org.apache.beam.runners.core.InMemoryTimerInternals;
 import org.apache.beam.runners.core.TimerInternals;
 import org.apache.beam.sdk.transforms.reflect.DoFnSignatures;
@@ -14,10 +13,13 @@ import org.apache.beam.sdk.values.WindowedValue;
 import org.apache.beam.sdk.values.WindowedValues;
 
 /**
- * Runs a function with state or timers for one key and window at a time: all its elements, then the processing-time timers that
- * those have set, then its event-time timers, and then the window expires.
+ * Runs a function with state or timers for one key and window at a time: all its elements, then its timers until none is left, and
+ * then the window expires. Processing-time timers go first, and do not wait.
  */
 final class StatefulOperator extends DoFnOperator {
+    /** A key may have this many processing-time timers, and ten more for each element. A heartbeat would never end. */
+    private static final int MOST_FIRINGS = 10_000;
+
     private final boolean observesExpiration;
 
     StatefulOperator(DoFnStep step, Attempt attempt, List<Receiver> outputs) {
@@ -31,31 +33,39 @@ final class StatefulOperator extends DoFnOperator {
         Object key = pair.getKey();
         BoundedWindow window = group.getWindows().iterator().next();
         InMemoryTimerInternals timers = beginKey(key);
-        for (Object value : (Iterable<?>) pair.getValue()) {
+        List<?> elements = (List<?>) pair.getValue();
+        for (Object value : elements) {
             attempt.context().checkKilled();
             WindowedValue<?> element = (WindowedValue<?>) value;
             runner.processElement(WindowedValues.of(
                     KV.of(key, element.getValue()), element.getTimestamp(), window, element.getPaneInfo()));
         }
-        fireProcessingTimers(timers, key, window);
-        timers.advanceInputWatermark(BoundedWindow.TIMESTAMP_MAX_VALUE);
-        for (var timer = timers.removeNextEventTimer(); timer != null; timer = timers.removeNextEventTimer()) {
-            fire(timer, key, window);
-        }
+        fireTimers(timers, key, window, MOST_FIRINGS + 10L * elements.size());
         if (observesExpiration) {
             runner.onWindowExpiration(window, window.maxTimestamp(), key);
         }
     }
 
-    /** Each timer fires once and without a wait, since one that keeps setting itself again would never let the window end. */
-    private void fireProcessingTimers(InMemoryTimerInternals timers, Object key, BoundedWindow window)
+    private void fireTimers(InMemoryTimerInternals timers, Object key, BoundedWindow window, long mostFirings)
             throws Exception {
-        Set<String> fired = new HashSet<>();
-        for (var timer = nextProcessingTimer(timers); timer != null; timer = nextProcessingTimer(timers)) {
-            if (fired.add(timer.getTimerFamilyId() + "/" + timer.getTimerId())) {
-                fire(timer, key, window);
+        long firings = 0;
+        while (timers.hasPendingTimers()) {
+            TimerInternals.TimerData timer = nextProcessingTimer(timers);
+            if (timer == null) {
+                timers.advanceInputWatermark(BoundedWindow.TIMESTAMP_MAX_VALUE);
+                timer = timers.removeNextEventTimer();
+            } else if (++firings > mostFirings) {
+                throw new PermanentFailureException(
+                        "the processing-time timer " + timer.getTimerId() + " keeps being set: such timers have fired "
+                                + mostFirings
+                                + " times for one key after its last element. A batch pipeline ends only when no timer is left, so set it only while there is work to do");
             }
+            if (timer == null) {
+                break;
+            }
+            fire(timer, key, window);
         }
+        timers.advanceInputWatermark(BoundedWindow.TIMESTAMP_MAX_VALUE);
     }
 
     private void fire(TimerInternals.TimerData timer, Object key, BoundedWindow window) {

@@ -42,8 +42,8 @@ public final class SharedStoreProvider implements BlockStore.Provider {
      */
     @Override
     public Map<String, String> prepare(PluginContext context) {
-        Path root = root(context);
-        if (!root.isAbsolute() || !isPosix(root)) {
+        Path root = absoluteRoot(context);
+        if (!isPosix(root)) {
             return Map.of();
         }
         Path outer = root.resolve(directoryName(context));
@@ -70,11 +70,7 @@ public final class SharedStoreProvider implements BlockStore.Provider {
 
     @Override
     public BlockStore create(BlockStore.Context context) throws IOException {
-        Path root = root(context);
-        if (!root.isAbsolute()) {
-            throw new DispatcheryException("the store \"shared\" needs a directory that every executor sees, but "
-                    + DIRECTORY.key() + " is \"" + root + "\"; set it to an absolute path");
-        }
+        Path root = absoluteRoot(context);
         Path directory = Files.createDirectories(root).resolve(directoryName(context));
         if (isPosix(root)) {
             Files.createDirectories(
@@ -91,6 +87,15 @@ public final class SharedStoreProvider implements BlockStore.Provider {
         if (directory.isAbsolute() && Files.exists(directory)) {
             MoreFiles.deleteRecursively(directory, RecursiveDeleteOption.ALLOW_INSECURE);
         }
+    }
+
+    private static Path absoluteRoot(PluginContext context) {
+        Path root = root(context);
+        if (!root.isAbsolute()) {
+            throw new DispatcheryException("the store \"shared\" needs a directory that every executor sees, but "
+                    + DIRECTORY.key() + " is \"" + root + "\"; set it to an absolute path");
+        }
+        return root;
     }
 
     private static Path root(PluginContext context) {

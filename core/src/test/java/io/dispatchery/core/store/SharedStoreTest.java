@@ -2,6 +2,7 @@ package io.dispatchery.core.store;
 
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dispatchery.api.block.BlockStore;
 import io.dispatchery.api.settings.Settings;
@@ -39,6 +40,14 @@ class SharedStoreTest extends BlockStoreContract {
         assertThat(permissions(given.resolve("blocks-app"))).isEqualTo("rwxrwxrwx");
         provider().cleanUp(driver);
         assertThat(root).isEmptyDirectory();
+    }
+
+    @Test
+    void driverRefusesAMissingDirectoryBeforeExecutorsStart() {
+        Settings settings = Settings.of(Map.of());
+        HostContext driver = new HostContext("app", settings, getClass().getClassLoader(), Scratch.in(settings));
+
+        assertThatThrownBy(() -> provider().prepare(driver)).hasMessageContaining("store.dir is \"\"");
     }
 
     private static String permissions(Path path) throws IOException {
