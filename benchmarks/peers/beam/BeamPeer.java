@@ -50,7 +50,7 @@ public final class BeamPeer {
 
     public static void main(String[] args) throws IOException {
         String name = args[0] + "-" + args[1];
-        long bytes = Long.parseLong(args[1]) * 1_000_000;
+        long bytes = (long) (Double.parseDouble(args[1]) * 1e6);
         Path home = Files.createDirectories(Path.of(args[2], name));
         Path output = Files.createTempDirectory(home, "output");
         Pipeline pipeline = Pipeline.create(PipelineOptionsFactory.fromArgs(Arrays.copyOfRange(args, 3, args.length))
