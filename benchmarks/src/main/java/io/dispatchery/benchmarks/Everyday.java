@@ -11,7 +11,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** The sizes, data and functions of the everyday jobs, which every contender shares. */
 public final class Everyday {
@@ -65,7 +64,7 @@ public final class Everyday {
         }
 
         @Override
-        public boolean equals(@Nullable Object other) {
+        public boolean equals(Object other) {
             return other instanceof Visit visit && day == visit.day && site.equals(visit.site);
         }
 

@@ -48,6 +48,7 @@ class RandomGraphTest {
                     .as("seed %d, in a batch", seed)
                     .isEqualTo(expected);
             assertThat(source.hasMore()).isFalse();
+            assertThat(describe(writer.copy(graph))).as("seed %d, copied", seed).isEqualTo(expected);
         }
     }
 

@@ -2,6 +2,7 @@ package io.dispatchery.core.serializer.object;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dispatchery.core.serializer.field.FieldCopier;
 import io.dispatchery.core.serializer.field.Fields;
 import io.dispatchery.core.serializer.graph.GraphCopier;
 import io.dispatchery.core.serializer.graph.GraphReader;
@@ -19,6 +20,7 @@ public final class PlainShape extends Shape {
     private final Constructor<?> constructor;
     private final List<Fields> levels;
     private final Member[] members;
+    private final FieldCopier fieldCopier;
     private final boolean allScalar;
     /** The state of a superclass that is left out may change unseen. */
     private final boolean coversSuperclasses;
@@ -40,6 +42,7 @@ public final class PlainShape extends Shape {
         }
         leaves.addAll(others);
         members = leaves.toArray(new Member[0]);
+        fieldCopier = new FieldCopier(levels);
         allScalar = scalar;
         coversSuperclasses = levels.isEmpty() || levels.get(0).owner.getSuperclass() == Object.class;
     }
@@ -80,9 +83,7 @@ public final class PlainShape extends Shape {
             return value;
         }
         Object copy = constructor.newInstance();
-        for (Member member : members) {
-            member.fields.set(copy, member.index, copier.copy(member.fields.get(value, member.index)));
-        }
+        fieldCopier.copy(value, copy, copier);
         return copy;
     }
 
