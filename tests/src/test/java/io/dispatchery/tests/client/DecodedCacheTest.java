@@ -7,6 +7,7 @@ import io.dispatchery.client.Dispatchery;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.TreeSet;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -77,11 +78,12 @@ class DecodedCacheTest {
     void recordThatNeedsItsHooksIsDecodedAmongThoseThatAreKept() {
         try (Dispatchery cluster = start("64m")) {
             Dataset<Object> mixed = cluster.range(COUNT, 1)
-                    .<Object>map(n ->
-                            n == COUNT / 2 ? new StringBuilder("hooked") : n % 9 == 0 ? null : new Name("name " + n))
+                    .<Object>map(n -> n == COUNT / 2
+                            ? new TreeSet<>(List.of("hooked"))
+                            : n % 9 == 0 ? null : new Name("name " + n))
                     .cache();
             List<String> expected = LongStream.range(0, COUNT)
-                    .mapToObj(n -> n == COUNT / 2 ? "hooked" : n % 9 == 0 ? "null" : "Name[text=name " + n + "]")
+                    .mapToObj(n -> n == COUNT / 2 ? "[hooked]" : n % 9 == 0 ? "null" : "Name[text=name " + n + "]")
                     .toList();
 
             assertThat(mixed.map(record -> String.valueOf(record)).collect()).isEqualTo(expected);
