@@ -5,9 +5,9 @@ import static io.dispatchery.benchmarks.Workloads.PARTITIONS;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
@@ -85,7 +85,7 @@ record SparkEveryday(JavaSparkContext spark) {
     }
 
     private long broadcast() {
-        Broadcast<HashMap<String, Integer>> prices = spark.broadcast(Everyday.prices());
+        Broadcast<Map<String, Integer>> prices = spark.broadcast(Everyday.prices());
         long sum = indexes(Everyday.LOOKUPS)
                 .map(i -> (long) prices.value().getOrDefault(Everyday.product(i), 0))
                 .reduce(Long::sum);

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /** The sizes, data and functions of the everyday jobs, which every contender shares. */
@@ -101,8 +102,8 @@ public final class Everyday {
         return "tag-" + mix(~index) % 200;
     }
 
-    public static HashMap<String, Integer> prices() {
-        HashMap<String, Integer> prices = new HashMap<>();
+    public static Map<String, Integer> prices() {
+        Map<String, Integer> prices = new HashMap<>();
         for (int i = 0; i < PRODUCTS; i++) {
             prices.put("product-" + i, (int) (mix(i) % 10_000));
         }

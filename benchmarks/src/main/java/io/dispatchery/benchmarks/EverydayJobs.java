@@ -10,9 +10,9 @@ import io.dispatchery.client.PairDataset;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 
 /** The {@link Everyday} jobs through Dispatchery's front door. Each returns its checksum. */
@@ -85,7 +85,7 @@ record EverydayJobs(Dispatchery cluster) {
     }
 
     private long broadcast() {
-        try (Broadcast<HashMap<String, Integer>> prices = cluster.broadcast(Everyday.prices())) {
+        try (Broadcast<Map<String, Integer>> prices = cluster.broadcast(Everyday.prices())) {
             return indexes(Everyday.LOOKUPS)
                     .map(i -> (long) prices.value().getOrDefault(Everyday.product(i), 0))
                     .reduce(Long::sum);
