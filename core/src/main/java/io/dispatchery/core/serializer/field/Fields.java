@@ -52,6 +52,11 @@ public abstract class Fields {
             }
         }
 
+        /** Reads a value for the field. */
+        public @Nullable Object read(GraphReader in) throws ReflectiveOperationException {
+            return Misfits.fit(this, in.read());
+        }
+
         /** Returns null if the field exists only in the serialized form. */
         @Nullable
         Field field() {

@@ -50,6 +50,16 @@ public final class GraphCopier {
         return part == null || Scalars.includes(part) || givenUp ? part : copyOnce(part);
     }
 
+    /** Whether an object with these {@linkplain Shape#frozenParts frozen parts} can stand for its own copy. */
+    public boolean sharesAll(@Nullable Object @Nullable [] parts) {
+        for (int i = 0; parts != null && i < parts.length; i++) {
+            if (copy(parts[i]) != parts[i]) {
+                return false;
+            }
+        }
+        return parts != null;
+    }
+
     /** Returns the object, for a shape that cannot copy it. */
     public Object giveUp(Object value) {
         givenUp = true;

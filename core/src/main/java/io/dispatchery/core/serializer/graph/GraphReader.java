@@ -1,5 +1,7 @@
 package io.dispatchery.core.serializer.graph;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.api.bytes.MalformedBytesException;
 import java.io.ObjectInputValidation;
@@ -13,6 +15,9 @@ public final class GraphReader {
     /** Holds the place of an object that does not exist yet. */
     private static final Object UNFINISHED = new Object();
 
+    /** A reader looks for strings that repeat once it has read this many. */
+    private static final int MANY_STRINGS = 256;
+
     private final Catalog catalog;
     private final List<@Nullable Object> objects = new ArrayList<>();
     private final List<Shape> named = new ArrayList<>();
@@ -20,6 +25,8 @@ public final class GraphReader {
 
     private ByteSource source = new ByteSource(new byte[0]);
     private @Nullable SerialFilter filter;
+    private @Nullable RecentStrings recent;
+    private int strings;
     private int depth;
     private boolean deep;
 
@@ -72,8 +79,46 @@ public final class GraphReader {
 
     /** Reads a value that the current object holds. */
     public @Nullable Object read() {
+        return readAfter(source.readByte());
+    }
+
+    // These read a primitive that the current object holds. It may have been written as an object.
+
+    public long readLong() {
         int tag = source.readByte();
+        return tag == Tag.LONG ? Scalars.readWhole(source) : (long) requireNonNull(readAfter(tag));
+    }
+
+    public int readInt() {
+        int tag = source.readByte();
+        return tag == Tag.INT ? (int) Scalars.readWhole(source) : (int) requireNonNull(readAfter(tag));
+    }
+
+    public double readDouble() {
+        int tag = source.readByte();
+        return tag == Tag.DOUBLE ? Scalars.readDouble(source) : (double) requireNonNull(readAfter(tag));
+    }
+
+    public boolean readBoolean() {
+        int tag = source.readByte();
+        return tag == Tag.TRUE || (tag != Tag.FALSE && (boolean) requireNonNull(readAfter(tag)));
+    }
+
+    private @Nullable Object readAfter(int tag) {
+        if (tag == Tag.LATIN1) {
+            return readLatin1();
+        }
         return tag <= Tag.LAST_SCALAR ? Scalars.read(tag, source) : readTagged(tag);
+    }
+
+    private @Nullable Object readLatin1() {
+        if (recent == null) {
+            recent = ++strings < MANY_STRINGS ? null : new RecentStrings();
+            return Scalars.read(Tag.LATIN1, source);
+        }
+        int length = source.readCount();
+        int at = source.take(length);
+        return recent.latin1(source.array(), at, length);
     }
 
     /** Lets the contents of the current object refer to it. Its shape calls this before it reads any of them. */

@@ -133,6 +133,24 @@ public final class GraphWriter {
         }
     }
 
+    // These write a primitive that the current object holds.
+
+    public void writeLong(long value) {
+        Scalars.writeWhole(Tag.LONG, value, sink);
+    }
+
+    public void writeInt(int value) {
+        Scalars.writeWhole(Tag.INT, value, sink);
+    }
+
+    public void writeDouble(double value) {
+        Scalars.writeDouble(value, sink);
+    }
+
+    public void writeBoolean(boolean value) {
+        sink.write(value ? Tag.TRUE : Tag.FALSE);
+    }
+
     /** Writes a value afresh, and so that nothing can refer to it. */
     public void writeUnshared(@Nullable Object value) {
         drainIfFull();

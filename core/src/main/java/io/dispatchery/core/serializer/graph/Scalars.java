@@ -1,7 +1,5 @@
 package io.dispatchery.core.serializer.graph;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import io.dispatchery.api.bytes.ByteSink;
 import io.dispatchery.api.bytes.ByteSource;
 import org.jspecify.annotations.Nullable;
@@ -37,8 +35,7 @@ public final class Scalars {
         } else if (value instanceof Integer number) {
             writeWhole(Tag.INT, number, sink);
         } else if (value instanceof Double number) {
-            sink.write(Tag.DOUBLE);
-            sink.writeLong(Double.doubleToRawLongBits(number));
+            writeDouble(number, sink);
         } else {
             return writeRare(value, sink);
         }
@@ -70,7 +67,7 @@ public final class Scalars {
             case Tag.LONG -> Long.valueOf(readWhole(source));
             case Tag.LATIN1 -> readLatin1(source);
             case Tag.INT -> Integer.valueOf((int) readWhole(source));
-            case Tag.DOUBLE -> Double.valueOf(Double.longBitsToDouble(source.readLong()));
+            case Tag.DOUBLE -> Double.valueOf(readDouble(source));
             default -> readRare(tag, source);
         };
     }
@@ -90,14 +87,23 @@ public final class Scalars {
     }
 
     /** The sign goes to the lowest bit, so that small negative numbers are short too. */
-    private static void writeWhole(int tag, long value, ByteSink sink) {
+    static void writeWhole(int tag, long value, ByteSink sink) {
         sink.write(tag);
         sink.writeVarLong((value << 1) ^ (value >> 63));
     }
 
-    private static long readWhole(ByteSource source) {
+    static long readWhole(ByteSource source) {
         long folded = source.readVarLong();
         return (folded >>> 1) ^ -(folded & 1);
+    }
+
+    static void writeDouble(double value, ByteSink sink) {
+        sink.write(Tag.DOUBLE);
+        sink.writeLong(Double.doubleToRawLongBits(value));
+    }
+
+    static double readDouble(ByteSource source) {
+        return Double.longBitsToDouble(source.readLong());
     }
 
     /** Not UTF-8, which would lose a lone surrogate. */
@@ -166,6 +172,11 @@ public final class Scalars {
     private static String readLatin1(ByteSource source) {
         int length = source.readCount();
         int at = source.take(length);
-        return new String(source.array(), at, length, ISO_8859_1);
+        return latin1(source.array(), at, length);
+    }
+
+    @SuppressWarnings("deprecation") // This is the encoding, and takes far less compiled code than a charset does.
+    static String latin1(byte[] bytes, int from, int length) {
+        return new String(bytes, 0, from, length);
     }
 }

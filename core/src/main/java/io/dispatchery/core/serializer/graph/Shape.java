@@ -55,13 +55,7 @@ public abstract class Shape {
 
     /** What reading would make of the object, or the object itself if nothing in it can change. */
     public Object copy(Object value, GraphCopier copier) throws Throwable {
-        @Nullable Object[] parts = frozenParts(value);
-        for (int i = 0; parts != null && i < parts.length; i++) {
-            if (copier.copy(parts[i]) != parts[i]) {
-                return copier.giveUp(value);
-            }
-        }
-        return parts == null ? copier.giveUp(value) : value;
+        return copier.sharesAll(frozenParts(value)) ? value : copier.giveUp(value);
     }
 
     /** What is written in this object's place. */

@@ -1,13 +1,12 @@
 package io.dispatchery.core.serializer.object;
 
-import static java.util.Objects.requireNonNull;
-
-import io.dispatchery.core.serializer.field.FieldCopier;
 import io.dispatchery.core.serializer.field.Fields;
+import io.dispatchery.core.serializer.field.HotFields;
 import io.dispatchery.core.serializer.graph.GraphCopier;
 import io.dispatchery.core.serializer.graph.GraphReader;
 import io.dispatchery.core.serializer.graph.GraphWriter;
 import io.dispatchery.core.serializer.graph.Shape;
+import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Constructor;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,13 +14,25 @@ import org.jspecify.annotations.Nullable;
 
 /** An object that is no more than its fields. Its class's constructors do not run, and transient fields stay behind. */
 public final class PlainShape extends Shape {
-    private record Member(Fields fields, int index, Fields.Slot slot) {}
+    private record Member(Fields fields, int index, Fields.Slot slot) {
+        @Nullable
+        Object get(Object owner) throws Throwable {
+            return fields.get(owner, index);
+        }
+
+        void set(Object owner, @Nullable Object value) throws Throwable {
+            fields.set(owner, index, value);
+        }
+    }
 
     private final Constructor<?> constructor;
     private final List<Fields> levels;
     private final Member[] members;
-    private final FieldCopier fieldCopier;
-    private final boolean allScalar;
+
+    /** The first members are the scalars. Once the class is used often, one handle deals with them all. */
+    private final int scalarCount;
+
+    private final HotFields scalars;
     /** The state of a superclass that is left out may change unseen. */
     private final boolean coversSuperclasses;
 
@@ -30,20 +41,24 @@ public final class PlainShape extends Shape {
         super(type, layout(levels), Identity.BEFORE_CONTENTS);
         this.constructor = constructor;
         this.levels = levels;
-        List<Member> leaves = new ArrayList<>();
+        List<Member> ordered = new ArrayList<>();
         List<Member> others = new ArrayList<>();
-        boolean scalar = true;
+        List<Fields.Slot> scalarSlots = new ArrayList<>();
         for (Fields level : levels) {
             for (int i = 0; i < level.slots.size(); i++) {
-                Fields.Slot slot = level.slots.get(i);
-                (slot.isLeaf() ? leaves : others).add(new Member(level, i, slot));
-                scalar &= slot.isScalar();
+                Member member = new Member(level, i, level.slots.get(i));
+                if (member.slot.isScalar()) {
+                    ordered.add(scalarSlots.size(), member);
+                    scalarSlots.add(member.slot);
+                } else {
+                    (member.slot.isLeaf() ? ordered : others).add(member);
+                }
             }
         }
-        leaves.addAll(others);
-        members = leaves.toArray(new Member[0]);
-        fieldCopier = new FieldCopier(levels);
-        allScalar = scalar;
+        ordered.addAll(others);
+        members = ordered.toArray(new Member[0]);
+        scalarCount = scalarSlots.size();
+        scalars = new HotFields(scalarSlots);
         coversSuperclasses = levels.isEmpty() || levels.get(0).owner.getSuperclass() == Object.class;
     }
 
@@ -57,34 +72,47 @@ public final class PlainShape extends Shape {
 
     @Override
     public void write(Object value, GraphWriter out) throws Throwable {
-        for (Member member : members) {
-            member.slot.write(member.fields.get(value, member.index), out);
+        MethodHandle handle = scalars.writer();
+        if (handle != null) {
+            handle.invokeExact(value, out);
+        }
+        for (int i = firstLeftBy(handle); i < members.length; i++) {
+            members[i].slot.write(members[i].get(value), out);
         }
     }
 
     @Override
     public Object read(GraphReader in) throws Throwable {
-        Object value = constructor.newInstance();
+        Object value = constructor.newInstance(NO_PARTS);
         in.started(value);
-        for (Member member : members) {
-            member.fields.set(value, member.index, in.read());
+        MethodHandle handle = scalars.reader();
+        if (handle != null) {
+            handle.invokeExact(value, in);
+        }
+        for (int i = firstLeftBy(handle); i < members.length; i++) {
+            members[i].set(value, in.read());
         }
         return value;
     }
 
     @Override
     public Object copy(Object value, GraphCopier copier) throws Throwable {
-        @Nullable Object[] parts = frozenParts(value);
-        boolean same = parts != null;
-        for (int i = 0; same && i < requireNonNull(parts).length; i++) {
-            same = copier.copy(parts[i]) == parts[i];
-        }
-        if (same) {
+        if (copier.sharesAll(frozenParts(value))) {
             return value;
         }
-        Object copy = constructor.newInstance();
-        fieldCopier.copy(value, copy, copier);
+        Object copy = constructor.newInstance(NO_PARTS);
+        MethodHandle handle = scalars.copier();
+        if (handle != null) {
+            handle.invokeExact(copy, value);
+        }
+        for (int i = firstLeftBy(handle); i < members.length; i++) {
+            members[i].set(copy, copier.copy(members[i].get(value)));
+        }
         return copy;
+    }
+
+    private int firstLeftBy(@Nullable MethodHandle handle) {
+        return handle == null ? 0 : scalarCount;
     }
 
     @Override
@@ -97,20 +125,20 @@ public final class PlainShape extends Shape {
                 return null;
             }
         }
-        return allScalar ? NO_PARTS : values(value);
+        return scalarCount == members.length ? NO_PARTS : values(value);
     }
 
     @Nullable
     Object[] values(Object value) throws Throwable {
         @Nullable Object[] values = new Object[members.length];
         for (int i = 0; i < values.length; i++) {
-            values[i] = members[i].fields.get(value, members[i].index);
+            values[i] = members[i].get(value);
         }
         return values;
     }
 
     /** Whether the object holds only scalars, and cannot change. */
     boolean isFlatAndFrozen(Object value) throws Throwable {
-        return allScalar && frozenParts(value) != null;
+        return scalarCount == members.length && frozenParts(value) != null;
     }
 }

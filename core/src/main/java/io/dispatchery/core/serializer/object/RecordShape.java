@@ -1,14 +1,16 @@
 package io.dispatchery.core.serializer.object;
 
 import io.dispatchery.core.serializer.field.Fields;
-import io.dispatchery.core.serializer.field.Misfits;
+import io.dispatchery.core.serializer.field.HotFields;
 import io.dispatchery.core.serializer.graph.GraphCopier;
 import io.dispatchery.core.serializer.graph.GraphReader;
 import io.dispatchery.core.serializer.graph.GraphWriter;
 import io.dispatchery.core.serializer.graph.Shape;
+import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.RecordComponent;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A record. As in Java serialization, it is read from its fields and made by its canonical constructor. */
@@ -18,17 +20,23 @@ public final class RecordShape extends Shape {
     private final Fields.Slot[] slots;
     private final boolean allScalar;
 
+    /** Null if the record can hold objects of the user's, since handles would add to the stack at each level of nesting. */
+    private final @Nullable HotFields hot;
+
     private RecordShape(Class<?> type, String layout, Field[] fields, Constructor<?> constructor) {
         super(type, layout, Identity.AFTER_CONTENTS);
         this.constructor = constructor;
         this.fields = fields;
         slots = new Fields.Slot[fields.length];
         boolean scalar = true;
+        boolean flat = true;
         for (int i = 0; i < fields.length; i++) {
             slots[i] = new Fields.Slot(type, fields[i].getName(), fields[i].getType(), false);
             scalar &= slots[i].isScalar();
+            flat &= slots[i].isLeaf();
         }
         allScalar = scalar;
+        hot = flat ? new HotFields(List.of(slots)) : null;
     }
 
     /** Returns null if the record is closed to reflection. */
@@ -56,17 +64,26 @@ public final class RecordShape extends Shape {
     }
 
     @Override
-    public void write(Object value, GraphWriter out) throws IllegalAccessException {
+    public void write(Object value, GraphWriter out) throws Throwable {
+        MethodHandle handle = hot == null ? null : hot.writer();
+        if (handle != null) {
+            handle.invokeExact(value, out);
+            return;
+        }
         for (int i = 0; i < fields.length; i++) {
             slots[i].write(fields[i].get(value), out);
         }
     }
 
     @Override
-    public Object read(GraphReader in) throws ReflectiveOperationException {
+    public Object read(GraphReader in) throws Throwable {
+        MethodHandle handle = hot == null ? null : hot.maker(constructor);
+        if (handle != null) {
+            return handle.invokeExact(in);
+        }
         @Nullable Object[] parts = new Object[fields.length];
         for (int i = 0; i < parts.length; i++) {
-            parts[i] = Misfits.fit(slots[i], in.read());
+            parts[i] = slots[i].read(in);
         }
         return constructor.newInstance(parts);
     }
