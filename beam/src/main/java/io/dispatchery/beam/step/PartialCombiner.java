@@ -87,7 +87,7 @@ final class PartialCombiner implements Operator {
             }
         }
         long bytes = keyBytes + sizes.bytes();
-        if (bytes > budget || !reserve(bytes)) {
+        if (bytes > budget || !attempt.output().makeRoom(memory, bytes)) {
             finish();
         }
     }
@@ -110,14 +110,6 @@ final class PartialCombiner implements Operator {
                 : timestamp.getMillis() < entry.timestamp.getMillis()) {
             entry.timestamp = timestamp;
         }
-    }
-
-    private boolean reserve(long bytes) throws IOException {
-        if (memory.covers(bytes)) {
-            return true;
-        }
-        attempt.output().spill();
-        return memory.covers(bytes);
     }
 
     @Override

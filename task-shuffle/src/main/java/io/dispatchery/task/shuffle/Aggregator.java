@@ -1,18 +1,22 @@
 package io.dispatchery.task.shuffle;
 
 import io.dispatchery.api.bytes.ByteSink;
-import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.api.task.TaskContext;
 import io.dispatchery.task.shuffle.spill.Entries;
 import io.dispatchery.task.shuffle.spill.Footprint;
 import io.dispatchery.task.shuffle.spill.PrefixSort;
 import io.dispatchery.task.shuffle.spill.Reservation;
-import io.dispatchery.task.shuffle.spill.Runs;
+import io.dispatchery.task.shuffle.spill.Sorter;
 import io.dispatchery.task.shuffle.spill.Workspace;
 import java.io.IOException;
 import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
 
-/** The reduce side of an aggregation. Keys come out in the order of their hashes, whether or not it spills. */
+/**
+ * The reduce side of an aggregation. It merges partial results in a table. Once values arrive that a {@link Combiner} found not
+ * worth folding, it sorts the rest as bytes, and makes one key's result at a time. Keys come out in the order of their hashes
+ * either way, and whether or not it spills.
+ */
 final class Aggregator<K, V, R> {
     private static final int BATCH = 32;
     private static final int BATCH_BYTES = 16 << 10;
@@ -22,11 +26,16 @@ final class Aggregator<K, V, R> {
     private final Aggregation<V, R> aggregation;
     private final Footprint footprint;
     private final Reservation memory;
-    private final Runs runs;
     private final long[] hashes = new long[BATCH];
     private final Object[] keys = new Object[BATCH];
     private final Object[] results = new Object[BATCH];
     private ResultTable<K, R> table;
+
+    /** Has what came before the table's entries. It is made on first use. */
+    private @Nullable Sorter sorter;
+
+    /** Whether the last batch ended before a record that is a value, and not a result. */
+    private boolean atValue;
 
     Aggregator(Workspace workspace, Keys<K> rules, Aggregation<V, R> aggregation) {
         this.workspace = workspace;
@@ -34,21 +43,34 @@ final class Aggregator<K, V, R> {
         this.aggregation = aggregation.forAttempt(workspace::capture);
         footprint = new Footprint(workspace);
         memory = new Reservation(workspace.context());
-        runs = new Runs(workspace);
         table = new ResultTable<>(ResultTable.Side.REDUCE, rules, footprint);
     }
 
-    /** Consumes the partial results that the map side wrote. */
+    /** Consumes what the map side wrote. */
     PairReader<K, R> read(InputStream segment) throws Exception {
         SegmentReader<K, R> input = new SegmentReader<>(workspace, segment);
-        for (int count = readBatch(input); count > 0; count = readBatch(input)) {
+        for (int count = readBatch(input); count > 0; count = atValue ? 0 : readBatch(input)) {
             table.prefetch(hashes, count);
             mergeBatch(count);
             if (!memory.covers(table.bytes())) {
                 spill();
             }
         }
-        return results();
+        return atValue ? sortRest(input) : results();
+    }
+
+    @SuppressWarnings("unchecked") // The input stands at a value.
+    private PairReader<K, R> sortRest(SegmentReader<K, R> input) throws Exception {
+        add(rules.hash(input.key()), input.key(), (V) input.value());
+        Sorter rest = sorter();
+        for (Entries entry = new Sorted<>(table, workspace.context()).encoded(workspace); entry.next(); ) {
+            rest.add(entry.prefix(), entry.bytes(), entry.offset(), entry.length());
+        }
+        clearTable();
+        while (input.nextKey()) {
+            input.copyTo(rest, ResultTable.stored(rules.hash(input.key())));
+        }
+        return new SortedFolding<>(rest.sorted(), rules, workspace, aggregation);
     }
 
     /** Captures a value that no map side has seen. */
@@ -67,29 +89,21 @@ final class Aggregator<K, V, R> {
 
     /** Ends the adding. */
     PairReader<K, R> results() throws IOException {
-        if (runs.isEmpty() && memory.leavesRoom()) {
+        if (sorter == null && memory.leavesRoom()) {
             return new Sorted<>(table, workspace.context());
         }
         spill();
-        return new SortedAggregator<>(runs.merge(Entries.none(), null), rules, workspace) {
-            @Override
-            R first(Entries record, ByteSource value) {
-                return workspace.read(value);
-            }
-
-            @Override
-            R add(R result, Entries record, ByteSource value) throws Exception {
-                R merged = aggregation.merge(result, workspace.read(value));
-                footprint.ofResult(merged);
-                return merged;
-            }
-        };
+        return new SortedFolding<>(sorter().sorted(), rules, workspace, aggregation);
     }
 
     private int readBatch(SegmentReader<K, R> input) {
         int count = 0;
         long bytes = 0;
         for (; count < BATCH && bytes < BATCH_BYTES && input.next(); bytes += input.length()) {
+            if (input.takeUnfoldedMark()) {
+                atValue = true;
+                break;
+            }
             hashes[count] = rules.hash(input.key());
             keys[count] = input.key();
             results[count++] = input.value();
@@ -113,7 +127,18 @@ final class Aggregator<K, V, R> {
     }
 
     private void spill() {
-        runs.add(new Sorted<>(table, workspace.context()).encoded(workspace));
+        sorter().addRun(new Sorted<>(table, workspace.context()).encoded(workspace));
+        clearTable();
+    }
+
+    private Sorter sorter() {
+        if (sorter == null) {
+            sorter = new Sorter(workspace, null);
+        }
+        return sorter;
+    }
+
+    private void clearTable() {
         table = new ResultTable<>(ResultTable.Side.REDUCE, rules, footprint);
         memory.release();
     }
@@ -140,6 +165,9 @@ final class Aggregator<K, V, R> {
         @Override
         public boolean next() {
             context.checkKilled();
+            if (position % BATCH == 0) {
+                table.prefetchSlots(slots, position, Math.min(slots.length, position + BATCH));
+            }
             return position < slots.length && found(table.key(slots[position]), table.result(slots[position++]));
         }
 

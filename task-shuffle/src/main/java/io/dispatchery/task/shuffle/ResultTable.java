@@ -72,20 +72,44 @@ final class ResultTable<K, R> {
     void prefetch(long[] hashes, int count) {
         long sum = 0;
         for (int i = 0; i < count; i++) {
-            int slot = home(hashes[i]);
-            sum += cells[2 * slot];
-            if (keys != UNBOXED) {
-                sum += touch(keys[slot]);
-            }
-            if (results != UNBOXED) {
-                sum += touch(results[slot]);
-            }
+            sum += cells[2 * home(hashes[i])];
         }
         prefetched = sum;
+        if (keys != UNBOXED || results != UNBOXED) {
+            int[] slots = new int[count];
+            int found = 0;
+            for (int i = 0; i < count; i++) {
+                slots[found] = firstWithHash(hashes[i]);
+                found += cells[2 * slots[found]] == FREE ? 0 : 1;
+            }
+            prefetchSlots(slots, 0, found);
+        }
     }
 
-    private static int touch(@Nullable Object value) {
-        return value instanceof String text ? text.length() : 0;
+    /** As {@link #prefetch}, for what some slots hold. They are all in use, so no mispredicted branch holds up the loads. */
+    void prefetchSlots(int[] slots, int from, int to) {
+        long sum = 0;
+        for (int i = from; i < to; i++) {
+            sum += cells[2 * slots[i] + 1];
+        }
+        prefetched = sum + touch(keys, slots, from, to) + touch(results, slots, from, to);
+    }
+
+    private static int touch(@Nullable Object[] objects, int[] slots, int from, int to) {
+        int sum = 0;
+        for (int i = from; i < to && objects != UNBOXED; i++) {
+            sum += objects[slots[i]] instanceof String text && !text.isEmpty() ? text.charAt(text.length() - 1) : 0;
+        }
+        return sum;
+    }
+
+    /** The first slot that has this hash, or else a free one. */
+    private int firstWithHash(long hash) {
+        int slot = home(hash);
+        while (cells[2 * slot] != hash && cells[2 * slot] != FREE) {
+            slot = (slot + 1) & (capacity() - 1);
+        }
+        return slot;
     }
 
     /** The key's slot, or else the complement of the slot to {@link #insert} it in. */
@@ -191,7 +215,8 @@ final class ResultTable<K, R> {
         return cells[2 * slot];
     }
 
-    private static long stored(long hash) {
+    /** What {@link #hash} gives for a key with this hash. */
+    static long stored(long hash) {
         return hash == FREE ? FREE + 1 : hash;
     }
 

@@ -19,6 +19,7 @@ final class SegmentReader<K, V> extends PairReader<K, V> {
     private int unreported;
     private int offset;
     private int length;
+    private long end;
 
     SegmentReader(Workspace workspace, InputStream segment) {
         this(workspace, segment, new HashAgreement());
@@ -34,7 +35,20 @@ final class SegmentReader<K, V> extends PairReader<K, V> {
 
     @Override
     public boolean next() {
-        return start() && found(workspace.read(source), workspace.read(source));
+        if (!start()) {
+            return false;
+        }
+        end = source.consumed() + length;
+        return found(workspace.read(source), workspace.read(source));
+    }
+
+    /** Whether {@link SegmentWriter#writeUnfolded} wrote the record that {@link #next} gave. Ask once for each record. */
+    boolean takeUnfoldedMark() {
+        boolean marked = source.consumed() < end;
+        if (marked) {
+            source.take(1);
+        }
+        return marked;
     }
 
     /** Moves to the next record and decodes only its key, for {@link #copyTo}. */

@@ -2,6 +2,7 @@ package io.dispatchery.task.shuffle;
 
 import io.dispatchery.api.bytes.ByteSink;
 import io.dispatchery.api.serializer.Serializer;
+import io.dispatchery.task.shuffle.spill.Reservation;
 import io.dispatchery.task.shuffle.spill.SegmentBuffer;
 import io.dispatchery.task.shuffle.spill.Workspace;
 import java.io.IOException;
@@ -33,6 +34,15 @@ final class SegmentWriter {
         buffer.endRecord(record);
     }
 
+    /** Writes a value that an aggregation has yet to add to a result. One more byte marks such a record. */
+    void writeUnfolded(int segment, @Nullable Object key, @Nullable Object value) throws IOException {
+        ByteSink record = buffer.startRecord(segment);
+        batch.write(key, record);
+        batch.write(value, record);
+        record.write(0);
+        buffer.endRecord(record);
+    }
+
     /** Reports to the first segment's {@link HashAgreement}. No record may follow. */
     void writeHashings(Map<String, String> hashings) throws IOException {
         if (!hashings.isEmpty()) {
@@ -42,8 +52,8 @@ final class SegmentWriter {
         }
     }
 
-    void spill() {
-        buffer.spill();
+    boolean makeRoom(Reservation other, long bytes) throws IOException {
+        return buffer.makeRoom(other, bytes);
     }
 
     void finish() throws IOException {

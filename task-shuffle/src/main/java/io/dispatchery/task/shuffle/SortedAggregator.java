@@ -1,9 +1,11 @@
 package io.dispatchery.task.shuffle;
 
+import io.dispatchery.api.bytes.ByteSink;
 import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.task.shuffle.spill.Entries;
 import io.dispatchery.task.shuffle.spill.Workspace;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,9 @@ abstract class SortedAggregator<K, R> extends PairReader<K, R> {
 
     /** Which of those keys {@link #seek} has found. */
     private final BitSet sought = new BitSet();
+
+    /** The encoding of the key that was decoded last. */
+    private final ByteSink lastKey = new ByteSink();
 
     private long hash;
     private int position;
@@ -97,18 +102,34 @@ abstract class SortedAggregator<K, R> extends PairReader<K, R> {
         sought.clear();
         position = 0;
         forget();
+        int index = -1;
         for (hash = records.prefix(); more && records.prefix() == hash; more = records.next()) {
             workspace.context().checkKilled();
             ByteSource source = records.open();
-            K key = workspace.read(source);
-            int index = indexOf(key);
-            if (index < 0) {
-                keys.add(key);
-                results.add(first(records, source));
+            if (index >= 0 && startsWithLastKey()) {
+                source.take(lastKey.size());
             } else {
-                results.set(index, add(results.get(index), records, source));
+                K key = workspace.read(source);
+                lastKey.truncate(0);
+                lastKey.write(records.bytes(), records.offset(), source.position() - records.offset());
+                index = indexOf(key);
+                if (index < 0) {
+                    index = keys.size();
+                    keys.add(key);
+                    results.add(first(records, source));
+                    continue;
+                }
             }
+            results.set(index, add(results.get(index), records, source));
         }
+    }
+
+    /** An encoding knows its own end, so a record that starts with these bytes has that key. */
+    private boolean startsWithLastKey() {
+        int length = lastKey.size();
+        int from = records.offset();
+        return length <= records.length()
+                && Arrays.equals(lastKey.array(), 0, length, records.bytes(), from, from + length);
     }
 
     private int indexOf(K key) {

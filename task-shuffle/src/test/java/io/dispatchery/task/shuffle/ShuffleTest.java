@@ -13,10 +13,15 @@ import java.io.InputStream;
 import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.AbstractMap.SimpleEntry;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Map.Entry;
+import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.BiFunction;
 import java.util.function.LongFunction;
@@ -26,6 +31,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ShuffleTest {
     private static final long NONE = 0;
@@ -103,6 +110,45 @@ class ShuffleTest {
         Attempt producer = map(shuffle, records(50_000, i -> entry(i % 100, 1L)), PLENTY);
 
         assertThat(producer.metrics).containsEntry(Metric.RECORDS_OUT, 100L);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {NONE, PLENTY})
+    void valuesThatResultsWouldKeepTravelUnfoldedAndStayInOrder(long reducerMemory) throws Exception {
+        Shuffle<Long, Long, List<Long>> shuffle = Shuffle.aggregating(2, null, new Listing());
+        long hashOfFreeSlots = (Long) ContentKeys.keyOf(0, Long.class);
+        List<Entry<Long, Long>> records =
+                records(150_000, i -> entry(i % 1_000 == 0 ? hashOfFreeSlots : i * 7919 % 17_000 + i / 3 % 2, i));
+        Attempt few = map(shuffle, records.subList(0, 50), PLENTY);
+        Attempt many = map(shuffle, records.subList(50, 149_000), PLENTY);
+        Attempt fewAgain = map(shuffle, records.subList(149_000, 150_000), PLENTY);
+        List<Entry<Long, List<Long>>> lists = reduce(shuffle, List.of(few, many, fewAgain), reducerMemory);
+
+        assertThat(many.metrics.get(Metric.RECORDS_OUT)).isGreaterThan(100_000);
+        Map<Long, List<Long>> expected = records.stream()
+                .collect(
+                        Collectors.groupingBy(Entry::getKey, Collectors.mapping(Entry::getValue, Collectors.toList())));
+        assertThat(lists.stream()
+                        .collect(Collectors.toMap(Entry::getKey, Entry::getValue))
+                        .equals(expected))
+                .isTrue();
+        Shuffle<Long, Long, Long> sums = Shuffle.aggregating(2, null, new Fold<>(Long::sum));
+        assertThat(lists.stream().map(Entry::getKey).toList())
+                .isEqualTo(reduce(sums, List.of(map(sums, records, PLENTY)), PLENTY).stream()
+                        .map(Entry::getKey)
+                        .toList());
+    }
+
+    @Test
+    void resultsThatHaveStoppedGrowingAreStillCombined() throws Exception {
+        Shuffle<Long, Set<Long>, Set<Long>> shuffle = Shuffle.aggregating(1, null, new Fold<>((all, more) -> {
+            all.addAll(more);
+            return all;
+        }));
+        Attempt producer =
+                map(shuffle, records(60_000, i -> entry(i / 3, new HashSet<>(Set.of(Math.min(1, i % 3))))), PLENTY);
+
+        assertThat(producer.metrics).containsEntry(Metric.RECORDS_OUT, 20_000L);
     }
 
     @Test
@@ -188,6 +234,29 @@ class ShuffleTest {
         assertThat(sorted.equals(records)).isTrue();
         try (Stream<Path> files = Files.list(scratch)) {
             assertThat(files).isEmpty();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {NONE, PLENTY})
+    void stringsThatShareAnyStartAreSortedInEachOrder(long memory) throws Exception {
+        List<String> starts = List.of("", "https://example.com/", "https://example.com/😀/", "x".repeat(600));
+        Random random = new Random(1);
+        List<Entry<String, Long>> records = records(
+                20_000,
+                i -> new SimpleEntry<>(
+                        i % 999 == 1
+                                ? null
+                                : starts.get(random.nextInt(4)) + random.nextInt(20) + "/the/same/\uFFFF/"
+                                        + Character.toString(0xFFF0 + random.nextInt(40)),
+                        i));
+        for (Comparator<String> order : List.of(
+                Comparator.<String>naturalOrder(), Comparator.<String>reverseOrder(), Sorting.codePointOrder())) {
+            List<Entry<String, Long>> expected = new ArrayList<>(records);
+            expected.sort(Entry.comparingByKey(Sorting.orderOf(order)));
+
+            assertThat(sort(order, 1, List.of(records), memory).equals(expected))
+                    .isTrue();
         }
     }
 
@@ -284,7 +353,7 @@ class ShuffleTest {
             InputStream segment = Attempt.outputOf(producers).read(partition);
             PairReader<K, R> reader = shuffle.reader(attempt(memory).context, Attempt.SERIALIZER, segment);
             while (reader.next()) {
-                results.add(entry(reader.key(), reader.value()));
+                results.add(new SimpleEntry<>(reader.key(), reader.value()));
             }
         }
         return results;
@@ -338,6 +407,25 @@ class ShuffleTest {
         @Override
         public boolean isCheapToStart() {
             return true;
+        }
+    }
+
+    private record Listing() implements Aggregation<Long, List<Long>> {
+        @Override
+        public List<Long> first(Long value) {
+            return add(new ArrayList<>(), value);
+        }
+
+        @Override
+        public List<Long> add(List<Long> result, Long value) {
+            result.add(value);
+            return result;
+        }
+
+        @Override
+        public List<Long> merge(List<Long> earlier, List<Long> later) {
+            earlier.addAll(later);
+            return earlier;
         }
     }
 

@@ -131,12 +131,25 @@ public final class ContentKeys {
 
     /** Not {@link String#hashCode}, whose 32 bits collide often among millions of short words. */
     private static long hashText(String text) {
-        long hash = text.length();
+        long hash = (text.length() + 1L) * 0xBF58476D1CE4E5B9L;
         int at = 0;
-        for (; at + 1 < text.length(); at += 2) {
-            hash = step(hash, (long) text.charAt(at) << Character.SIZE | text.charAt(at + 1));
+        for (; at < text.length() - 3; at += 4) {
+            long factor = hash ^ fourChars(text, at);
+            // Both halves of the product are kept, so that the highest character reaches the lowest bits.
+            hash = (factor * ODD) ^ Math.multiplyHigh(factor, ODD);
         }
-        return mix(at < text.length() ? step(hash, text.charAt(at)) : hash);
+        long rest = 0;
+        for (; at < text.length(); at++) {
+            rest = rest << Character.SIZE | text.charAt(at);
+        }
+        return mix(hash ^ rest * ODD);
+    }
+
+    private static long fourChars(String text, int at) {
+        return (long) text.charAt(at) << 48
+                | (long) text.charAt(at + 1) << 32
+                | (long) text.charAt(at + 2) << 16
+                | text.charAt(at + 3);
     }
 
     static long step(long hash, long part) {

@@ -4,8 +4,8 @@ import io.dispatchery.api.task.PermanentFailureException;
 import io.dispatchery.task.shuffle.spill.SortOrder;
 import java.time.Instant;
 import java.util.Comparator;
-import java.util.List;
 import java.util.UUID;
+import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -77,35 +77,15 @@ public final class KeyOrder implements SortOrder {
     }
 
     @Override
-    public long @Nullable [] prefixesAmong(List<?> keys) {
-        if (basis == Basis.UNKNOWN || !(firstPartOf(keys.get(0)) instanceof String first)) {
+    public @Nullable ToLongFunction<@Nullable Object> prefixesNear(@Nullable Object key) {
+        if (basis == Basis.UNKNOWN || !(firstPartOf(key) instanceof String reference)) {
             return null;
         }
-        String[] texts = new String[keys.size()];
-        String common = first;
-        for (int i = 0; i < texts.length; i++) {
-            if (!(firstPartOf(keys.get(i)) instanceof String text)) {
-                return null;
-            }
-            texts[i] = text;
-            common = text.startsWith(common) ? common : commonStart(common, text);
-        }
-        // The halves of a surrogate pair are one code point.
-        int from = common.length()
-                - (!common.isEmpty() && Character.isHighSurrogate(common.charAt(common.length() - 1)) ? 1 : 0);
-        long[] prefixes = new long[texts.length];
-        for (int i = 0; i < texts.length; i++) {
-            prefixes[i] = textPrefix(texts[i], from) ^ (reversed ? -1 : 0);
-        }
-        return prefixes;
-    }
-
-    private static String commonStart(String first, String second) {
-        int length = 0;
-        while (length < second.length() && first.charAt(length) == second.charAt(length)) {
-            length++;
-        }
-        return first.substring(0, length);
+        return other -> {
+            Object part = firstPartOf(other);
+            long prefix = part instanceof String text ? texts().near(reference, text) : forwardPrefix(part);
+            return reversed ? ~prefix : prefix;
+        };
     }
 
     @Override
@@ -146,7 +126,7 @@ public final class KeyOrder implements SortOrder {
         if (key instanceof Long number) {
             return number;
         } else if (key instanceof String text) {
-            return textPrefix(text, 0);
+            return texts().of(text);
         } else if (key instanceof Integer || key instanceof Short || key instanceof Byte) {
             return ((Number) key).longValue();
         } else if (key instanceof Double || key instanceof Float) {
@@ -160,23 +140,8 @@ public final class KeyOrder implements SortOrder {
         return key == null ? Long.MIN_VALUE : 0;
     }
 
-    /** The eight bytes of the text from this index, with each unit of the order encoded as UTF-8 encodes a code point. */
-    private long textPrefix(String text, int from) {
-        long prefix = 0;
-        int free = Long.SIZE;
-        for (int at = from; at < text.length() && free > 0; ) {
-            int unit = basis == Basis.CODE_POINTS ? text.codePointAt(at) : text.charAt(at);
-            at += Character.charCount(unit);
-            int following = unit < 0x80 ? 0 : unit < 0x800 ? 1 : unit < 0x10000 ? 2 : 3;
-            int lead = following == 0 ? unit : (0xFF80 >> following & 0xFF) | unit >> (6 * following);
-            free -= Byte.SIZE;
-            prefix |= (long) lead << free;
-            while (following-- > 0 && free > 0) {
-                free -= Byte.SIZE;
-                prefix |= (long) (0x80 | (unit >> (6 * following) & 0x3F)) << free;
-            }
-        }
-        return prefix ^ Long.MIN_VALUE;
+    private TextPrefixes texts() {
+        return basis == Basis.CODE_POINTS ? TextPrefixes.BY_CODE_POINT : TextPrefixes.BY_CHAR;
     }
 
     private enum CodePoints implements Comparator<String> {

@@ -77,8 +77,16 @@ public final class SegmentBuffer {
         addPage(inSegment, 0).write(bytes);
     }
 
-    /** Moves what it holds to disk, to make room for something else. */
-    public void spill() {
+    /** Whether another buffer may hold this much. If it is refused at first, this one spills to make room. */
+    public boolean makeRoom(Reservation other, long bytes) throws IOException {
+        if (other.covers(bytes)) {
+            return true;
+        }
+        spill();
+        return other.covers(bytes);
+    }
+
+    private void spill() {
         if (!pages.isEmpty()) {
             runs.add(takePages());
             Arrays.fill(open, null);

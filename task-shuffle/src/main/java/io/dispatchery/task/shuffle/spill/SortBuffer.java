@@ -89,7 +89,8 @@ final class SortBuffer extends Entries {
 
     /** Sorted records lie anywhere. Loads that do not wait for each other let their cache misses overlap. */
     private void prefetch(int from, int to) {
-        int reach = (int) Math.min(PREFETCHED_LINES * CACHE_LINE, pageBytes / count);
+        // Copying a few bytes loads a whole line from where they start.
+        int reach = (int) Math.min(PREFETCHED_LINES * CACHE_LINE, pageBytes / count + CACHE_LINE);
         int sum = 0;
         for (int offset = 0; offset < reach + CACHE_LINE; offset += CACHE_LINE) {
             for (int i = from; i < to; i++) {

@@ -1,7 +1,7 @@
 package io.dispatchery.task.shuffle.spill;
 
 import java.util.Comparator;
-import java.util.List;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** An order of keys that settles most comparisons by a number, the prefix. For one thread. */
@@ -13,10 +13,10 @@ public interface SortOrder extends Comparator<Object> {
     boolean isSettledByPrefix(@Nullable Object key);
 
     /**
-     * For keys that all have one prefix, gives each a prefix that orders it among these alone, as from the text after what they all
-     * start with. Returns null if it knows of none.
+     * Other prefixes for all keys, which tell apart those that are much like this one, such as strings that start as it does.
+     * Returns null if it knows of none.
      */
-    default long @Nullable [] prefixesAmong(List<?> keys) {
+    default @Nullable ToLongFunction<@Nullable Object> prefixesNear(@Nullable Object key) {
         return null;
     }
 

@@ -1,8 +1,10 @@
 package io.dispatchery.task.shuffle.spill;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A stable sort of encoded records that start with their key. Only keys that share a prefix are decoded again. */
@@ -14,6 +16,9 @@ public final class Sorter {
     private final Runs runs;
     private SortBuffer buffer = new SortBuffer();
     private boolean comparesTies;
+
+    /** The first key chooses these for all runs. */
+    private @Nullable ToLongFunction<@Nullable Object> prefixes;
 
     /** What the buffer's keys would take if all of them had to be decoded at once. */
     private long keyBytes;
@@ -34,7 +39,10 @@ public final class Sorter {
             comparesTies = true;
             keyBytes += footprint.of(key) + SortBuffer.BYTES_PER_TIE;
         }
-        return order.prefix(key);
+        if (prefixes == null) {
+            prefixes = requireNonNullElse(order.prefixesNear(key), order::prefix);
+        }
+        return prefixes.applyAsLong(key);
     }
 
     public void add(long prefix, byte[] bytes, int offset, int length) throws IOException {
@@ -42,6 +50,11 @@ public final class Sorter {
         if (!memory.covers(buffer.heapBytes() + keyBytes) || buffer.isFull()) {
             spill();
         }
+    }
+
+    /** Adds entries that are in order already, by way of the disk. They come before all that {@link #add} has not spilled. */
+    public void addRun(Entries sorted) {
+        runs.add(sorted);
     }
 
     /** Ends the adding. */

@@ -1,9 +1,9 @@
 package io.dispatchery.task.shuffle.spill;
 
 import io.dispatchery.api.task.TaskContext;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** A stable sort of keys that share a prefix: by further prefixes while their order has some, and then by comparing them. */
 final class TieSort {
@@ -34,10 +34,15 @@ final class TieSort {
 
     private void sort(int from, int to, int round) {
         context.checkKilled();
-        long[] prefixes = to - from > FEW && round < MOST_ROUNDS ? order.prefixesAmong(keysAt(from, to)) : null;
-        if (prefixes == null) {
+        ToLongFunction<@Nullable Object> near =
+                to - from > FEW && round < MOST_ROUNDS ? order.prefixesNear(keys[indexes[(from + to) >>> 1]]) : null;
+        if (near == null) {
             compare(from, to);
             return;
+        }
+        long[] prefixes = new long[to - from];
+        for (int i = 0; i < prefixes.length; i++) {
+            prefixes[i] = near.applyAsLong(keys[indexes[from + i]]);
         }
         int[] sorted = Arrays.copyOfRange(indexes, from, to);
         PrefixSort.sort(prefixes, sorted, sorted.length);
@@ -50,14 +55,6 @@ final class TieSort {
                 start = end;
             }
         }
-    }
-
-    private List<Object> keysAt(int from, int to) {
-        List<Object> chosen = new ArrayList<>(to - from);
-        for (int i = from; i < to; i++) {
-            chosen.add(keys[indexes[i]]);
-        }
-        return chosen;
     }
 
     private void compare(int from, int to) {

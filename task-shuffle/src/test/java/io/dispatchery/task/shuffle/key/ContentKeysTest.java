@@ -149,6 +149,17 @@ class ContentKeysTest {
                 .isEqualTo(300_000);
     }
 
+    @Test
+    void longerTextsThatDifferInAFewPlacesDoNotCollide() {
+        assertThat(IntStream.range(0, 1 << 20)
+                        .mapToLong(bits -> keys.hash("id: " + (char) (' ' + (bits & 63)) + "--" + (char) (bits >> 6 & 7)
+                                + (char) (' ' + (bits >> 9 & 31)) + "-" + (char) (bits >> 14) + "-"
+                                + "\0".repeat(bits % 3)))
+                        .distinct()
+                        .count())
+                .isEqualTo(1 << 20);
+    }
+
     private void assertRefused(Object key, Class<?> named, String reason) {
         assertThatThrownBy(() -> keys.hash(key))
                 .isInstanceOf(PermanentFailureException.class)

@@ -9,9 +9,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
 import java.util.UUID;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -35,6 +38,41 @@ class KeyOrderTest {
     void prefixesOfTextAgreeWithEachOrder() {
         assertPrefixesAgree(Comparator.naturalOrder(), texts());
         assertPrefixesAgree(KeyOrder.CODE_POINTS, texts());
+    }
+
+    @Test
+    void prefixesNearAnyTextAgreeWithEachOrder() {
+        List<String> texts = new ArrayList<>(texts().subList(0, 60));
+        texts.addAll(List.of("\uD83D", "\uD83Da", "\uD83D\uFFFF", "\uD83D😀", "😀", "😁", "\uDE00"));
+        for (int length = 509; length < 514; length++) {
+            for (String end : List.of("", "a", "c", "\uD83D", "\uFFFF", "😀", "😁")) {
+                texts.add("b".repeat(length) + end);
+            }
+        }
+        texts.add(null);
+        for (Comparator<String> comparator :
+                List.of(Comparator.<String>naturalOrder(), KeyOrder.CODE_POINTS, KeyOrder.CODE_POINTS.reversed())) {
+            KeyOrder order = new KeyOrder(comparator);
+            texts.sort(order);
+            for (String reference : texts.stream().filter(Objects::nonNull).toList()) {
+                assertThat(texts.stream()
+                                .mapToLong(order.prefixesNear(reference))
+                                .toArray())
+                        .isSorted();
+            }
+        }
+    }
+
+    @Test
+    void prefixesNearATextTellApartThoseThatStartAsItDoes() {
+        String start = "https://www.example.com/catalogue/items/";
+        ToLongFunction<Object> prefixes = new KeyOrder(Comparator.naturalOrder()).prefixesNear(start + 5_000);
+
+        assertThat(IntStream.range(0, 10_000)
+                        .mapToLong(i -> prefixes.applyAsLong(start + i))
+                        .distinct()
+                        .count())
+                .isEqualTo(10_000);
     }
 
     @Test
