@@ -27,7 +27,7 @@ final class CachedRecords<T> extends Cursor<T> {
     private int next;
     private @Nullable ByteSource source;
 
-    CachedRecords(String name, Partition partition, int segment) {
+    CachedRecords(Partition partition, int segment) {
         this.partition = partition;
         this.segment = segment;
         context = partition.context();
@@ -35,7 +35,7 @@ final class CachedRecords<T> extends Cursor<T> {
         codec = partition.codec();
         kept = input.decoded(segment);
         parts = new DecodedParts(kept, partition, codec);
-        position = partition.startSource(name);
+        position = partition.startSource("the cache");
     }
 
     /** Gives the sink all records, with less work for each than an iterator needs. */

@@ -96,7 +96,7 @@ final class StoredRecords {
     private record ReadCache<T>() implements Operator<T> {
         @Override
         public CachedRecords<T> pull(Partition partition) {
-            return new CachedRecords<>("the cache", partition, RECORDS_SEGMENT);
+            return new CachedRecords<>(partition, RECORDS_SEGMENT);
         }
 
         @Override

@@ -36,9 +36,10 @@ enum Kind {
         return begin(128);
     }
 
+    /** The same, with room for exactly this many more bytes. */
     @SuppressWarnings("EnumOrdinal") // The handshake's version covers the order.
-    ByteSink begin(int capacity) {
-        ByteSink frame = new ByteSink(capacity);
+    ByteSink begin(int room) {
+        ByteSink frame = new ByteSink(CHECKSUM_BYTES + 1 + room);
         frame.extend(CHECKSUM_BYTES);
         frame.write(ordinal());
         return frame;

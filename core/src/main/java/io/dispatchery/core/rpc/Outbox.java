@@ -157,7 +157,7 @@ final class Outbox {
             return exactBytes(message);
         }
         int length = Math.min(PART_BYTES, message.size() - sentOfHead);
-        ByteSink part = Kind.PART.begin();
+        ByteSink part = Kind.PART.begin(Integer.BYTES + length);
         part.writeInt(message.size());
         part.write(message.array(), sentOfHead, length);
         sentOfHead += length;
