@@ -131,6 +131,31 @@ final class ExecutorQueues {
         return true;
     }
 
+    /**
+     * The holder of a short task's input, if the task would be next there, and otherwise the executor that has room. Fetching and
+     * decoding a cached partition takes many times as long as going through it where it is.
+     */
+    ExecutorState holderOr(ExecutorState free, WaitQueue queue, StageWork work, int partition) {
+        ExecutorState holder = otherHolder(work, partition, free);
+        long each = work.runTime().expectedNanos();
+        return holder != null
+                        && each > 0
+                        && 2 * each <= holder.pacing().maxWaitNanos()
+                        && reservations.areQueuesOpen()
+                        && refillable.contains(holder)
+                        && accepts(holder, queue)
+                        && holder.slots().attempts() < 2 * holder.slots().cores()
+                        && attempts.on(holder).bytes() < Pacing.QUEUE_BYTES
+                ? holder
+                : free;
+    }
+
+    /** The holder of the partition's input, unless that is this executor. Stages of one partition go by their input's size. */
+    private static @Nullable ExecutorState otherHolder(StageWork work, int partition, ExecutorState executor) {
+        ExecutorState holder = work.stage().partitions() > 1 ? work.partitions().preferred(partition) : null;
+        return executor.equals(holder) ? null : holder;
+    }
+
     /** Queues some of the stage on an executor whose queue is at most half full. Returns whether there was one. */
     boolean placeBehind(WaitQueue queue, StageWork work) {
         long each = work.runTime().expectedNanos();
@@ -144,7 +169,7 @@ final class ExecutorQueues {
             ExecutorState executor = executors.next();
             executors.remove();
             int space = accepts(executor, queue) ? space(executor, each) : 0;
-            if (space > 0) {
+            if (space > 0 && otherHolder(work, work.partitions().next(executor), executor) == null) {
                 int share = evenShare(queue, work, executor);
                 refillable.add(executor);
                 launcher.launchRange(work, Math.min(space, share), executor, share < space);

@@ -41,7 +41,12 @@ final class Offers {
         if (executor != null) {
             executor = work.stage().spec().isResident() ? withFewestResidents(queue, executor) : executor;
             int partition = work.partitions().next(executor);
-            launcher.launchOne(work, partition, nearest(queue, work, partition, executor), false);
+            executor = nearest(queue, work, partition, executor);
+            launcher.launchOne(
+                    work,
+                    partition,
+                    queueable ? executorQueues.holderOr(executor, queue, work, partition) : executor,
+                    false);
             return true;
         }
         if (queueable && executorQueues.placeBehind(queue, work)) {
