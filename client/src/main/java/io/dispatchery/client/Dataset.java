@@ -89,7 +89,11 @@ public sealed class Dataset<T> permits PairDataset {
 
     public <K, V> PairDataset<K, V> flatMapToPair(
             SerializableFunction<? super T, ? extends Iterable<Pair<K, V>>> function) {
-        return pairs(flatMap(function).node);
+        requireNonNull(function);
+        return pairs(node.then(
+                "flatMapToPair",
+                function,
+                (source, step) -> new Operators.Flattened<T, Pair<K, V>>(source, step, function)));
     }
 
     public Dataset<T> filter(SerializablePredicate<? super T> predicate) {

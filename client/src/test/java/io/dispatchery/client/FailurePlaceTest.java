@@ -210,6 +210,13 @@ class FailurePlaceTest extends OnLocalCluster {
                 .isEqualTo("in foreach at HERE, on record 5 of partition 0 of range");
     }
 
+    @Test
+    void flatMapToPairIsBlamedUnderItsOwnName() {
+        PairDataset<Long, Long> pairs = cluster.range(9, 1).flatMapToPair(n -> List.of(new Pair<>(n, refuse(6, n))));
+
+        assertThat(place(pairs::count)).isEqualTo("in flatMapToPair at HERE, on record 7 of partition 0 of range");
+    }
+
     private static Iterator<Long> firstFive(Iterator<Long> all) {
         return List.of(all.next(), all.next(), all.next(), all.next(), all.next())
                 .iterator();
