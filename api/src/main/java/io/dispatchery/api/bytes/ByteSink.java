@@ -105,8 +105,13 @@ public final class ByteSink extends OutputStream {
 
     /** The length, then the bytes. */
     public void writeBytes(byte[] value) {
-        writeVarLong(value.length);
-        write(value);
+        writeBytes(value, 0, value.length);
+    }
+
+    /** Writes a part of an array as {@link #writeBytes(byte[])} writes a whole one. */
+    public void writeBytes(byte[] source, int offset, int length) {
+        writeVarLong(length);
+        write(source, offset, length);
     }
 
     /** The length, then UTF-8. A lone surrogate does not survive, so this is for names and messages. */

@@ -29,6 +29,16 @@ class ByteSourceTest {
     }
 
     @Test
+    void aPartOfAnArrayReadsBackAsAWholeOne() {
+        ByteSink sink = new ByteSink(0);
+        sink.writeBytes(new byte[] {1, 2, 3, 4}, 1, 2);
+
+        ByteSource source = new ByteSource(sink.toByteArray());
+        assertThat(source.readBytes()).containsExactly(2, 3);
+        assertThat(source.hasMore()).isFalse();
+    }
+
+    @Test
     void aLengthIsNotBelievedBeforeItsBytesArrive() {
         ByteSink sink = new ByteSink();
         sink.writeVarLong(Integer.MAX_VALUE);

@@ -48,8 +48,7 @@ final class GroupWriter implements Operator {
                 windowCoder.encode(window, key);
             }
             ByteSink record = output.startRecord(firstSegment + Encodings.partitionOf(key, segments));
-            record.writeVarLong(key.size());
-            record.write(key.array(), 0, key.size());
+            record.writeBytes(key.array(), 0, key.size());
             if (merging) {
                 windowCoder.encode(window, record);
             }

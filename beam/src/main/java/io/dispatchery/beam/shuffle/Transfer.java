@@ -42,8 +42,7 @@ public record Transfer(
         return (attempt, output) -> {
             ByteSink all = new ByteSink();
             for (Entries records = attempt.read(exchange, 0); records.next(); ) {
-                all.writeVarLong(records.length());
-                all.write(records.bytes(), records.offset(), records.length());
+                all.writeBytes(records.bytes(), records.offset(), records.length());
                 attempt.context().checkResultSize(all.size());
             }
             attempt.setResult(all.toByteArray());

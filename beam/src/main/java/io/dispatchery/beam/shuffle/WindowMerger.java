@@ -63,8 +63,7 @@ final class WindowMerger {
     void add(ByteSource record, int end) throws Exception {
         batch.add(current.computeIfAbsent(Encodings.decode(windowCoder, record), Merged::new));
         scratch.truncate(0);
-        scratch.writeVarLong(end - record.position());
-        scratch.write(record.array(), record.position(), end - record.position());
+        scratch.writeBytes(record.array(), record.position(), end - record.position());
         records.add(scratch.array(), 0, scratch.size());
         if (batch.size() == batchSize) {
             mergeBatch();

@@ -77,8 +77,7 @@ public record SideInput(PCollectionView<?> view, Exchange exchange) implements S
                 windowCoder.encode(each, window);
                 ByteSink record = output.startRecord(firstSegment + RECORDS);
                 int start = record.size();
-                record.writeVarLong(window.size());
-                record.write(window.array(), 0, window.size());
+                record.writeBytes(window.array(), 0, window.size());
                 coder.encode(element.getValue(), record);
                 checksum.update(record.array(), start, record.size() - start);
                 count++;

@@ -54,8 +54,7 @@ final class SortedFile implements Closeable {
                 firstPrefixes[pages] = sorted.prefix();
                 for (page.truncate(0); more && page.size() < PAGE; more = sorted.next(), count++) {
                     page.writeVarLong(sorted.prefix() - firstPrefixes[pages]);
-                    page.writeVarLong(sorted.length());
-                    page.write(sorted.bytes(), sorted.offset(), sorted.length());
+                    page.writeBytes(sorted.bytes(), sorted.offset(), sorted.length());
                 }
                 out.write(page.array(), 0, page.size());
                 countsBefore[pages + 1] = count;

@@ -60,8 +60,7 @@ sealed interface FetchMessage {
             } else if (message instanceof Reply reply) {
                 writeNumbers(reply.lengths(), sink);
                 sink.writeString(reply.failure());
-                sink.writeVarLong((long) reply.end() - reply.start());
-                sink.write(reply.bytes(), reply.start(), reply.end() - reply.start());
+                sink.writeBytes(reply.bytes(), reply.start(), reply.end() - reply.start());
             }
         }
 
