@@ -66,12 +66,16 @@ final class GroupReader {
 
     private Key keyOf(byte[] bytes, int from, int to) {
         if (first == null) {
-            first = new Key(Arrays.copyOfRange(bytes, from, to));
+            first = newKey(Arrays.copyOfRange(bytes, from, to));
         } else if (!Arrays.equals(first.bytes, 0, first.bytes.length, bytes, from, to)) {
             byte[] copy = Arrays.copyOfRange(bytes, from, to);
-            return others.computeIfAbsent(ByteBuffer.wrap(copy), absent -> new Key(copy));
+            return others.computeIfAbsent(ByteBuffer.wrap(copy), absent -> newKey(copy));
         }
         return first;
+    }
+
+    private Key newKey(byte[] bytes) {
+        return merging ? new MergingKey(bytes) : new KeyInWindow(bytes);
     }
 
     private void emitKeys() throws Exception {
@@ -115,30 +119,55 @@ final class GroupReader {
     }
 
     /** The records of one encoded key. */
-    private final class Key {
-        private final byte[] bytes;
-        private final @Nullable WindowMerger unmerged = merging ? new WindowMerger(grouping, workspace, groups) : null;
-        private final Pane pane = new Pane();
+    private abstract static class Key {
+        final byte[] bytes;
 
         Key(byte[] bytes) {
             this.bytes = bytes;
         }
 
-        void add(ByteSource record, int end) throws Exception {
-            if (unmerged != null) {
-                unmerged.add(record, end);
-            } else {
-                pane.add(record, end);
-            }
+        abstract void add(ByteSource record, int end) throws Exception;
+
+        abstract void emit() throws Exception;
+    }
+
+    /** Where windows do not merge, the encoded key ends with its window, so all its records make one pane. */
+    private final class KeyInWindow extends Key {
+        private final Pane pane = new Pane();
+
+        KeyInWindow(byte[] bytes) {
+            super(bytes);
         }
 
-        void emit() throws Exception {
+        @Override
+        void add(ByteSource record, int end) throws IOException {
+            pane.add(record, end);
+        }
+
+        @Override
+        void emit() {
             ByteSource source = new ByteSource(bytes);
             Object key = Encodings.decode(grouping.coder().getKeyCoder(), source);
-            if (unmerged == null) {
-                pane.emit(key, Encodings.decode(windowCoder, source));
-                return;
-            }
+            pane.emit(key, Encodings.decode(windowCoder, source));
+        }
+    }
+
+    /** Where windows merge, each record has its own window, and the key has a pane for each merged one. */
+    private final class MergingKey extends Key {
+        private final WindowMerger unmerged = new WindowMerger(grouping, workspace, groups);
+
+        MergingKey(byte[] bytes) {
+            super(bytes);
+        }
+
+        @Override
+        void add(ByteSource record, int end) throws Exception {
+            unmerged.add(record, end);
+        }
+
+        @Override
+        void emit() throws Exception {
+            Object key = Encodings.decode(grouping.coder().getKeyCoder(), new ByteSource(bytes));
             Entries records = unmerged.sortedByWindow();
             for (boolean more = records.next(); more; ) {
                 long window = records.prefix();
