@@ -53,7 +53,7 @@ final class MirrorLoader extends URLClassLoader {
 
     @Override
     protected Class<?> findClass(String name) throws ClassNotFoundException {
-        Class<?> shared = ClassLoaders.ofDispatchery(name, mirrors.own);
+        Class<?> shared = mirrors.sharedClasses.find(name);
         if (shared != null) {
             return shared;
         }

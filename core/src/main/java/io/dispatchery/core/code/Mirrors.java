@@ -3,6 +3,7 @@ package io.dispatchery.core.code;
 import io.dispatchery.api.plugin.Plugin;
 import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.api.settings.Settings;
+import io.dispatchery.core.jar.SharedClasses;
 import java.lang.ref.WeakReference;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -17,6 +18,7 @@ import java.util.function.Supplier;
  */
 public final class Mirrors implements ExecutorLoaders, AutoCloseable {
     final ClassLoader own;
+    final SharedClasses sharedClasses;
     final CodeClient client;
     final LocalRoots roots;
 
@@ -41,6 +43,7 @@ public final class Mirrors implements ExecutorLoaders, AutoCloseable {
             Settings settings,
             Supplier<Path> scratch) {
         this.own = own;
+        this.sharedClasses = new SharedClasses(own);
         this.client = new CodeClient(driver, settings);
         this.roundTripNanos = roundTripNanos;
         this.roots = new LocalRoots(client, scratch, settings.get(CodeSettings.CACHE_DIRECTORY));

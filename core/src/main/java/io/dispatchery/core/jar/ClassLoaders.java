@@ -5,9 +5,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Questions about class loaders. */
 public final class ClassLoaders {
-    private static final String NAMESPACE = "io.dispatchery.";
-    private static final String JOB_CODE = "META-INF/dispatchery/job-code/";
-
     private ClassLoaders() {}
 
     public static boolean isOfJdk(@Nullable ClassLoader loader) {
@@ -30,17 +27,6 @@ public final class ClassLoaders {
         } catch (ClassNotFoundException | LinkageError e) {
             return false;
         }
-    }
-
-    /** The class of this name if it is one of Dispatchery's, which every loader shares, or else null. */
-    public static @Nullable Class<?> ofDispatchery(String name, ClassLoader host) {
-        return name.startsWith(NAMESPACE) && !isJobCode(name, host) ? find(name, host) : null;
-    }
-
-    /** A module whose classes name those of the user's libraries must be loaded with them, and says so with a resource. */
-    private static boolean isJobCode(String name, ClassLoader host) {
-        int end = name.indexOf('.', NAMESPACE.length());
-        return end > 0 && host.getResource(JOB_CODE + name.substring(0, end)) != null;
     }
 
     static @Nullable Class<?> find(String name, ClassLoader loader) {

@@ -41,8 +41,11 @@ public final class IsolatedLoader extends JarLoader {
     /** The providers in the parent's lists of plugins, which come from the parent whatever their package. */
     private final Set<String> providers = ConcurrentHashMap.newKeySet();
 
+    private final SharedClasses sharedClasses;
+
     public IsolatedLoader(List<Path> jars, ClassLoader parent) {
         super(jars, parent);
+        sharedClasses = new SharedClasses(parent);
         if (!has(KRYO + "kryo.Kryo")) {
             lend(KRYO, OBJENESIS);
         }
@@ -95,7 +98,7 @@ public final class IsolatedLoader extends JarLoader {
         }
         return startsWithAny(name, lent) || providers.contains(name)
                 ? ClassLoaders.find(name, getParent())
-                : ClassLoaders.ofDispatchery(name, getParent());
+                : sharedClasses.find(name);
     }
 
     /** The class from its own jars, or null. */
