@@ -2,7 +2,7 @@ package io.dispatchery.api.job;
 
 /**
  * Keeps a broadcast value where tasks can ask for it by its id. After the close, only {@linkplain
- * Stage#withBroadcasts stages that name it} keep it.
+ * Stage#withBroadcastLeases stages that name it} keep it.
  */
 public interface BroadcastLease extends Lease {
     long id();

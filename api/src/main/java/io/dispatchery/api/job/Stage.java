@@ -146,16 +146,10 @@ public final class Stage {
     }
 
     /**
-     * A copy whose tasks read the broadcasts with these ids. Even if their leases are closed, the driver keeps them while
-     * a job or a lease needs this stage or a later one that is computed from it.
+     * A copy whose tasks read these broadcasts. Even if their leases are closed, the driver keeps them while a job or a
+     * lease needs this stage or a later one that is computed from it. The copy keeps the leases reachable, for a host that
+     * closes unreachable ones.
      */
-    public Stage withBroadcasts(Set<Long> ids) {
-        Values next = values.copy();
-        next.broadcasts = Set.copyOf(ids);
-        return new Stage(next);
-    }
-
-    /** As {@link #withBroadcasts}, and the copy keeps the leases reachable, for a host that closes unreachable ones. */
     public Stage withBroadcastLeases(Set<? extends BroadcastLease> leases) {
         Values next = values.copy();
         next.leases = Set.copyOf(leases);
