@@ -10,8 +10,10 @@ import io.dispatchery.core.scheduler.cluster.Membership;
 import io.dispatchery.core.scheduler.graph.Residents;
 import io.dispatchery.core.scheduler.graph.StageState;
 import io.dispatchery.core.scheduler.job.Job;
+import io.dispatchery.core.scheduler.job.JobTable;
 import io.dispatchery.core.scheduler.job.TaskHistory;
 import io.dispatchery.core.scheduler.placement.Placement;
+import io.dispatchery.core.scheduler.plan.Lineage;
 import io.dispatchery.core.scheduler.plan.StageWork;
 import java.util.Collection;
 import java.util.Map;
@@ -26,15 +28,47 @@ final class Explainer {
     private final Membership members;
     private final Fleet fleet;
     private final Residents residents;
+    private final JobTable table;
+    private final Lineage lineage;
     private final Attempts attempts;
     private final Placement placement;
+    private final Stacks stacks;
 
-    Explainer(Membership members, Fleet fleet, Residents residents, Attempts attempts, Placement placement) {
+    Explainer(
+            Membership members,
+            Fleet fleet,
+            Residents residents,
+            JobTable table,
+            Lineage lineage,
+            Attempts attempts,
+            Placement placement,
+            Stacks stacks) {
         this.members = members;
         this.fleet = fleet;
         this.residents = residents;
+        this.table = table;
+        this.lineage = lineage;
         this.attempts = attempts;
         this.placement = placement;
+        this.stacks = stacks;
+    }
+
+    /** Explains the job and its oldest subtask, each with its first error and the stack of its longest attempt. */
+    String explain(long jobId) {
+        Job job = table.find(jobId);
+        if (job == null) {
+            return "the job has ended";
+        }
+        Job subtask = table.oldestSubtaskOf(job);
+        return explainInFull(job)
+                + (subtask == null
+                        ? ""
+                        : "\nIts subtask \"" + subtask.spec().name() + "\" is not done: " + explainInFull(subtask));
+    }
+
+    private String explainInFull(Job job) {
+        Collection<StageWork> stages = lineage.stagesOf(job);
+        return explain(job, stages) + describeRetry(stages) + stacks.ofLongest(stages);
     }
 
     /** Takes the job with {@linkplain Lineage#stagesOf its stages}. */
@@ -55,7 +89,6 @@ final class Explainer {
             shared = work.isActive() && !work.isOwnedBy(job) ? work : shared;
         }
         if (running.length() > 0) {
-
             return running + describeStuck();
         }
         if (ready != null && placement.isHeld()) {
@@ -71,7 +104,7 @@ final class Explainer {
     }
 
     /** A line to add to an explanation if a task of the stages has thrown and is yet to succeed, or nothing. */
-    static String describeRetry(Collection<StageWork> stages) {
+    private static String describeRetry(Collection<StageWork> stages) {
         for (StageWork work : stages) {
             Map<Integer, TaskHistory> histories = work.isActive() ? work.owner().histories(work.stage()) : Map.of();
             for (Map.Entry<Integer, TaskHistory> task : histories.entrySet()) {

@@ -3,7 +3,6 @@ package io.dispatchery.core.scheduler;
 import io.dispatchery.api.backend.ExecutorProfile;
 import io.dispatchery.api.backend.ExitCause;
 import io.dispatchery.api.backend.WaitingTasks;
-import io.dispatchery.api.event.Event.ExecutorAdded;
 import io.dispatchery.api.event.Event.ExecutorReported;
 import io.dispatchery.api.job.ClusterState;
 import io.dispatchery.api.job.ExecutorInfo;
@@ -18,10 +17,6 @@ import io.dispatchery.core.protocol.Message.Draining;
 import io.dispatchery.core.protocol.Message.Heartbeat;
 import io.dispatchery.core.protocol.Message.Overdue;
 import io.dispatchery.core.protocol.Message.Profile;
-import io.dispatchery.core.protocol.Message.RegisterExecutor;
-import io.dispatchery.core.protocol.Message.RegisterExecutorFailed;
-import io.dispatchery.core.protocol.Message.RegisterOtherVersion;
-import io.dispatchery.core.protocol.Message.RegisteredExecutor;
 import io.dispatchery.core.protocol.Message.ReleaseBroadcast;
 import io.dispatchery.core.protocol.Message.ReleaseLoader;
 import io.dispatchery.core.protocol.Message.RoundTrip;
@@ -56,7 +51,6 @@ import io.dispatchery.core.scheduler.plan.Invariants;
 import io.dispatchery.core.scheduler.plan.Jobs;
 import io.dispatchery.core.scheduler.plan.Lineage;
 import io.dispatchery.core.scheduler.plan.Planner;
-import io.dispatchery.core.scheduler.plan.StageWork;
 import io.dispatchery.core.scheduler.plan.WorkTable;
 import io.dispatchery.core.scheduler.recovery.Departures;
 import io.dispatchery.core.scheduler.recovery.Drains;
@@ -70,7 +64,6 @@ import io.dispatchery.core.settings.SchedulerSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -95,9 +88,9 @@ public final class Scheduler {
     private final WorkTable works;
     private final Planner planner;
     private final Jobs jobs;
-    private final Lineage lineage;
     private final Placement placement;
     private final Departures departures;
+    private final Registrar registrar;
     private final Drains drains;
     private final TimeLimits timeLimits;
     private final Speculation speculation;
@@ -129,7 +122,7 @@ public final class Scheduler {
         attempts = new Attempts(table, events, clock, setup.resultLimit());
         works = new WorkTable(graph);
         planner = new Planner(graph, works, attempts, events);
-        lineage = new Lineage(works);
+        Lineage lineage = new Lineage(works);
         jobs = new Jobs(table, graph, works, planner, lineage, events, setup);
         placement = new Placement(members, growth, table, works, jobs, attempts, setup.policy(), events, clock);
         Retries retries = new Retries(members, works, planner, jobs, attempts, clock, log, setup);
@@ -137,13 +130,14 @@ public final class Scheduler {
         LostOutputs outputs = new LostOutputs(graph, works, planner, attempts, retries, log);
         ExecutorLosses losses = new ExecutorLosses(graph, works, attempts, retries, gangs, outputs, clock);
         departures = new Departures(members, fleet, residents, losses, placement, events, log, effects, clock);
+        registrar = new Registrar(members, fleet, attempts, placement, departures, events, effects);
         drains = new Drains(members, fleet, residents, graph, planner, attempts, departures, clock);
         timeLimits = new TimeLimits(members, fleet, drains, clock);
         speculation = new Speculation(works, planner, attempts, clock);
         outcomes = new Outcomes(graph, residents, works, planner, jobs, attempts, placement, retries, gangs, outputs);
         recalls = new Recalls(graph, jobs, attempts);
         stacks = new Stacks(attempts, events);
-        explainer = new Explainer(members, fleet, residents, attempts, placement);
+        explainer = new Explainer(members, fleet, residents, table, lineage, attempts, placement, stacks);
         watchdog =
                 new Watchdog(members, fleet, growth, attempts, placement, departures, drains, gangs, clock, log, setup);
         waitingJobs = new WaitingJobs(table, jobs, lineage, placement, explainer, events, clock, setup);
@@ -221,14 +215,7 @@ public final class Scheduler {
     public void receive(Link link, Message message) {
         ExecutorState executor = members.find(link);
         if (executor == null) {
-            if (message instanceof RegisterExecutor registration) {
-                register(link, registration);
-            } else if (message instanceof RegisterOtherVersion other) {
-                refuse(
-                        link,
-                        "the executor speaks protocol version " + other.version() + " and the driver " + Message.VERSION
-                                + "; give both the same release of Dispatchery");
-            }
+            registrar.receive(link, message, stopping);
         } else if (message instanceof StatusUpdate update) {
             outcomes.accept(executor, update);
         } else if (message instanceof Heartbeat heartbeat) {
@@ -284,34 +271,6 @@ public final class Scheduler {
     public BitSet liveMembers(String executorId, long attemptId) {
         ExecutorState executor = members.find(executorId);
         return executor == null ? new BitSet() : attempts.liveMembers(executor, attemptId);
-    }
-
-    private void register(Link link, RegisterExecutor registration) {
-        String id = registration.info().id();
-        String objection = stopping ? "the driver is stopping" : members.objection(registration);
-        if (objection == null && fleet.isRetired(id)) {
-            objection = "the driver has given up on executor " + id;
-        }
-        if (objection != null) {
-            refuse(link, objection);
-            return;
-        }
-        ExecutorState executor = members.add(registration, link);
-        attempts.registered(executor);
-        placement.reported(executor, false);
-        if (fleet.registered(executor)) {
-            departures.manage(executor);
-        }
-        executor.outbox().send(new RegisteredExecutor(link.host(), events.isListening()));
-        if (events.isListening()) {
-            events.add(new ExecutorAdded(events.time(), executor.info()));
-        }
-        effects.clusterChanged();
-    }
-
-    private static void refuse(Link link, String reason) {
-        link.send(new RegisterExecutorFailed(reason));
-        link.close(reason);
     }
 
     public void disconnected(Link link, String reason) {
@@ -458,20 +417,7 @@ public final class Scheduler {
     }
 
     public String explain(long jobId) {
-        Job job = table.find(jobId);
-        if (job == null) {
-            return "the job has ended";
-        }
-        Job subtask = table.oldestSubtaskOf(job);
-        return explain(job)
-                + (subtask == null
-                        ? ""
-                        : "\nIts subtask \"" + subtask.spec().name() + "\" is not done: " + explain(subtask));
-    }
-
-    private String explain(Job job) {
-        Collection<StageWork> stages = lineage.stagesOf(job);
-        return explainer.explain(job, stages) + Explainer.describeRetry(stages) + stacks.ofLongest(stages);
+        return explainer.explain(jobId);
     }
 
     public ClusterState cluster() {
