@@ -10,10 +10,8 @@ import io.dispatchery.core.scheduler.environment.Effects;
 import io.dispatchery.core.scheduler.environment.Setup;
 import io.dispatchery.core.scheduler.outbox.Log;
 import io.dispatchery.core.settings.SchedulerSettings;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -34,7 +32,7 @@ public final class Fleet {
     private final long startTimeout;
     private final StartFailures usualFailures;
     private final FailingNodes failingNodes;
-    private final Map<String, Request> pending = new LinkedHashMap<>();
+    private final Requests pending = new Requests();
     private final Set<String> servingUsual = new HashSet<>();
     private final Map<String, Shortage> servingSpecial = new HashMap<>();
 
@@ -42,7 +40,6 @@ public final class Fleet {
     private final Set<String> expiring = new HashSet<>();
 
     private long latestWaitNanos;
-    private int pendingSpecial;
     private int min;
     private int max;
 
@@ -52,7 +49,6 @@ public final class Fleet {
     /** When an executor beyond the least number last registered, or any failed to start with tries left. */
     private long movedAt = Long.MIN_VALUE;
 
-    private long nextId = 1;
     private boolean stopped;
     private @Nullable String outage;
 
@@ -93,11 +89,9 @@ public final class Fleet {
 
     /** The newest requests are judged first. */
     private void withdraw(Predicate<Request> unneeded) {
-        List<Request> requests = new ArrayList<>(pending.values());
-        for (int i = requests.size() - 1; i >= 0; i--) {
-            Request request = requests.get(i);
+        for (Request request : pending.newestFirst()) {
             if (unneeded.test(request)) {
-                take(request.id());
+                pending.remove(request.id());
                 effects.stopExecutor(request.id());
                 if (request.shortage() != null) {
                     request.shortage().withdrawn();
@@ -127,20 +121,12 @@ public final class Fleet {
         }
     }
 
-    private @Nullable Request take(String id) {
-        Request request = pending.remove(id);
-        if (request != null && request.shortage() != null) {
-            pendingSpecial--;
-        }
-        return request;
-    }
-
     private int usual() {
-        return pending.size() - pendingSpecial + servingUsual.size();
+        return pending.usual() + servingUsual.size();
     }
 
     private int special() {
-        return pendingSpecial + servingSpecial.size();
+        return pending.special() + servingSpecial.size();
     }
 
     /** How many more executors the bounds allow. */
@@ -213,11 +199,9 @@ public final class Fleet {
 
     /** Asks for a special executor, or with null for a usual one. */
     private void request(@Nullable Shortage shortage) {
-        String id = Long.toString(nextId++);
         List<String> avoided = failingNodes.all();
-        pending.put(id, new Request(id, shortage, clock.now(), avoided));
+        String id = pending.add(shortage, clock.now(), avoided);
         if (shortage != null) {
-            pendingSpecial++;
             shortage.requested();
         }
         effects.startExecutor(id, shortage == null ? null : shortage.profile(), avoided);
@@ -225,13 +209,12 @@ public final class Fleet {
 
     /** Whether this is an id that was asked for and then given up, so that its executor comes too late. */
     public boolean isRetired(String id) {
-        boolean numeric = !id.isEmpty() && id.length() < 18 && id.chars().allMatch(Character::isDigit);
-        return numeric && Long.parseLong(id) < nextId && nextId > 1 && !pending.containsKey(id);
+        return pending.isRetired(id);
     }
 
     /** Returns whether the backend started this executor, and so will say how it ends. */
     public boolean registered(ExecutorState executor) {
-        Request request = take(executor.id());
+        Request request = pending.remove(executor.id());
         if (request == null) {
             return false;
         }
@@ -277,25 +260,25 @@ public final class Fleet {
     }
 
     public boolean isPending(String id) {
-        return pending.containsKey(id);
+        return pending.find(id) != null;
     }
 
     public void placed(String id, String node) {
-        Request request = pending.get(id);
+        Request request = pending.find(id);
         if (request != null) {
             request.placed(node);
         }
     }
 
     public void queued(String id, String reason) {
-        Request request = pending.get(id);
+        Request request = pending.find(id);
         if (request != null) {
             request.queued(reason);
         }
     }
 
     public void running(String id) {
-        Request request = pending.get(id);
+        Request request = pending.find(id);
         if (request != null && !request.isRunning()) {
             request.start();
             clock.after(
@@ -309,7 +292,7 @@ public final class Fleet {
 
     /** An executor has ended. This concerns the fleet only if it had not registered. */
     public void exited(String id, ExitCause cause) {
-        Request request = take(id);
+        Request request = pending.remove(id);
         if (request == null) {
             return;
         }
@@ -382,14 +365,14 @@ public final class Fleet {
     /** Whether a usual executor is on its way. Those that keep failing beside one that serves are no ground for hope. */
     boolean isAwaitingUsual() {
         if (usualFailures.areTooMany()) {
-            return servingUsual.isEmpty() && pending.size() > pendingSpecial;
+            return servingUsual.isEmpty() && pending.usual() > 0;
         }
         return servingUsual.size() < wanted;
     }
 
     /** Whether the host has started an executor that has yet to register. */
     boolean isAnyStarting() {
-        return pending.values().stream().anyMatch(request -> request.isRunning());
+        return pending.isAnyRunning();
     }
 
     /** Whether a request that held a place has come to something within this time. Endless failures do not count. */
@@ -426,8 +409,7 @@ public final class Fleet {
         if (pending.isEmpty()) {
             return failures;
         }
-        return pending.size() + " asked for: "
-                + pending.values().iterator().next().describe() + (failures.isEmpty() ? "" : "; " + failures);
+        return pending.describe() + (failures.isEmpty() ? "" : "; " + failures);
     }
 
     /** Throws {@link IllegalStateException} if, after a turn, the fleet exceeds its bounds. */
