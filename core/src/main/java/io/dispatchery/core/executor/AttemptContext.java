@@ -1,7 +1,5 @@
 package io.dispatchery.core.executor;
 
-import static java.util.Objects.requireNonNull;
-
 import io.dispatchery.api.block.BlockId;
 import io.dispatchery.api.job.JobResult;
 import io.dispatchery.api.memory.TaskMemoryManager;
@@ -19,6 +17,7 @@ import io.dispatchery.core.block.Locations;
 import io.dispatchery.core.block.LostInput;
 import io.dispatchery.core.block.ReadObserver;
 import io.dispatchery.core.control.Assignment;
+import io.dispatchery.core.executor.Accumulations.Accumulation;
 import io.dispatchery.core.gang.GangMember;
 import io.dispatchery.core.host.Scratch;
 import io.dispatchery.core.memory.AttemptMemory;
@@ -29,12 +28,10 @@ import io.dispatchery.core.settings.ExecutorSettings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -52,7 +49,7 @@ final class AttemptContext extends AttemptLife implements ReadObserver {
     private final Map<Integer, ValueBlocks.Value> valueBlocks;
     private volatile @Nullable LostInput lostInput;
     private volatile @Nullable String failurePlace;
-    private volatile @Nullable Map<Long, Accumulation<?>> accumulations;
+    private volatile @Nullable Accumulations accumulations;
     private @Nullable BlockOutput output;
     private @Nullable AttemptMemory memory;
     private @Nullable Scratch scratch;
@@ -285,12 +282,21 @@ final class AttemptContext extends AttemptLife implements ReadObserver {
     @Override
     @SuppressWarnings("unchecked") // One id is always used with one type.
     public <T> T accumulator(long id, Supplier<T> zero, Function<T, byte[]> encoder) {
-        Map<Long, Accumulation<?>> known = accumulations;
-        Accumulation<?> accumulation = known == null ? null : known.get(id);
+        Accumulations known = accumulations;
+        Accumulation<?> accumulation = known == null ? null : known.find(id);
         if (accumulation == null) {
             accumulation = addAccumulation(id, new Accumulation<>(zero.get(), encoder));
         }
-        return (T) accumulation.value;
+        return (T) accumulation.value();
+    }
+
+    private synchronized Accumulation<?> addAccumulation(long id, Accumulation<?> fresh) {
+        Accumulations known = accumulations;
+        if (known == null) {
+            known = new Accumulations();
+            accumulations = known;
+        }
+        return known.add(id, fresh);
     }
 
     @Override
@@ -300,7 +306,7 @@ final class AttemptContext extends AttemptLife implements ReadObserver {
 
     @Override
     public synchronized int workAtEnd() {
-        Map<Long, Accumulation<?>> known = accumulations;
+        Accumulations known = accumulations;
         return super.workAtEnd() + (known == null ? 0 : known.size());
     }
 
@@ -316,15 +322,6 @@ final class AttemptContext extends AttemptLife implements ReadObserver {
     @Override
     public AutoCloseable resident(long attemptId) {
         return services.residents.get(attemptId);
-    }
-
-    private synchronized Accumulation<?> addAccumulation(long id, Accumulation<?> fresh) {
-        Map<Long, Accumulation<?>> known = accumulations;
-        if (known == null) {
-            known = new ConcurrentHashMap<>();
-            accumulations = known;
-        }
-        return known.computeIfAbsent(id, absent -> fresh);
     }
 
     @Override
@@ -345,18 +342,14 @@ final class AttemptContext extends AttemptLife implements ReadObserver {
     /** Commits the block last, so that nothing can fail after it exists. */
     Ending succeed(byte[] returned) throws IOException {
         byte[] result = assignment.reported(returned);
+        Accumulations known = accumulations;
         List<JobResult.Update> updates = List.of();
         int resultBytes = result == null ? 0 : result.length;
         long size = resultBytes;
-        Map<Long, Accumulation<?>> known = accumulations;
         if (known != null) {
-            updates = new ArrayList<>();
-            // Encoding one update may begin another.
-            while (!known.isEmpty()) {
-                long id = known.keySet().iterator().next();
-                byte[] value = requireNonNull(known.remove(id)).encode();
-                updates.add(new JobResult.Update(id, value));
-                size += value.length;
+            updates = known.drain();
+            for (JobResult.Update update : updates) {
+                size += update.value().length;
             }
         }
         checkResultSize(size);
@@ -391,12 +384,6 @@ final class AttemptContext extends AttemptLife implements ReadObserver {
             decodedBlocks.stream()
                     .filter(block -> !services.blocks.contains(block))
                     .forEach(services.memory.decoded()::remove);
-        }
-    }
-
-    private record Accumulation<T>(T value, Function<T, byte[]> encoder) {
-        byte[] encode() {
-            return encoder.apply(value);
         }
     }
 }
