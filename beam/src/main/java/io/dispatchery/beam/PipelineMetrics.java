@@ -24,7 +24,7 @@ final class PipelineMetrics implements RpcEndpoint<byte[]> {
         this.serializer = serializer;
     }
 
-    /** For what is reported while the pipeline is planned. */
+    /** These containers take the metrics that are reported while the pipeline is planned. */
     MetricsContainerStepMap ofDriver() {
         return ofDriver;
     }

@@ -344,7 +344,7 @@ public final class ClusterExecutorService implements ExecutorService {
             }
         }
 
-        /** Null once the time is up. */
+        /** Waits for the next task to end, and returns null once the time is up. */
         @Nullable
         Future<T> nextEnded() throws InterruptedException {
             return ended.poll(limitNanos - (System.nanoTime() - startNanos), TimeUnit.NANOSECONDS);

@@ -145,7 +145,7 @@ public final class Dispatchery implements AutoCloseable, Serializable {
                 : session("compute").refs().compute(function, arguments, options);
     }
 
-    /** Null on the driver. */
+    /** Returns the refs of the task that calls, or null on the driver. */
     private @Nullable TaskRefs refsOfTask() {
         TaskContext task = Session.ownTask(applicationId);
         if (task == null && ownSession == null) {

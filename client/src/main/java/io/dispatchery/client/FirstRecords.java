@@ -59,7 +59,7 @@ final class FirstRecords<T> {
         return new ArrayList<>(records.subList(0, Math.min(records.size(), count)));
     }
 
-    /** Null if no more is needed. It expects the next partitions to hold as many records as those that are done. */
+    /** Returns the next round's job, or null if no more is needed. It expects the next partitions to hold as many records as those that are done. */
     private @Nullable JobSpec roundAfter(JobSpec whole, long done, long found) {
         if (found >= count || done == whole.partitions()) {
             return null;

@@ -64,7 +64,7 @@ record InPlace<K>(
                 partition.context(), partition.serializer(), strategy, partition.index(), partitions);
     }
 
-    /** To be called once the partition has consumed its inputs. */
+    /** Reports how the partition has hashed its keys. Call it once the partition has consumed its inputs. */
     void report(HashPartition<K> partition) {
         Map<String, String> report = partition.hashings();
         if (!report.isEmpty()) {

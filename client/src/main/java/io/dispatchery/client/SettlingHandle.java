@@ -19,7 +19,7 @@ final class SettlingHandle implements JobHandle {
     private final JobHandle handle;
     private final Object lock = new Object();
 
-    /** Null once it has run. */
+    /** The settlement is null once it has run. */
     private @Nullable Settlement settlement;
 
     private @Nullable JobFailedException failure;

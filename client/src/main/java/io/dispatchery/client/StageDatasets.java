@@ -63,7 +63,7 @@ final class StageDatasets {
                 fed.stream().map(Origin::options).reduce(JobOptions::keeping).orElse(JobOptions.defaults()));
     }
 
-    /** Those of the nearest datasets that the stage is computed from. */
+    /** Finds the origins of the nearest datasets that the stage is computed from. */
     private synchronized List<Origin> originsOf(Stage last) {
         List<Origin> found = new ArrayList<>();
         Set<Stage> seen = new HashSet<>();

@@ -69,7 +69,7 @@ public interface Driver extends PluginContext {
         return classLoader();
     }
 
-    /** For a host that starts many small jobs as others end. */
+    /** Gives the scheduler's loop, for a host that starts many small jobs as others end. */
     default SchedulerLoop loop() {
         throw new UnsupportedOperationException();
     }

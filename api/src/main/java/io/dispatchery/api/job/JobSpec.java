@@ -225,7 +225,7 @@ public final class JobSpec {
         return values.deadline;
     }
 
-    /** Null stands for {@link Driver#jobClassLoader} of the thread that submits it. */
+    /** A null loader stands for {@link Driver#jobClassLoader} of the thread that submits the job. */
     public @Nullable ClassLoader classLoader() {
         return values.classLoader;
     }
@@ -234,7 +234,7 @@ public final class JobSpec {
         return values.retries;
     }
 
-    /** In the order of their keys. */
+    /** The properties come in the order of their keys. */
     public Map<String, String> properties() {
         return values.properties;
     }

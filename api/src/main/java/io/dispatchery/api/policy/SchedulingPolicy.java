@@ -30,7 +30,7 @@ public interface SchedulingPolicy {
      * @param lastLaunch how many launches the driver had made with the group's last one, or zero
      */
     record GroupShare(String name, double weight, int attempts, long lastLaunch) {
-        /** As {@link Share#fairRank}. */
+        /** Ranks the group as {@link Share#fairRank} ranks a job. */
         public double fairRank() {
             return SchedulingPolicy.fairRank(attempts, weight, lastLaunch);
         }

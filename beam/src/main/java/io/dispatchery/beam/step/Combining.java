@@ -20,12 +20,12 @@ public record Combining(
         List<SideInput> sideInputs)
         implements Serializable {
 
-    /** From pairs of key and input to fewer pairs of key and accumulator. */
+    /** This step turns pairs of key and input into fewer pairs of key and accumulator. */
     public Step partial() {
         return (attempt, outputs) -> new PartialCombiner(this, attempt, outputs.get(0));
     }
 
-    /** From each key's accumulators to its output. */
+    /** This step turns each key's accumulators into its output. */
     @SuppressWarnings("unchecked") // Its input is a grouping.
     public Step complete() {
         return (attempt, outputs) -> {

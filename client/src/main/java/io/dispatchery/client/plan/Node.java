@@ -144,7 +144,7 @@ public final class Node<T> {
         return partitions;
     }
 
-    /** Null unless the records are pairs that are known to lie where the hashes of their keys say. */
+    /** Returns null unless the records are pairs that are known to lie where the hashes of their keys say. */
     public @Nullable HashPartitioning partitioning() {
         return partitioning;
     }

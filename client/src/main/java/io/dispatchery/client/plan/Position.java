@@ -62,7 +62,7 @@ public final class Position {
         reader = current;
     }
 
-    /** Null if the steps are at no record. */
+    /** Marks the record that the steps are at, or returns null if they are at none. */
     @Nullable
     Mark mark() {
         Position first = this;

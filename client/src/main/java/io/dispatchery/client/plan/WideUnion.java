@@ -80,7 +80,7 @@ final class WideUnion<T> {
         return groups;
     }
 
-    /** Null as soon as they pass the budget. */
+    /** Returns null as soon as the groups pass the budget. */
     private @Nullable List<Group> groupsOf(int size, long budget) {
         List<Group> groups = new ArrayList<>();
         long total = 0;

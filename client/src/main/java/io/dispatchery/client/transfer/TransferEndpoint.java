@@ -30,7 +30,7 @@ public final class TransferEndpoint implements RpcEndpoint<byte[]> {
         this.directory = directory;
     }
 
-    /** To be called once for each driver. */
+    /** Starts the endpoint. Call it once for each driver. */
     public static TransferEndpoint start(Driver driver) {
         TransferEndpoint endpoint = new TransferEndpoint(driver::scratchDirectory);
         driver.rpc().register(NAME, endpoint);

@@ -82,7 +82,7 @@ final class Application {
         return stage == null ? new StageState(function.stage, FUNCTION_SAMPLE) : stage;
     }
 
-    /** Those of jobs and of functions. */
+    /** Returns the stages of jobs, and those that stand for functions. */
     List<StageState> allStages() {
         List<StageState> all = new ArrayList<>(stages.values());
         all.addAll(functionStages.values());

@@ -39,7 +39,7 @@ public final class Functions {
 
     public Functions() {}
 
-    /** In the order of their first calls. */
+    /** The functions come in the order of their first calls. */
     public Collection<FunctionState> all() {
         return byName.values();
     }

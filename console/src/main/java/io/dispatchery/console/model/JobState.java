@@ -56,7 +56,7 @@ final class JobState extends Recent.Value {
         return outcome == JobStatus.FAILED;
     }
 
-    /** Until now, if it has not ended. */
+    /** Returns when the job ended, or the present if it has not. */
     long end(long now) {
         return active() ? now : end;
     }

@@ -176,7 +176,7 @@ public final class Model {
         return new Json().put("settings", new TreeMap<>(application.settings));
     }
 
-    /** To be written once. */
+    /** The trace that this returns can be written only once. */
     public synchronized Json trace() {
         long now = now();
         Timeline timeline = new Timeline(
@@ -202,7 +202,7 @@ public final class Model {
                 .toList();
     }
 
-    /** Of a very long job, the stages that lead up to where it has got to. */
+    /** A very long job lists only the stages that lead up to where it has got to. */
     private static List<StageState> listed(List<StageState> stages) {
         int end = stages.size();
         while (end > STAGES_LISTED && stages.get(end - 1).status == StageState.Status.PENDING) {

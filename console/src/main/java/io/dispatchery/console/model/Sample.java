@@ -123,7 +123,7 @@ final class Sample {
         return attempts;
     }
 
-    /** Of the successes. The array is never changed. */
+    /** Returns each metric's median among the successful attempts. The array is never changed. */
     long[] medians() {
         if (successesAtMedians != successes) {
             medians = new long[Metrics.COUNT];

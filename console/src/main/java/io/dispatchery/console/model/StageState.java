@@ -121,7 +121,7 @@ final class StageState extends Recent.Value {
         ownBytes += activity.bytes();
     }
 
-    /** For when the ends of its attempts may be among the lost events. */
+    /** Call this when the ends of the stage's attempts may be among the lost events. */
     void forgetLaunches() {
         launches.clear();
     }
@@ -195,7 +195,7 @@ final class StageState extends Recent.Value {
         return status == Status.RUNNING;
     }
 
-    /** Without the pauses between its first run and its recomputations. */
+    /** The duration leaves out the pauses between the stage's first run and its recomputations. */
     private long duration(long now) {
         return earlierRounds + (active() ? now - roundStart : 0);
     }

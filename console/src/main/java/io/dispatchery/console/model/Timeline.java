@@ -48,7 +48,7 @@ final class Timeline {
         bars.sort(Comparator.comparingLong(bar -> bar.attempt().start));
     }
 
-    /** Those that ran something here, and those that were there and did not. */
+    /** Lists the executors that ran something in this timeline, and those that were there and did not. */
     List<ExecutorState> executors(Application application) {
         Set<String> used = new HashSet<>();
         bars.forEach(bar -> used.add(bar.attempt().executor));

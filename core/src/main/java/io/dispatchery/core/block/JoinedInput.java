@@ -18,7 +18,7 @@ final class JoinedInput extends InputStream {
     private final int endPartition;
     private final int segment;
     private final LocalSource local;
-    /** By holder; null for this executor, and for holders of nothing in the range. */
+    /** Each holder has a source here. It is null for this executor, and for holders of nothing in the range. */
     private final @Nullable RemoteSource[] remotes;
 
     private final ReadObserver observer;

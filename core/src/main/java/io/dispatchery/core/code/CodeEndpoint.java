@@ -116,7 +116,7 @@ final class CodeEndpoint implements RpcEndpoint<CodeMessage> {
         return new FoundClass(place.root().owner(), place, bytes, "");
     }
 
-    /** For a class that is in no jar or directory. Its loader's parent may have another class file of the same name. */
+    /** Reads the file of a class that is in no jar or directory. Its loader's parent may have another class file of the same name. */
     private static byte[] bytesOf(Class<?> type, String file) throws IOException {
         ClassLoader definer = type.getClassLoader();
         List<String> inherited = texts(definer.getParent(), file);

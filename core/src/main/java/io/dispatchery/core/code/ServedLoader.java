@@ -70,7 +70,7 @@ final class ServedLoader {
         }
     }
 
-    /** Null once it has been collected. */
+    /** Returns null once the loader has been collected. */
     @Nullable
     ClassLoader loader() {
         return loader.get();

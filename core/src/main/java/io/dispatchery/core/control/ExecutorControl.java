@@ -91,7 +91,7 @@ public final class ExecutorControl {
         this.driverTimeoutNanos = settings.get(ExecutorSettings.DRIVER_TIMEOUT).toNanos();
     }
 
-    /** To be called once the executor is fully built. */
+    /** Asks the driver to register the executor, which must be fully built. */
     public void register(RegisterExecutor registration) {
         lastHeartbeatAt = effects.nanoTime();
         effects.send(registration);
@@ -166,7 +166,7 @@ public final class ExecutorControl {
         }
     }
 
-    /** To be called once for each attempt that was started. */
+    /** The executor calls this once for each attempt that was started. */
     public void finished(Assignment attempt, Outcome outcome) {
         Assignment last = running.remove(running.size() - 1);
         if (last != attempt) {
@@ -244,7 +244,7 @@ public final class ExecutorControl {
         }
     }
 
-    /** To be called with each measurement of the round trip to the driver, after {@link #register}. */
+    /** The executor calls this with each measurement of the round trip to the driver, after {@link #register}. */
     public void roundTripMeasured(long nanos) {
         if (!stopped && nanos != pacing.roundTripNanos()) {
             pacing = new Pacing(nanos);
@@ -283,7 +283,7 @@ public final class ExecutorControl {
         }
     }
 
-    /** To be called as {@link ExecutorEffects#setAlarm} asks. It ends the wait of held successes, and of a slow queue. */
+    /** The executor calls this as {@link ExecutorEffects#setAlarm} asks. It ends the wait of held successes, and of a slow queue. */
     public void alarm() {
         alarmIsSet = false;
         reports.stopHolding();

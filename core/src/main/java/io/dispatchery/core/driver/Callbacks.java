@@ -88,7 +88,7 @@ final class Callbacks {
             }
         }
 
-        /** Null if the worker has left. */
+        /** Returns the worker's next callback, or null if the worker has left. */
         private synchronized @Nullable Runnable next(boolean newest) {
             ended++;
             Runnable callback = newest ? waiting.pollLast() : waiting.pollFirst();

@@ -90,7 +90,7 @@ final class AttemptMetrics implements TaskMetrics {
         }
     }
 
-    /** For any thread, while the attempt runs. */
+    /** Any thread may call this while the attempt runs. */
     Measurements snapshotSoFar() {
         if (standard == null) {
             return Measurements.NONE;
@@ -107,7 +107,7 @@ final class AttemptMetrics implements TaskMetrics {
         return withTheRest(values);
     }
 
-    /** For the thread that ends the attempt. */
+    /** The thread that ends the attempt calls this. */
     Measurements snapshot(long runNanos, long peakMemory) {
         if (standard == null) {
             return Measurements.NONE;

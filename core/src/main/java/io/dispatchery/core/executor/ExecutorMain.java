@@ -71,7 +71,7 @@ public final class ExecutorMain {
         return end.orderly() ? 0 : 1;
     }
 
-    /** Null if the backend names no file, or one that cannot be capped. */
+    /** Returns null if the backend names no file, or one that cannot be capped. */
     private static @Nullable LogFile openLog() {
         String path = System.getenv(ExecutorLaunch.LOG_FILE_VARIABLE);
         if (path == null) {

@@ -13,12 +13,12 @@ final class Frames {
 
     private Frames() {}
 
-    /** As in a stack trace, the innermost first. */
+    /** Lists the frames as a stack trace does, the innermost first. */
     static List<String> lines(StackTraceElement[] stack) {
         return abridge(stack, frame -> method(frame) + "(" + source(frame) + ")");
     }
 
-    /** As in a flame graph, the outermost first. */
+    /** Lists the methods as a flame graph does, the outermost first. */
     static List<String> methods(StackTraceElement[] stack) {
         List<String> methods = abridge(stack, Frames::method);
         Collections.reverse(methods);

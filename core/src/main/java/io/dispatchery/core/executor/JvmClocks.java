@@ -21,7 +21,7 @@ final class JvmClocks {
     private JvmClocks() {}
 
     record Reading(long threadId, long takenAt, long cpuNanos, long gcNanos) {
-        /** As if the thread had been busy since. */
+        /** Estimates the CPU time as if the thread had been busy since this reading. */
         long cpuNanosAt(long now) {
             return cpuNanos + now - takenAt;
         }

@@ -33,10 +33,10 @@ public record JvmDefaults(Map<String, String> properties) {
             + "|user\\.(dir|home|name|timezone|(language|country|region|script|variant|extensions)(\\..*)?)"
             + "|(file|path|line)\\.separator|(file|native|stdin|stdout|stderr)\\.encoding");
 
-    /** Those of the JDK's that decide answers, and name nothing on the driver's machine. */
+    /** These properties of the JDK travel, since they decide answers and name nothing on the driver's machine. */
     private static final List<String> CARRIED = List.of(SERIAL_FILTER, "java.locale.providers");
 
-    /** Those of this JVM, but for what the setting {@code executor.java.options} chooses. */
+    /** Captures the defaults of this JVM, but for what the setting {@code executor.java.options} chooses. */
     public static JvmDefaults capture(Settings settings) {
         Map<String, String> properties = new TreeMap<>();
         for (String key : System.getProperties().stringPropertyNames()) {

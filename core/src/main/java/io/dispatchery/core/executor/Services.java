@@ -45,7 +45,7 @@ final class Services extends HostContext {
     final Interceptors interceptors;
     final long heapBytes;
 
-    /** Null if what tasks print is left alone. */
+    /** The sender is null if what tasks print is left alone. */
     final @Nullable OutputSender output;
 
     private final Map<String, Task.Provider> kinds = new HashMap<>();

@@ -23,7 +23,7 @@ final class ValueBlocks {
     private final BlockManager blocks;
     private final Holder self;
 
-    /** By stage, and then by the attempt that wrote the block. */
+    /** The values are kept by stage, and then by the attempt that wrote the block. */
     private final Map<Long, Map<Long, Value>> values = new HashMap<>();
 
     ValueBlocks(BlockManager blocks, String executorId) {
@@ -64,7 +64,7 @@ final class ValueBlocks {
         });
     }
 
-    /** To be called before the stage's blocks are removed. */
+    /** Drops the stage's values. Call it before the stage's blocks are removed. */
     void release(long stageId) {
         Map<Long, Value> versions = values.remove(stageId);
         if (versions != null) {

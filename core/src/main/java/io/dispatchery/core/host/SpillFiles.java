@@ -29,7 +29,7 @@ public final class SpillFiles implements AutoCloseable {
 
     /** Bytes that can be read any number of times, from any thread. The caller of {@link #get} must not change them. */
     public interface Kept extends Supplier<byte[]> {
-        /** To be called at most once. */
+        /** Call this at most once. */
         void free();
     }
 

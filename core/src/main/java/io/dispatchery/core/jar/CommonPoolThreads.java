@@ -10,7 +10,7 @@ import java.util.concurrent.ForkJoinWorkerThread;
 public final class CommonPoolThreads implements ForkJoinPool.ForkJoinWorkerThreadFactory {
     private static volatile ClassLoader loader = ClassLoader.getSystemClassLoader();
 
-    /** For the JDK. */
+    /** The JDK calls this by reflection. */
     public CommonPoolThreads() {}
 
     /** A main method calls this first, since the JDK reads the property once. A factory that the user names stays. */

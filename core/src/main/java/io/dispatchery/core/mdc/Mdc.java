@@ -50,7 +50,7 @@ final class Mdc {
         this.state = (Field) members[3];
     }
 
-    /** Null if the loader has no SLF4J, or one with no provider. */
+    /** Returns null if the loader has no SLF4J, or one with no provider. */
     static @Nullable Mdc of(@Nullable ClassLoader loader) {
         try {
             @Nullable Object[] members = MEMBERS.get(Class.forName("org.slf4j.MDC", false, loader));
@@ -68,7 +68,7 @@ final class Mdc {
                 || loader.getResource("org/slf4j/impl/StaticMDCBinder.class") != null;
     }
 
-    /** Null if it cannot be read, as on the module path. Reading the MDC then starts SLF4J after all. */
+    /** Returns null if the factory's state cannot be read, as on the module path. Reading the MDC then starts SLF4J after all. */
     private static @Nullable Field stateOf(Class<?> factory) {
         try {
             Field state = factory.getDeclaredField("INITIALIZATION_STATE");

@@ -23,7 +23,7 @@ public final class AttemptOutput {
 
     // Guarded by this object, which is never held while a stream is called.
 
-    /** Null once the attempt has ended, since a thread that it started keeps this object. */
+    /** The sender is null once the attempt has ended, since a thread that it started keeps this object. */
     private @Nullable OutputSender sender;
 
     private @Nullable PrintStream out;

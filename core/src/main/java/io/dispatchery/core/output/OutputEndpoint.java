@@ -40,7 +40,7 @@ public final class OutputEndpoint implements RpcEndpoint<OutputPrinted>, AutoClo
     private final Map<String, Long> dropped = new LinkedHashMap<>();
     private List<OutputLine> queued = new ArrayList<>();
 
-    /** Null while nothing is being printed. It opens when the queue is empty again. */
+    /** The latch is null while nothing is being printed. It opens when the queue is empty again. */
     private @Nullable CountDownLatch printing;
 
     private volatile boolean warned;

@@ -41,7 +41,7 @@ public record PluginType<P extends Plugin>(String label, Class<P> provider) {
     public static final List<PluginType<?>> ALL = List.of(
             BACKEND, EXECUTOR_BACKEND, TRANSPORT, TASK, ENDPOINT, STORE, SERIALIZER, POLICY, LISTENER, INTERCEPTOR);
 
-    /** Those that an executor uses once it is connected. */
+    /** An executor uses these types of plugin once it is connected. */
     public static final List<PluginType<?>> ON_EXECUTORS =
             List.of(EXECUTOR_BACKEND, TASK, ENDPOINT, STORE, SERIALIZER, INTERCEPTOR);
 

@@ -76,7 +76,7 @@ public final class Plugins {
         return new Plugins(both);
     }
 
-    /** By type, then by name. */
+    /** The plugins are sorted by type, and then by name. */
     public List<Found> all() {
         return found;
     }

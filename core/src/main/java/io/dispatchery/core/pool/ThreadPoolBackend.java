@@ -70,7 +70,7 @@ public final class ThreadPoolBackend implements ExecutorBackend {
         workers.add(added);
     }
 
-    /** Null if the worker is now idle, or has left. */
+    /** Returns the worker's next attempt, or null if the worker is now idle, or has left. */
     private synchronized @Nullable Attempt nextFor(Worker worker) {
         Attempt next = waiting.pollFirst();
         if (worker.retired) {
@@ -145,7 +145,7 @@ public final class ThreadPoolBackend implements ExecutorBackend {
             }
         }
 
-        /** Null once the backend is closed, or has dismissed it. */
+        /** Returns null once the backend is closed, or has dismissed this worker. */
         private @Nullable Attempt next() {
             Attempt queued = nextFor(this);
             if (queued != null) {

@@ -21,7 +21,7 @@ public final class RoundTrips {
         this.peer = peer;
     }
 
-    /** Zero until it has been measured. */
+    /** The round trip is zero until it has been measured. */
     public long nanos() {
         return nanos;
     }

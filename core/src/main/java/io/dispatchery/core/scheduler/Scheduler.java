@@ -372,7 +372,7 @@ public final class Scheduler {
         }
     }
 
-    /** To be called every {@link SchedulerSettings#tickNanos}. */
+    /** The host calls this every {@link SchedulerSettings#tickNanos}. */
     public void tick() {
         if (!stopping) {
             clock.tick();
@@ -387,7 +387,7 @@ public final class Scheduler {
         }
     }
 
-    /** To be called as {@link Effects#setAlarm} asks. */
+    /** The host calls this as {@link Effects#setAlarm} asks. */
     public void alarm() {
         outboxes.alarm();
         events.alarm();

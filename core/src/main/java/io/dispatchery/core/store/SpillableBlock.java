@@ -32,7 +32,7 @@ final class SpillableBlock implements BlockStore.Block {
     private boolean freed;
     private volatile long size;
     private volatile boolean inMemory = true;
-    /** Null before the commit, and once freed. */
+    /** The content is null before the commit, and once freed. */
     private volatile BlockStore.@Nullable Block content;
 
     SpillableBlock(MemoryAccount memory, Supplier<Path> path) {

@@ -45,7 +45,7 @@ final class ActorObject implements AutoCloseable {
         lock.unlock();
     }
 
-    /** To be called between {@link #enter} and {@link #leave}. */
+    /** Call this between {@link #enter} and {@link #leave}. */
     Future<?> after(long nanos, Runnable action) {
         return timer.schedule(action, nanos, TimeUnit.NANOSECONDS);
     }

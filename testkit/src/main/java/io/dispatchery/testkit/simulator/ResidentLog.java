@@ -33,7 +33,7 @@ final class ResidentLog {
         }
     }
 
-    /** Null until its attempt has won, and once its lease has ended. */
+    /** Returns null until the stage's attempt has won, and once its lease has ended. */
     @Nullable
     String executorOf(Stage stage) {
         AttemptInfo attempt = leased.get(Program.numberIn(stage.payload()));

@@ -161,7 +161,7 @@ final class Slurm {
         });
     }
 
-    /** By name, which also reaches a job whose submission was never confirmed. */
+    /** Cancels the jobs by name, which also reaches a job whose submission was never confirmed. */
     void cancelAll() {
         cancelSelection(everyCluster());
     }

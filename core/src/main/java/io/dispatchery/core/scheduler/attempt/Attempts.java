@@ -58,7 +58,7 @@ public final class Attempts {
     private final IdleStages idle = new IdleStages();
     private long nextId;
 
-    /** Null except during {@link #recalling}. */
+    /** This action is null except during {@link #recalling}. */
     private @Nullable Consumer<Attempt> onRecall;
 
     public Attempts(JobTable table, Events events, Clock clock, long resultLimit) {

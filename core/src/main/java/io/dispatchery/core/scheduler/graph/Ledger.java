@@ -257,7 +257,7 @@ public final class Ledger {
         return updates == null ? 0 : updates.bytes();
     }
 
-    /** Null if no winner has ever updated an accumulator. */
+    /** Returns null if no winner has ever updated an accumulator. */
     @Nullable
     Updates updates() {
         return updates;

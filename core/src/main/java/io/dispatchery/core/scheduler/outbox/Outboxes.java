@@ -18,11 +18,11 @@ public final class Outboxes {
 
     /** How soon a message must leave. It takes all earlier ones along. */
     private enum Urgency {
-        /** By the next tick. */
+        /** The messages go by the next tick. */
         LATER,
-        /** When the executor next reports, or else at the alarm. */
+        /** The messages go when the executor next reports, or else at the alarm. */
         AFTER_REPORT,
-        /** At the end of this turn. */
+        /** The messages go at the end of this turn. */
         NOW
     }
 

@@ -97,7 +97,7 @@ final class Candidates {
         return all;
     }
 
-    /** Those that can start an attempt now, the one that has been left alone for longest first. */
+    /** Returns the executors that can start an attempt now, the one that has been left alone for longest first. */
     Set<ExecutorState> withRoom() {
         return withRoom;
     }

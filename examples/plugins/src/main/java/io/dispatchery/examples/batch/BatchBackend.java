@@ -25,7 +25,7 @@ final class BatchBackend implements SchedulerBackend {
     private final BatchScheduler scheduler;
     private final Context context;
 
-    /** By executor id. Core makes one call at a time, so this needs no lock. */
+    /** This maps each executor's id to its job's. Core makes one call at a time, so this needs no lock. */
     private final Map<String, String> jobIds = new HashMap<>();
 
     BatchBackend(BatchScheduler scheduler, Context context) {

@@ -52,7 +52,7 @@ final class WorkerEndpoint implements RpcEndpoint<ClusterMessage>, MasterLink.Me
     private final Set<ExecutorKey> dismissed = new HashSet<>();
     private final Map<ExecutorKey, ExecutorEnded> ended = new LinkedHashMap<>();
 
-    /** Of running executors and of those that ended lately. A peer's name for a log is only ever a key here. */
+    /** These are the logs of running executors and of those that ended lately. A peer's name for a log is only ever a key here. */
     private final Map<String, BookedExecutor> logs = new HashMap<>();
 
     private Contact contact;

@@ -19,7 +19,7 @@ public record ApplicationDescription(
         String eventLogDirectory,
         String eventLogCodec) {
 
-    /** As it may be shown: with no command, which holds its secret. */
+    /** Returns a copy that may be shown. It has no command, since that holds the secret. */
     public ApplicationDescription withoutCommand() {
         return new ApplicationDescription(
                 id,
