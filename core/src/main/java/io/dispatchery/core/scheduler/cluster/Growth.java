@@ -38,7 +38,7 @@ public final class Growth {
     /** The shortages whose tasks waited when the fleet last grew, and could start within its bounds. */
     private final Set<Shortage> inReach = new LinkedHashSet<>();
 
-    /** These are the shortages whose tasks could start on the executors that there are. */
+    /** These are the shortages in {@link #inReach} whose tasks could start on the executors that there are. */
     private final List<Shortage> queuing = new ArrayList<>();
 
     /** The places that are kept for shortages that pause after a failed start. */
