@@ -4,12 +4,12 @@ import io.dispatchery.api.rpc.RpcEndpointRef;
 import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.core.protocol.ControlCodec;
 import io.dispatchery.core.protocol.Message;
-import io.dispatchery.core.scheduler.environment.Link;
+import io.dispatchery.core.scheduler.environment.ExecutorLink;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** An executor is answered over the connection that it opened, so it needs no address of its own. */
-final class PeerLink implements Link {
+final class PeerLink implements ExecutorLink {
     final RpcPeer peer;
 
     private final RpcEndpointRef<Message> executor;

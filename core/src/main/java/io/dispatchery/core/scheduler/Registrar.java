@@ -11,7 +11,7 @@ import io.dispatchery.core.scheduler.cluster.ExecutorState;
 import io.dispatchery.core.scheduler.cluster.Fleet;
 import io.dispatchery.core.scheduler.cluster.Membership;
 import io.dispatchery.core.scheduler.environment.Effects;
-import io.dispatchery.core.scheduler.environment.Link;
+import io.dispatchery.core.scheduler.environment.ExecutorLink;
 import io.dispatchery.core.scheduler.outbox.Events;
 import io.dispatchery.core.scheduler.placement.Placement;
 import io.dispatchery.core.scheduler.recovery.Departures;
@@ -45,7 +45,7 @@ final class Registrar {
     }
 
     /** Takes a message from a link that belongs to no member, and ignores it unless it asks to register. */
-    void receive(Link link, Message message, boolean driverIsStopping) {
+    void receive(ExecutorLink link, Message message, boolean driverIsStopping) {
         if (message instanceof RegisterExecutor registration) {
             String objection = driverIsStopping ? "the driver is stopping" : objection(registration);
             if (objection == null) {
@@ -67,7 +67,7 @@ final class Registrar {
         return objection == null && fleet.isRetired(id) ? "the driver has given up on executor " + id : objection;
     }
 
-    private void admit(Link link, RegisterExecutor registration) {
+    private void admit(ExecutorLink link, RegisterExecutor registration) {
         ExecutorState executor = members.add(registration, link);
         attempts.registered(executor);
         placement.reported(executor, false);
@@ -81,7 +81,7 @@ final class Registrar {
         effects.clusterChanged();
     }
 
-    private static void refuse(Link link, String reason) {
+    private static void refuse(ExecutorLink link, String reason) {
         link.send(new RegisterExecutorFailed(reason));
         link.close(reason);
     }

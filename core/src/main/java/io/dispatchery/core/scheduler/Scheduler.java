@@ -35,9 +35,9 @@ import io.dispatchery.core.scheduler.cluster.Growth;
 import io.dispatchery.core.scheduler.cluster.Membership;
 import io.dispatchery.core.scheduler.environment.Clock;
 import io.dispatchery.core.scheduler.environment.Effects;
+import io.dispatchery.core.scheduler.environment.ExecutorLink;
 import io.dispatchery.core.scheduler.environment.JobFailure;
 import io.dispatchery.core.scheduler.environment.JobObserver;
-import io.dispatchery.core.scheduler.environment.Link;
 import io.dispatchery.core.scheduler.environment.Setup;
 import io.dispatchery.core.scheduler.graph.Residents;
 import io.dispatchery.core.scheduler.graph.StageGraph;
@@ -212,7 +212,7 @@ public final class Scheduler {
     }
 
     /** Messages from an executor that has departed are ignored. */
-    public void receive(Link link, Message message) {
+    public void receive(ExecutorLink link, Message message) {
         ExecutorState executor = members.find(link);
         if (executor == null) {
             registrar.receive(link, message, stopping);
@@ -273,7 +273,7 @@ public final class Scheduler {
         return executor == null ? new BitSet() : attempts.liveMembers(executor, attemptId);
     }
 
-    public void disconnected(Link link, String reason) {
+    public void disconnected(ExecutorLink link, String reason) {
         ExecutorState executor = members.find(link);
         if (executor != null) {
             departures.disconnected(executor, reason);
@@ -438,7 +438,7 @@ public final class Scheduler {
         return fleet.describeMissing();
     }
 
-    public Optional<Link> linkOf(String executorId) {
+    public Optional<ExecutorLink> linkOf(String executorId) {
         return Optional.ofNullable(members.find(executorId)).map(ExecutorState::link);
     }
 

@@ -22,9 +22,9 @@ import io.dispatchery.core.protocol.Message.RegisterExecutor;
 import io.dispatchery.core.protocol.Message.StatusUpdate;
 import io.dispatchery.core.protocol.Outcome;
 import io.dispatchery.core.scheduler.environment.Effects;
+import io.dispatchery.core.scheduler.environment.ExecutorLink;
 import io.dispatchery.core.scheduler.environment.JobFailure;
 import io.dispatchery.core.scheduler.environment.JobObserver;
-import io.dispatchery.core.scheduler.environment.Link;
 import io.dispatchery.core.scheduler.environment.Setup;
 import java.time.Duration;
 import java.time.Instant;
@@ -286,7 +286,7 @@ final class Script implements Effects {
         }
     }
 
-    final class Executor implements Link {
+    final class Executor implements ExecutorLink {
         final String id;
         private final List<Message> unread = new ArrayList<>();
 

@@ -24,7 +24,7 @@ import io.dispatchery.core.protocol.Message.RecallTask;
 import io.dispatchery.core.protocol.Message.RegisterExecutor;
 import io.dispatchery.core.protocol.Message.StatusUpdate;
 import io.dispatchery.core.protocol.Outcome;
-import io.dispatchery.core.scheduler.environment.Link;
+import io.dispatchery.core.scheduler.environment.ExecutorLink;
 import io.dispatchery.core.settings.SchedulerSettings;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -399,7 +399,7 @@ final class SimulatedExecutor implements ExecutorEffects {
         die(ExitCause.failed(reason));
     }
 
-    private final class DriversEnd implements Link {
+    private final class DriversEnd implements ExecutorLink {
         /** A paused driver reads nothing, so this does not grow then. */
         long heard;
 

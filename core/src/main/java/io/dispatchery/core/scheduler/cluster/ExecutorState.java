@@ -8,7 +8,7 @@ import io.dispatchery.core.block.Holder;
 import io.dispatchery.core.protocol.Message.RegisterExecutor;
 import io.dispatchery.core.protocol.Pacing;
 import io.dispatchery.core.scheduler.environment.Clock;
-import io.dispatchery.core.scheduler.environment.Link;
+import io.dispatchery.core.scheduler.environment.ExecutorLink;
 import io.dispatchery.core.scheduler.outbox.Outboxes;
 import java.util.HashMap;
 import java.util.Map;
@@ -30,7 +30,7 @@ public final class ExecutorState {
     private final boolean embedded;
     private final Set<String> kinds;
     private final Map<String, String> labels;
-    private final Link link;
+    private final ExecutorLink link;
     private final Outboxes.Outbox outbox;
     private final Slots slots;
     private final Health health = new Health();
@@ -39,7 +39,7 @@ public final class ExecutorState {
     private long heardAt;
     private long bytesHeard;
 
-    ExecutorState(RegisterExecutor registration, Link link, Outboxes.Outbox outbox, Clock clock) {
+    ExecutorState(RegisterExecutor registration, ExecutorLink link, Outboxes.Outbox outbox, Clock clock) {
         ExecutorInfo given = registration.info();
         this.info = new ExecutorInfo(
                 given.id(),
@@ -84,7 +84,7 @@ public final class ExecutorState {
         return kinds;
     }
 
-    public Link link() {
+    public ExecutorLink link() {
         return link;
     }
 

@@ -3,7 +3,7 @@ package io.dispatchery.core.scheduler.cluster;
 import io.dispatchery.api.job.Needs;
 import io.dispatchery.core.protocol.Message.RegisterExecutor;
 import io.dispatchery.core.scheduler.environment.Clock;
-import io.dispatchery.core.scheduler.environment.Link;
+import io.dispatchery.core.scheduler.environment.ExecutorLink;
 import io.dispatchery.core.scheduler.outbox.Outboxes;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -21,7 +21,7 @@ public final class Membership {
     private final Outboxes outboxes;
     private final Clock clock;
     private final Map<String, ExecutorState> byId = new LinkedHashMap<>();
-    private final Map<Link, ExecutorState> byLink = new HashMap<>();
+    private final Map<ExecutorLink, ExecutorState> byLink = new HashMap<>();
     private final Set<ExecutorState> excluded = new HashSet<>();
     private final List<ExecutorState> changed = new ArrayList<>();
 
@@ -46,7 +46,7 @@ public final class Membership {
         return null;
     }
 
-    public ExecutorState add(RegisterExecutor registration, Link link) {
+    public ExecutorState add(RegisterExecutor registration, ExecutorLink link) {
         ExecutorState executor = new ExecutorState(registration, link, outboxes.open(link), clock);
         byId.put(executor.id(), executor);
         byLink.put(link, executor);
@@ -122,7 +122,7 @@ public final class Membership {
         return byId.get(id);
     }
 
-    public @Nullable ExecutorState find(Link link) {
+    public @Nullable ExecutorState find(ExecutorLink link) {
         return byLink.get(link);
     }
 

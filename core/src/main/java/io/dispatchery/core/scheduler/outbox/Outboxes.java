@@ -5,7 +5,7 @@ import io.dispatchery.core.protocol.Message.Batch;
 import io.dispatchery.core.protocol.Message.LaunchTask;
 import io.dispatchery.core.protocol.Pacing;
 import io.dispatchery.core.scheduler.environment.Effects;
-import io.dispatchery.core.scheduler.environment.Link;
+import io.dispatchery.core.scheduler.environment.ExecutorLink;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -30,7 +30,7 @@ public final class Outboxes {
         this.effects = effects;
     }
 
-    public Outbox open(Link link) {
+    public Outbox open(ExecutorLink link) {
         return new Outbox(link);
     }
 
@@ -58,7 +58,7 @@ public final class Outboxes {
 
     /** The messages for one executor. */
     public final class Outbox {
-        private final Link link;
+        private final ExecutorLink link;
         private List<Message> messages = new ArrayList<>();
         private Urgency urgency = Urgency.LATER;
         private boolean listedAsHolding;
@@ -68,7 +68,7 @@ public final class Outboxes {
 
         private boolean closed;
 
-        private Outbox(Link link) {
+        private Outbox(ExecutorLink link) {
             this.link = link;
         }
 

@@ -3,7 +3,7 @@ package io.dispatchery.core.scheduler.environment;
 import io.dispatchery.core.protocol.Message;
 
 /** The scheduler's end of one executor's connection. Equal only to itself. No method blocks. */
-public interface Link {
+public interface ExecutorLink {
     void send(Message message);
 
     /** Ends the connection, after what was already sent. */
