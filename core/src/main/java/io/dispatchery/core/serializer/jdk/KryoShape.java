@@ -75,8 +75,7 @@ final class KryoShape extends Shape {
     public void write(Object value, GraphWriter out) {
         Output output = new Output(32, -1);
         serializer.write(null, output, value);
-        out.sink().writeVarLong(output.position());
-        out.sink().write(output.getBuffer(), 0, output.position());
+        out.sink().writeBytes(output.getBuffer(), 0, output.position());
     }
 
     @Override
