@@ -1,5 +1,6 @@
 package io.dispatchery.task.shuffle;
 
+import java.util.function.ToLongFunction;
 import io.dispatchery.api.bytes.ByteSink;
 import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.api.task.TaskInput;
@@ -16,6 +17,7 @@ final class Bounds {
 
     private final KeyOrder order;
     private final List<Object> keys = new ArrayList<>();
+    private final ToLongFunction<@Nullable Object> prefixOf;
     private final long[] prefixes;
 
     Bounds(TaskInput input, KeyOrder order, Workspace workspace) {
@@ -23,9 +25,10 @@ final class Bounds {
         for (ByteSource source = new ByteSource(input.read(0)); source.hasMore(); ) {
             keys.add(workspace.read(source));
         }
+        prefixOf = order.bestPrefixesNear(keys.isEmpty() ? null : keys.get(keys.size() / 2));
         prefixes = new long[keys.size()];
         for (int i = 0; i < prefixes.length; i++) {
-            prefixes[i] = order.prefix(keys.get(i));
+            prefixes[i] = prefixOf.applyAsLong(keys.get(i));
         }
     }
 
@@ -46,7 +49,7 @@ final class Bounds {
 
     /** The first range whose bound is not below the key. */
     int partitionOf(@Nullable Object key) {
-        long prefix = order.prefix(key);
+        long prefix = prefixOf.applyAsLong(key);
         int low = 0;
         int high = prefixes.length;
         while (low < high) {

@@ -1,5 +1,6 @@
 package io.dispatchery.task.shuffle.spill;
 
+import static java.util.Objects.requireNonNullElse;
 import java.util.Comparator;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,11 @@ public interface SortOrder extends Comparator<Object> {
      */
     default @Nullable ToLongFunction<@Nullable Object> prefixesNear(@Nullable Object key) {
         return null;
+    }
+
+    /** The {@link #prefixesNear} a key if there are such, and otherwise the usual ones. */
+    default ToLongFunction<@Nullable Object> bestPrefixesNear(@Nullable Object key) {
+        return requireNonNullElse(prefixesNear(key), this::prefix);
     }
 
     /** Throws if the key cannot be compared with those before it, which their prefixes would not show. */

@@ -1,7 +1,6 @@
 package io.dispatchery.task.shuffle.spill;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.util.function.ToLongFunction;
@@ -40,7 +39,7 @@ public final class Sorter {
             keyBytes += footprint.of(key) + SortBuffer.BYTES_PER_TIE;
         }
         if (prefixes == null) {
-            prefixes = requireNonNullElse(order.prefixesNear(key), order::prefix);
+            prefixes = order.bestPrefixesNear(key);
         }
         return prefixes.applyAsLong(key);
     }
