@@ -9,5 +9,10 @@
       <artifactId>hazelcast</artifactId>
       <version>5.7.0</version>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>2.22.4</version>
+    </dependency>
   </dependencies>
 </project>

@@ -2,21 +2,22 @@ package io.dispatchery.benchmarks;
 
 import java.nio.file.Path;
 import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
 import org.apache.spark.api.java.function.MapFunction;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 
-/**
- * Reads what {@link Formats} wrote as Spark SQL's typed rows. Spark is given the schema, and its sum is SQL's own, so the
- * whole job is generated code. Arguments: directories whose names are FORMAT-MEGABYTES.
- */
+/** Spark SQL on two executors. Arguments: {@code everyday} and workloads, or {@code formats} and directories. */
 public final class SparkSqlPeer {
     private static final String SCHEMA = "id BIGINT, customer STRING, country STRING, day DATE, quantity INT,"
             + " price DOUBLE, paid BOOLEAN, note STRING";
 
     public static void main(String[] args) throws Exception {
+        boolean everyday = args[0].equals("everyday");
         try (SparkSession spark = SparkSession.builder()
+                .config(everyday ? SparkSqlEveryday.SETTINGS : Map.of())
                 .master("local-cluster[2,1,2048]")
                 .config("spark.executor.memory", "2g")
                 .config("spark.executor.extraClassPath", System.getProperty("peer.classes"))
@@ -28,22 +29,38 @@ public final class SparkSqlPeer {
             while (spark.sparkContext().getExecutorIds().size() < 2) {
                 Thread.sleep(5);
             }
-            for (String directory : args) {
-                String name = Path.of(directory).getFileName().toString();
-                Workloads.time(
-                        name,
-                        () -> spark.read()
-                                .format(name.substring(0, name.indexOf('-')))
-                                .schema(SCHEMA)
-                                .option("header", true)
-                                .load(directory)
-                                .as(Encoders.bean(SaleBean.class))
-                                .map((MapFunction<SaleBean, Long>) SaleBean::checksum, Encoders.LONG())
-                                .agg(functions.sum("value"))
-                                .first()
-                                .getLong(0));
+            if (everyday) {
+                spark.range(2).count();
+                Workloads.reportStart();
+            }
+            for (String name : List.of(args).subList(1, args.length)) {
+                if (everyday) {
+                    Workloads.time(name, new SparkSqlEveryday(spark).named(name));
+                } else {
+                    timeReading(spark, name);
+                }
             }
         }
+    }
+
+    /**
+     * Reads what {@link Formats} wrote as typed rows. Spark is given the schema, and its sum is SQL's own, so the whole job
+     * is generated code. The directory's name is FORMAT-MEGABYTES.
+     */
+    private static void timeReading(SparkSession spark, String directory) throws Exception {
+        String name = Path.of(directory).getFileName().toString();
+        Workloads.time(
+                name,
+                () -> spark.read()
+                        .format(name.substring(0, name.indexOf('-')))
+                        .schema(SCHEMA)
+                        .option("header", true)
+                        .load(directory)
+                        .as(Encoders.bean(SaleBean.class))
+                        .map((MapFunction<SaleBean, Long>) SaleBean::checksum, Encoders.LONG())
+                        .agg(functions.sum("value"))
+                        .first()
+                        .getLong(0));
     }
 
     /** {@link Sale} as a bean. */

@@ -8,7 +8,6 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -16,31 +15,13 @@ import org.apache.spark.broadcast.Broadcast;
 import scala.Tuple2;
 
 /** The {@link Everyday} jobs on Spark's RDD API. Its caches hold objects, as they do by default. */
-record SparkEveryday(JavaSparkContext spark) {
-    Callable<Long> named(String name) {
-        return switch (name) {
-            case "cached-beans" -> this::cachedBeans;
-            case "cached-records" -> this::cachedRecords;
-            case "sets" -> this::sets;
-            case "broadcast" -> this::broadcast;
-            case "urls" -> this::urls;
-            case "kmeans" -> this::kMeans;
-            case "collect" -> this::collect;
-            case "log" -> this::log;
-            case "orders" -> this::orders;
-            case "key-class" -> this::keyClass;
-            case "join" -> this::join;
-            case "distinct" -> this::distinct;
-            case "pagerank" -> this::pageRank;
-            default -> throw new IllegalArgumentException("no workload named " + name);
-        };
-    }
-
+record SparkEveryday(JavaSparkContext spark) implements EverydaySuite {
     private JavaRDD<Long> indexes(long count) {
         return SparkPeer.range(spark, count, PARTITIONS);
     }
 
-    private long cachedBeans() {
+    @Override
+    public long cachedBeans() {
         JavaRDD<PersonBean> people =
                 indexes(Everyday.PEOPLE).map(PersonBean::of).cache();
         long sum = 0;
@@ -53,7 +34,8 @@ record SparkEveryday(JavaSparkContext spark) {
         return sum;
     }
 
-    private long cachedRecords() {
+    @Override
+    public long cachedRecords() {
         JavaRDD<Everyday.Person> people =
                 indexes(Everyday.PEOPLE).map(Everyday::person).cache();
         long sum = 0;
@@ -66,7 +48,18 @@ record SparkEveryday(JavaSparkContext spark) {
         return sum;
     }
 
-    private long sets() {
+    @Override
+    public long maps() {
+        return indexes(JsonEvents.COUNT)
+                .map(JsonEvents::parse)
+                .mapToPair(event -> new Tuple2<>(JsonEvents.user(event), event))
+                .groupByKey(PARTITIONS)
+                .map(group -> JsonEvents.checksum(group._1(), group._2()))
+                .reduce(Long::sum);
+    }
+
+    @Override
+    public long sets() {
         return indexes(Everyday.TAGGINGS)
                 .mapToPair(i -> new Tuple2<>(Everyday.tagged(i), Everyday.tag(i)))
                 .aggregateByKey(
@@ -84,7 +77,8 @@ record SparkEveryday(JavaSparkContext spark) {
                 .reduce(Long::sum);
     }
 
-    private long broadcast() {
+    @Override
+    public long broadcast() {
         Broadcast<Map<String, Integer>> prices = spark.broadcast(Everyday.prices());
         long sum = indexes(Everyday.LOOKUPS)
                 .map(i -> (long) prices.value().getOrDefault(Everyday.product(i), 0))
@@ -93,7 +87,8 @@ record SparkEveryday(JavaSparkContext spark) {
         return sum;
     }
 
-    private long urls() {
+    @Override
+    public long urls() {
         return Workloads.joinOrderedHashes(indexes(Everyday.URLS)
                 .mapToPair(i -> new Tuple2<>(Everyday.url(i), i))
                 .sortByKey(true, PARTITIONS)
@@ -103,7 +98,8 @@ record SparkEveryday(JavaSparkContext spark) {
                 .collect());
     }
 
-    private long kMeans() {
+    @Override
+    public long kMeans() {
         JavaRDD<double[]> points = indexes(Everyday.POINTS).map(Everyday::point).cache();
         double[][] centres = Everyday.firstCentres();
         for (int round = 0; round < Everyday.KMEANS_ROUNDS; round++) {
@@ -116,13 +112,15 @@ record SparkEveryday(JavaSparkContext spark) {
         return Arrays.deepHashCode(centres);
     }
 
-    private long collect() {
+    @Override
+    public long collect() {
         return indexes(Everyday.COLLECTED).map(PersonBean::of).collect().stream()
                 .mapToLong(PersonBean::checksum)
                 .sum();
     }
 
-    private long log() throws IOException {
+    @Override
+    public long log() throws IOException {
         return spark.textFile(Everyday.log().toUri().toString())
                 .map(line -> line.split(" "))
                 .filter(fields -> fields[8].equals("200"))
@@ -132,7 +130,8 @@ record SparkEveryday(JavaSparkContext spark) {
                 .reduce(Long::sum);
     }
 
-    private long orders() {
+    @Override
+    public long orders() {
         return indexes(Everyday.ORDERS)
                 .map(OrderBean::of)
                 .mapToPair(order -> new Tuple2<>(order.getCustomer(), order))
@@ -141,7 +140,8 @@ record SparkEveryday(JavaSparkContext spark) {
                 .reduce(Long::sum);
     }
 
-    private long keyClass() {
+    @Override
+    public long keyClass() {
         return indexes(Everyday.VISITS)
                 .mapToPair(i -> new Tuple2<>(Everyday.visit(i), 1L))
                 .reduceByKey(Long::sum, PARTITIONS)
@@ -149,7 +149,8 @@ record SparkEveryday(JavaSparkContext spark) {
                 .reduce(Long::sum);
     }
 
-    private long join() {
+    @Override
+    public long join() {
         JavaPairRDD<String, String> accounts =
                 indexes(Everyday.ACCOUNTS).mapToPair(i -> new Tuple2<>(Everyday.account(i), Everyday.email(i)));
         return indexes(Everyday.CLICKS)
@@ -159,7 +160,8 @@ record SparkEveryday(JavaSparkContext spark) {
                 .reduce(Long::sum);
     }
 
-    private long distinct() {
+    @Override
+    public long distinct() {
         return indexes(Everyday.EMAILS)
                 .map(Everyday::email)
                 .distinct(PARTITIONS)
@@ -167,12 +169,13 @@ record SparkEveryday(JavaSparkContext spark) {
                 .reduce(Long::sum);
     }
 
-    private long pageRank() {
+    @Override
+    public long pageRank() {
         JavaPairRDD<Long, Iterable<Long>> links = indexes(Everyday.LINKS)
                 .mapToPair(i -> new Tuple2<>(Everyday.linkSource(i), Everyday.linkTarget(i)))
                 .groupByKey(PARTITIONS)
                 .cache();
-        JavaPairRDD<Long, Long> ranks = links.mapValues(targets -> 1_000_000L);
+        JavaPairRDD<Long, Long> ranks = links.mapValues(targets -> Everyday.FIRST_RANK);
         for (int round = 0; round < Everyday.PAGERANK_ROUNDS; round++) {
             ranks = links.join(ranks, PARTITIONS)
                     .flatMapToPair(page -> {

@@ -1,7 +1,6 @@
 package io.dispatchery.benchmarks;
 
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.spark.HashPartitioner;
@@ -46,7 +45,6 @@ public final class SparkPeer {
                     case "wide" -> Workloads.time(name, () -> wide(spark));
                     case "strings" -> Workloads.time(name, () -> strings(spark));
                     case "records" -> Workloads.time(name, () -> records(spark));
-                    case "maps" -> Workloads.time(name, () -> maps(spark));
                     case "uneven" ->
                         Workloads.time(
                                 name,
@@ -104,16 +102,6 @@ public final class SparkPeer {
                         i -> new Tuple2<>(Workloads.mix(i) % Workloads.GENERAL_KEYS, new Total(1, i % 1_000, "label")))
                 .reduceByKey(Total::plus, Workloads.PARTITIONS)
                 .map(pair -> pair._1() * pair._2().count + pair._2().sum)
-                .reduce(Long::sum);
-    }
-
-    private static long maps(JavaSparkContext spark) {
-        return pairs(spark, JsonEvents.COUNT, Workloads.PARTITIONS, i -> {
-                    Map<String, Object> event = JsonEvents.parse(i);
-                    return new Tuple2<>(JsonEvents.user(event), event);
-                })
-                .groupByKey(Workloads.PARTITIONS)
-                .map(group -> JsonEvents.checksum(group._1(), group._2()))
                 .reduce(Long::sum);
     }
 

@@ -40,7 +40,6 @@ public final class DispatcheryPeer {
                     case "wide" -> Workloads.time(name, () -> wide(cluster));
                     case "strings" -> Workloads.time(name, () -> strings(cluster));
                     case "records" -> Workloads.time(name, () -> records(cluster));
-                    case "maps" -> Workloads.time(name, () -> maps(cluster));
                     case "uneven" ->
                         Workloads.time(
                                 name,
@@ -110,15 +109,6 @@ public final class DispatcheryPeer {
                 .mapToPair(i -> new Pair<>(Workloads.mix(i) % Workloads.GENERAL_KEYS, Workloads.Total.of(i)))
                 .reduceByKey(Workloads.Total::plus, Workloads.PARTITIONS)
                 .map(pair -> pair.key() * pair.value().count() + pair.value().sum())
-                .reduce(Long::sum);
-    }
-
-    private static long maps(Dispatchery cluster) {
-        return cluster.range(JsonEvents.COUNT, Workloads.PARTITIONS)
-                .map(JsonEvents::parse)
-                .mapToPair(event -> new Pair<>(JsonEvents.user(event), event))
-                .groupByKey(Workloads.PARTITIONS)
-                .map(group -> JsonEvents.checksum(group.key(), group.value()))
                 .reduce(Long::sum);
     }
 

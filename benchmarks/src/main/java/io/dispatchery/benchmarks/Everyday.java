@@ -30,6 +30,7 @@ public final class Everyday {
     public static final long EMAILS = 4_000_000;
     public static final long LINKS = 1_000_000;
     public static final int PAGERANK_ROUNDS = 8;
+    public static final long FIRST_RANK = 1_000_000;
 
     private static final long PAGES = 100_000;
     private static final long LOG_LINES = 2_000_000;

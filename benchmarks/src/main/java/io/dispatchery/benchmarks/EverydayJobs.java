@@ -13,34 +13,15 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 
-/** The {@link Everyday} jobs through Dispatchery's front door. Each returns its checksum. */
-record EverydayJobs(Dispatchery cluster) {
-    Callable<Long> named(String name) {
-        return switch (name) {
-            case "cached-beans" -> this::cachedBeans;
-            case "cached-records" -> this::cachedRecords;
-            case "sets" -> this::sets;
-            case "broadcast" -> this::broadcast;
-            case "urls" -> this::urls;
-            case "kmeans" -> this::kMeans;
-            case "collect" -> this::collect;
-            case "log" -> this::log;
-            case "orders" -> this::orders;
-            case "key-class" -> this::keyClass;
-            case "join" -> this::join;
-            case "distinct" -> this::distinct;
-            case "pagerank" -> this::pageRank;
-            default -> throw new IllegalArgumentException("no workload named " + name);
-        };
-    }
-
+/** The {@link Everyday} jobs through Dispatchery's front door. */
+record EverydayJobs(Dispatchery cluster) implements EverydaySuite {
     private Dataset<Long> indexes(long count) {
         return cluster.range(count, PARTITIONS);
     }
 
-    private long cachedBeans() {
+    @Override
+    public long cachedBeans() {
         Dataset<PersonBean> people =
                 indexes(Everyday.PEOPLE).map(PersonBean::of).cache();
         long sum = 0;
@@ -53,7 +34,8 @@ record EverydayJobs(Dispatchery cluster) {
         return sum;
     }
 
-    private long cachedRecords() {
+    @Override
+    public long cachedRecords() {
         Dataset<Everyday.Person> people =
                 indexes(Everyday.PEOPLE).map(Everyday::person).cache();
         long sum = 0;
@@ -66,7 +48,18 @@ record EverydayJobs(Dispatchery cluster) {
         return sum;
     }
 
-    private long sets() {
+    @Override
+    public long maps() {
+        return indexes(JsonEvents.COUNT)
+                .map(JsonEvents::parse)
+                .mapToPair(event -> new Pair<>(JsonEvents.user(event), event))
+                .groupByKey(PARTITIONS)
+                .map(group -> JsonEvents.checksum(group.key(), group.value()))
+                .reduce(Long::sum);
+    }
+
+    @Override
+    public long sets() {
         return indexes(Everyday.TAGGINGS)
                 .mapToPair(i -> new Pair<>(Everyday.tagged(i), Everyday.tag(i)))
                 .<HashSet<String>>aggregateByKey(
@@ -84,7 +77,8 @@ record EverydayJobs(Dispatchery cluster) {
                 .reduce(Long::sum);
     }
 
-    private long broadcast() {
+    @Override
+    public long broadcast() {
         try (Broadcast<Map<String, Integer>> prices = cluster.broadcast(Everyday.prices())) {
             return indexes(Everyday.LOOKUPS)
                     .map(i -> (long) prices.value().getOrDefault(Everyday.product(i), 0))
@@ -92,7 +86,8 @@ record EverydayJobs(Dispatchery cluster) {
         }
     }
 
-    private long urls() {
+    @Override
+    public long urls() {
         return Workloads.joinOrderedHashes(indexes(Everyday.URLS)
                 .mapToPair(i -> new Pair<>(Everyday.url(i), i))
                 .sortByKey(PARTITIONS)
@@ -102,7 +97,8 @@ record EverydayJobs(Dispatchery cluster) {
                 .collect());
     }
 
-    private long kMeans() {
+    @Override
+    public long kMeans() {
         Dataset<double[]> points = indexes(Everyday.POINTS).map(Everyday::point).cache();
         double[][] centres = Everyday.firstCentres();
         for (int round = 0; round < Everyday.KMEANS_ROUNDS; round++) {
@@ -115,13 +111,15 @@ record EverydayJobs(Dispatchery cluster) {
         return Arrays.deepHashCode(centres);
     }
 
-    private long collect() {
+    @Override
+    public long collect() {
         return indexes(Everyday.COLLECTED).map(PersonBean::of).collect().stream()
                 .mapToLong(PersonBean::checksum)
                 .sum();
     }
 
-    private long log() throws IOException {
+    @Override
+    public long log() throws IOException {
         return cluster.textFile(Everyday.log())
                 .map(line -> line.split(" "))
                 .filter(fields -> fields[8].equals("200"))
@@ -131,7 +129,8 @@ record EverydayJobs(Dispatchery cluster) {
                 .reduce(Long::sum);
     }
 
-    private long orders() {
+    @Override
+    public long orders() {
         return indexes(Everyday.ORDERS)
                 .map(OrderBean::of)
                 .mapToPair(order -> new Pair<>(order.getCustomer(), order))
@@ -140,7 +139,8 @@ record EverydayJobs(Dispatchery cluster) {
                 .reduce(Long::sum);
     }
 
-    private long keyClass() {
+    @Override
+    public long keyClass() {
         return indexes(Everyday.VISITS)
                 .mapToPair(i -> new Pair<>(Everyday.visit(i), 1L))
                 .reduceByKey(Long::sum, PARTITIONS)
@@ -148,7 +148,8 @@ record EverydayJobs(Dispatchery cluster) {
                 .reduce(Long::sum);
     }
 
-    private long join() {
+    @Override
+    public long join() {
         PairDataset<String, String> accounts =
                 indexes(Everyday.ACCOUNTS).mapToPair(i -> new Pair<>(Everyday.account(i), Everyday.email(i)));
         return indexes(Everyday.CLICKS)
@@ -158,7 +159,8 @@ record EverydayJobs(Dispatchery cluster) {
                 .reduce(Long::sum);
     }
 
-    private long distinct() {
+    @Override
+    public long distinct() {
         return indexes(Everyday.EMAILS)
                 .map(Everyday::email)
                 .distinct(PARTITIONS)
@@ -166,12 +168,13 @@ record EverydayJobs(Dispatchery cluster) {
                 .reduce(Long::sum);
     }
 
-    private long pageRank() {
+    @Override
+    public long pageRank() {
         PairDataset<Long, List<Long>> links = indexes(Everyday.LINKS)
                 .mapToPair(i -> new Pair<>(Everyday.linkSource(i), Everyday.linkTarget(i)))
                 .groupByKey(PARTITIONS)
                 .cache();
-        PairDataset<Long, Long> ranks = links.mapValues(targets -> 1_000_000L);
+        PairDataset<Long, Long> ranks = links.mapValues(targets -> Everyday.FIRST_RANK);
         for (int round = 0; round < Everyday.PAGERANK_ROUNDS; round++) {
             ranks = links.join(ranks, PARTITIONS)
                     .flatMapToPair(page -> {

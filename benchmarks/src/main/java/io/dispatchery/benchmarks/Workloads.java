@@ -69,13 +69,20 @@ public final class Workloads {
 
     /** A hash of the records in order, and the factor that joins it to the partition before. */
     public static <T> long[] orderedHash(Iterator<T> records, ToLongFunction<T> hashOfRecord) {
-        long hash = 0;
-        long factor = 1;
+        long[] hash = emptyOrderedHash();
         while (records.hasNext()) {
-            hash = hash * 31 + hashOfRecord.applyAsLong(records.next());
-            factor *= 31;
+            addToOrderedHash(hash, hashOfRecord.applyAsLong(records.next()));
         }
-        return new long[] {hash, factor};
+        return hash;
+    }
+
+    static long[] emptyOrderedHash() {
+        return new long[] {0, 1};
+    }
+
+    static void addToOrderedHash(long[] hash, long hashOfRecord) {
+        hash[0] = hash[0] * 31 + hashOfRecord;
+        hash[1] *= 31;
     }
 
     /** The hash of all records in order, however they were partitioned. */
