@@ -20,7 +20,8 @@ public final class FlinkPeer {
         if (args[0].equals("worker")) {
             PeerWorkers.endWithParent();
             Configuration settings = TaskExecutorResourceUtils.adjustForLocalExecution(settings(args[1]));
-            System.exit(TaskManagerRunner.runTaskManager(settings, PluginUtils.createPluginManagerFromRootFolder(settings)));
+            System.exit(TaskManagerRunner.runTaskManager(
+                    settings, PluginUtils.createPluginManagerFromRootFolder(settings)));
         }
         String port = freePort();
         Configuration settings = settings(port);
@@ -44,7 +45,9 @@ public final class FlinkPeer {
                 Map.entry("execution.batch.adaptive.auto-parallelism.enabled", "false"),
                 Map.entry("parallelism.default", "2"),
                 Map.entry("pipeline.object-reuse", "true"),
-                Map.entry("pipeline.serialization-config", "[{java.util.LinkedHashMap: {type: kryo}}, {java.util.ArrayList: {type: kryo}}]"),
+                Map.entry(
+                        "pipeline.serialization-config",
+                        "[{java.util.LinkedHashMap: {type: kryo}}, {java.util.ArrayList: {type: kryo}}]"),
                 Map.entry("restart-strategy.type", "none"),
                 Map.entry("slotmanager.requirement-check.delay", "0 ms"),
                 Map.entry("cluster.registration.error-delay", "100 ms"),
@@ -52,7 +55,13 @@ public final class FlinkPeer {
                 Map.entry("taskmanager.memory.managed.size", "512m"),
                 Map.entry("taskmanager.memory.network.min", "128m"),
                 Map.entry("taskmanager.memory.network.max", "128m")));
-        for (String address : List.of("jobmanager.rpc.address", "jobmanager.bind-host", "taskmanager.host", "taskmanager.bind-host", "rest.address", "rest.bind-address")) {
+        for (String address : List.of(
+                "jobmanager.rpc.address",
+                "jobmanager.bind-host",
+                "taskmanager.host",
+                "taskmanager.bind-host",
+                "rest.address",
+                "rest.bind-address")) {
             settings.setString(address, "127.0.0.1");
         }
         return settings;

@@ -13,7 +13,8 @@ import org.apache.flink.util.function.SerializableFunction;
  * Adds a partition's records to a state, and emits results when they end. Flink's {@code mapPartition} could do that, but
  * it hands each record to another thread.
  */
-final class PartitionFold<T, S, R> extends AbstractStreamOperator<R> implements OneInputStreamOperator<T, R>, BoundedOneInput {
+final class PartitionFold<T, S, R> extends AbstractStreamOperator<R>
+        implements OneInputStreamOperator<T, R>, BoundedOneInput {
     interface Add<S, T> extends BiConsumer<S, T>, Serializable {}
 
     private final S state;

@@ -95,7 +95,10 @@ public final class HazelcastPeer {
         config.setProperty("hazelcast.aggregation.accumulation.parallel.evaluation", "false");
         config.setProperty("hazelcast.partition.count", "8");
         config.getMetricsConfig().setEnabled(false);
-        config.getMapConfig("cache").setInMemoryFormat(InMemoryFormat.OBJECT).setBackupCount(0).setStatisticsEnabled(false);
+        config.getMapConfig("cache")
+                .setInMemoryFormat(InMemoryFormat.OBJECT)
+                .setBackupCount(0)
+                .setStatisticsEnabled(false);
         config.getMapConfig("broadcast").setBackupCount(0);
         config.getListConfig("results").setBackupCount(0);
         JetSerializers.addTo(config.getSerializationConfig());

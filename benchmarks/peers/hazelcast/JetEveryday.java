@@ -49,7 +49,8 @@ record JetEveryday(HazelcastInstance hazelcast) implements EverydaySuite {
         return pipeline.readFrom(SourceBuilder.batch("indexes", member -> {
                     long part = member.globalProcessorIndex();
                     int parts = member.totalParallelism();
-                    return LongStream.range(count * part / parts, count * (part + 1) / parts).iterator();
+                    return LongStream.range(count * part / parts, count * (part + 1) / parts)
+                            .iterator();
                 })
                 .<Long>fillBufferFn((indexes, buffer) -> {
                     for (int i = 0; i < 1_024 && indexes.hasNext(); i++) {
@@ -78,9 +79,10 @@ record JetEveryday(HazelcastInstance hazelcast) implements EverydaySuite {
     /** Jet's own sum refuses to overflow, and checksums do. */
     private <T> long total(BatchStage<T> stage, ToLongFunctionEx<T> value) {
         return results(stage.aggregate(AggregateOperation.withCreate(LongAccumulator::new)
-                .<T>andAccumulate((sum, item) -> sum.addAllowingOverflow(value.applyAsLong(item)))
-                .andCombine(LongAccumulator::addAllowingOverflow)
-                .andExportFinish(LongAccumulator::get))).get(0);
+                        .<T>andAccumulate((sum, item) -> sum.addAllowingOverflow(value.applyAsLong(item)))
+                        .andCombine(LongAccumulator::addAllowingOverflow)
+                        .andExportFinish(LongAccumulator::get)))
+                .get(0);
     }
 
     private <T> IMap<Long, T> cache(long count, FunctionEx<Long, T> generator) {
@@ -92,7 +94,9 @@ record JetEveryday(HazelcastInstance hazelcast) implements EverydaySuite {
     private static <T> long countMatches(IMap<Long, T> people, IntFunction<Predicate<Long, T>> filters) {
         long sum = 0;
         for (int filter = 0; filter < Everyday.FILTERS; filter++) {
+            long t0 = System.nanoTime();
             sum += people.aggregate(Aggregators.count(), filters.apply(filter));
+            System.err.println("Q " + (System.nanoTime() - t0) / 1000000);
         }
         people.destroy();
         return sum;
@@ -116,13 +120,21 @@ record JetEveryday(HazelcastInstance hazelcast) implements EverydaySuite {
 
     @Override
     public long maps() {
-        return total(indexes(JsonEvents.COUNT).map(JsonEvents::parse).groupingKey(JsonEvents::user).aggregate(toList()),
+        return total(
+                indexes(JsonEvents.COUNT)
+                        .map(JsonEvents::parse)
+                        .groupingKey(JsonEvents::user)
+                        .aggregate(toList()),
                 group -> JsonEvents.checksum(group.getKey(), group.getValue()));
     }
 
     @Override
     public long sets() {
-        return total(indexes(Everyday.TAGGINGS).map(i -> entry(Everyday.tagged(i), Everyday.tag(i))).groupingKey(Entry::getKey).aggregate(mapping(Entry<String, String>::getValue, toSet())),
+        return total(
+                indexes(Everyday.TAGGINGS)
+                        .map(i -> entry(Everyday.tagged(i), Everyday.tag(i)))
+                        .groupingKey(Entry::getKey)
+                        .aggregate(mapping(Entry<String, String>::getValue, toSet())),
                 tags -> (long) tags.getKey().hashCode() * tags.getValue().hashCode());
     }
 
@@ -131,9 +143,14 @@ record JetEveryday(HazelcastInstance hazelcast) implements EverydaySuite {
     public long broadcast() {
         IMap<String, Map<String, Integer>> values = hazelcast.getMap("broadcast");
         values.set("prices", Everyday.prices());
-        long sum = total(indexes(Everyday.LOOKUPS).mapUsingService(
-                ServiceFactories.sharedService(member -> member.hazelcastInstance().<String, Map<String, Integer>>getMap("broadcast").get("prices")),
-                (prices, i) -> prices.getOrDefault(Everyday.product(i), 0)), Integer::longValue);
+        long sum = total(
+                indexes(Everyday.LOOKUPS)
+                        .mapUsingService(
+                                ServiceFactories.sharedService(member -> member.hazelcastInstance()
+                                        .<String, Map<String, Integer>>getMap("broadcast")
+                                        .get("prices")),
+                                (prices, i) -> prices.getOrDefault(Everyday.product(i), 0)),
+                Integer::longValue);
         values.destroy();
         return sum;
     }
@@ -142,16 +159,19 @@ record JetEveryday(HazelcastInstance hazelcast) implements EverydaySuite {
     @Override
     public long urls() {
         return results(indexes(Everyday.URLS)
-                .map(i -> entry(Everyday.url(i), i))
-                .sort(ComparatorEx.comparing(Entry<String, Long>::getKey))
-                .aggregate(AggregateOperation.withCreate(Workloads::emptyOrderedHash)
-                        .<Entry<String, Long>>andAccumulate((hash, url) -> Workloads.addToOrderedHash(hash, url.getKey().length() + url.getValue()))
-                        .andCombine((hash, other) -> hash[0] += other[0])
-                        .andExportFinish(hash -> hash[0]))).get(0);
+                        .map(i -> entry(Everyday.url(i), i))
+                        .sort(ComparatorEx.comparing(Entry<String, Long>::getKey))
+                        .aggregate(AggregateOperation.withCreate(LongAccumulator::new)
+                                .<Entry<String, Long>>andAccumulate((hash, url) -> hash.set(Workloads.nextOrderedHash(
+                                        hash.get(), url.getKey().length() + url.getValue())))
+                                .andCombine(LongAccumulator::addAllowingOverflow)
+                                .andExportFinish(LongAccumulator::get)))
+                .get(0);
     }
 
     /** Sums the points that are nearest to each centre. */
-    private record NearestSums(double[][] centres, Map<Integer, double[]> sums) implements Aggregator<Entry<Long, double[]>, Map<Integer, double[]>> {
+    private record NearestSums(double[][] centres, Map<Integer, double[]> sums)
+            implements Aggregator<Entry<Long, double[]>, Map<Integer, double[]>> {
         @Override
         public void accumulate(Entry<Long, double[]> entry) {
             double[] point = entry.getValue();
@@ -174,7 +194,8 @@ record JetEveryday(HazelcastInstance hazelcast) implements EverydaySuite {
         IMap<Long, double[]> points = cache(Everyday.POINTS, Everyday::point);
         double[][] centres = Everyday.firstCentres();
         for (int round = 0; round < Everyday.KMEANS_ROUNDS; round++) {
-            points.aggregate(new NearestSums(centres, new HashMap<>())).forEach((centre, sum) -> centres[centre] = Everyday.mean(sum));
+            points.aggregate(new NearestSums(centres, new HashMap<>()))
+                    .forEach((centre, sum) -> centres[centre] = Everyday.mean(sum));
         }
         points.destroy();
         return Arrays.deepHashCode(centres);
@@ -182,39 +203,60 @@ record JetEveryday(HazelcastInstance hazelcast) implements EverydaySuite {
 
     @Override
     public long collect() {
-        return results(indexes(Everyday.COLLECTED).map(PersonBean::of)).stream().mapToLong(PersonBean::checksum).sum();
+        return results(indexes(Everyday.COLLECTED).map(PersonBean::of)).stream()
+                .mapToLong(PersonBean::checksum)
+                .sum();
     }
 
     /** Jet does not split a file: one member reads it. */
     @Override
     public long log() throws IOException {
         Path log = Everyday.log();
-        return total(Pipeline.create()
-                .readFrom(FileSources.files(log.getParent().toString()).glob(log.getFileName().toString()).sharedFileSystem(true).build())
-                .map(line -> line.split(" "))
-                .filter(fields -> fields[8].equals("200"))
-                .groupingKey(fields -> fields[6])
-                .aggregate(summingLong(fields -> Long.parseLong(fields[9]))),
+        return total(
+                Pipeline.create()
+                        .readFrom(FileSources.files(log.getParent().toString())
+                                .glob(log.getFileName().toString())
+                                .sharedFileSystem(true)
+                                .build())
+                        .map(line -> line.split(" "))
+                        .filter(fields -> fields[8].equals("200"))
+                        .groupingKey(fields -> fields[6])
+                        .aggregate(summingLong(fields -> Long.parseLong(fields[9]))),
                 path -> path.getKey().hashCode() * path.getValue());
     }
 
     @Override
     public long orders() {
-        return total(indexes(Everyday.ORDERS).map(OrderBean::of).groupingKey(OrderBean::getCustomer).aggregate(toList()),
+        return total(
+                indexes(Everyday.ORDERS)
+                        .map(OrderBean::of)
+                        .groupingKey(OrderBean::getCustomer)
+                        .aggregate(toList()),
                 group -> OrderBean.checksum(group.getValue()));
     }
 
     @Override
     public long keyClass() {
-        return total(indexes(Everyday.VISITS).map(Everyday::visit).groupingKey(visit -> visit).aggregate(counting()),
+        return total(
+                indexes(Everyday.VISITS)
+                        .map(Everyday::visit)
+                        .groupingKey(visit -> visit)
+                        .aggregate(counting()),
                 count -> count.getKey().hashCode() * count.getValue() * count.getValue());
     }
 
     @Override
     public long join() {
         Pipeline pipeline = Pipeline.create();
-        BatchStage<Entry<String, String>> accounts = indexes(pipeline, Everyday.ACCOUNTS).map(i -> entry(Everyday.account(i), Everyday.email(i)));
-        return total(indexes(pipeline, Everyday.CLICKS).innerHashJoin(accounts, JoinClause.joinMapEntries(Everyday::clicker), (click, email) -> click * email.hashCode()), Long::longValue);
+        BatchStage<Entry<String, String>> accounts =
+                indexes(pipeline, Everyday.ACCOUNTS).map(i -> entry(Everyday.account(i), Everyday.email(i)));
+        return total(
+                indexes(pipeline, Everyday.CLICKS)
+                        .innerHashJoin(
+                                accounts,
+                                JoinClause.joinMapEntries(Everyday::clicker),
+                                (click, email) -> click * email.hashCode()),
+                Long::longValue);
     }
 
     @Override
@@ -225,18 +267,22 @@ record JetEveryday(HazelcastInstance hazelcast) implements EverydaySuite {
     /** Jet has no loops, so the rounds are stages of one job. A page is its targets and its rank. */
     @Override
     public long pageRank() {
-        BatchStage<Entry<Long, List<Long>>> links = indexes(Everyday.LINKS).groupingKey(Everyday::linkSource).aggregate(mapping(Everyday::linkTarget, toList()));
-        BatchStage<Entry<Long, Tuple2<List<Long>, Long>>> pages = links.map(page -> entry(page.getKey(), Tuple2.tuple2(page.getValue(), Everyday.FIRST_RANK)));
+        BatchStage<Entry<Long, List<Long>>> links = indexes(Everyday.LINKS)
+                .groupingKey(Everyday::linkSource)
+                .aggregate(mapping(Everyday::linkTarget, toList()));
+        BatchStage<Entry<Long, Tuple2<List<Long>, Long>>> pages =
+                links.map(page -> entry(page.getKey(), Tuple2.tuple2(page.getValue(), Everyday.FIRST_RANK)));
         for (int round = 0; round < Everyday.PAGERANK_ROUNDS; round++) {
             BatchStage<Entry<Long, Long>> shares = pages.flatMap(page -> {
                 List<Long> targets = page.getValue().f0();
                 Long share = page.getValue().f1() / targets.size();
                 return Traversers.traverseIterable(targets).map(target -> entry(target, share));
             });
-            pages = links.groupingKey(Entry::getKey).aggregate2(
-                    mapping(Entry<Long, List<Long>>::getValue, pickAny()),
-                    shares.groupingKey(Entry::getKey),
-                    summingLong(Entry<Long, Long>::getValue).andThen(Everyday::dampedRank));
+            pages = links.groupingKey(Entry::getKey)
+                    .aggregate2(
+                            mapping(Entry<Long, List<Long>>::getValue, pickAny()),
+                            shares.groupingKey(Entry::getKey),
+                            summingLong(Entry<Long, Long>::getValue).andThen(Everyday::dampedRank));
         }
         return total(pages, page -> page.getKey() * page.getValue().f1());
     }

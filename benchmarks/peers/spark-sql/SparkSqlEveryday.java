@@ -45,15 +45,24 @@ record SparkSqlEveryday(SparkSession spark) implements EverydaySuite {
     private static final int PARTITIONS = 2;
 
     static final Map<String, Object> SETTINGS = Map.of(
-            "spark.sql.ansi.enabled", false, // Checksums overflow.
-            "spark.sql.shuffle.partitions", PARTITIONS,
-            "spark.sql.adaptive.enabled", false,
-            "spark.sql.autoBroadcastJoinThreshold", -1,
-            "spark.sql.objectHashAggregate.sortBased.fallbackThreshold", 1_000_000,
-            "spark.sql.inMemoryColumnarStorage.compressed", false,
-            "spark.sql.codegen.cache.maxEntries", 1_000,
-            "spark.serializer", "org.apache.spark.serializer.KryoSerializer",
-            "spark.kryo.classesToRegister", "java.util.LinkedHashMap,java.util.ArrayList");
+            "spark.sql.ansi.enabled",
+            false, // Checksums overflow.
+            "spark.sql.shuffle.partitions",
+            PARTITIONS,
+            "spark.sql.adaptive.enabled",
+            false,
+            "spark.sql.autoBroadcastJoinThreshold",
+            -1,
+            "spark.sql.objectHashAggregate.sortBased.fallbackThreshold",
+            1_000_000,
+            "spark.sql.inMemoryColumnarStorage.compressed",
+            false,
+            "spark.sql.codegen.cache.maxEntries",
+            1_000,
+            "spark.serializer",
+            "org.apache.spark.serializer.KryoSerializer",
+            "spark.kryo.classesToRegister",
+            "java.util.LinkedHashMap,java.util.ArrayList");
 
     private Dataset<Long> indexes(long count) {
         return spark.range(0, count, 1, PARTITIONS);
@@ -82,7 +91,9 @@ record SparkSqlEveryday(SparkSession spark) implements EverydaySuite {
 
     /** Grouping by a column spares Spark from decoding each object to find its key. */
     private static <T> long totalOfGroups(Dataset<T> objects, String key, MapGroupsFunction<String, T, Long> checksum) {
-        return total(objects.groupBy(key).as(Encoders.STRING(), objects.encoder()).mapGroups(checksum, Encoders.LONG()), col("value"));
+        return total(
+                objects.groupBy(key).as(Encoders.STRING(), objects.encoder()).mapGroups(checksum, Encoders.LONG()),
+                col("value"));
     }
 
     @Override
@@ -93,11 +104,15 @@ record SparkSqlEveryday(SparkSession spark) implements EverydaySuite {
     /** Spark has no encoder for records, so their components become a row's. */
     @Override
     public long cachedRecords() {
-        StructType schema = StructType.fromDDL("id BIGINT, name STRING, country STRING, age INT, balance DOUBLE, active BOOLEAN");
-        return countMatches(generate(Everyday.PEOPLE, i -> {
-            Everyday.Person it = Everyday.person(i);
-            return RowFactory.create(it.id(), it.name(), it.country(), it.age(), it.balance(), it.active());
-        }, Encoders.row(schema)));
+        StructType schema =
+                StructType.fromDDL("id BIGINT, name STRING, country STRING, age INT, balance DOUBLE, active BOOLEAN");
+        return countMatches(generate(
+                Everyday.PEOPLE,
+                i -> {
+                    Everyday.Person it = Everyday.person(i);
+                    return RowFactory.create(it.id(), it.name(), it.country(), it.age(), it.balance(), it.active());
+                },
+                Encoders.row(schema)));
     }
 
     /** The filter is {@link Everyday#matches} as an expression, which reads three of the cached columns. */
@@ -105,7 +120,8 @@ record SparkSqlEveryday(SparkSession spark) implements EverydaySuite {
         people.cache();
         long sum = 0;
         for (int filter = 0; filter < Everyday.FILTERS; filter++) {
-            sum += people.filter(col("age").gt(10 * filter)
+            sum += people.filter(col("age")
+                            .gt(10 * filter)
                             .and(col("balance").gt(1_000 * filter))
                             .and(col("country").notEqual(Everyday.country(filter))))
                     .count();
@@ -118,36 +134,50 @@ record SparkSqlEveryday(SparkSession spark) implements EverydaySuite {
     @SuppressWarnings("unchecked")
     public long maps() {
         Encoder<Map<String, Object>> anyMap = Encoders.kryo((Class<Map<String, Object>>) (Class<?>) Map.class);
-        Dataset<Tuple2<String, Map<String, Object>>> events = generate(JsonEvents.COUNT, i -> {
-            Map<String, Object> event = JsonEvents.parse(i);
-            return new Tuple2<>(JsonEvents.user(event), event);
-        }, Encoders.tuple(Encoders.STRING(), anyMap));
+        Dataset<Tuple2<String, Map<String, Object>>> events = generate(
+                JsonEvents.COUNT,
+                i -> {
+                    Map<String, Object> event = JsonEvents.parse(i);
+                    return new Tuple2<>(JsonEvents.user(event), event);
+                },
+                Encoders.tuple(Encoders.STRING(), anyMap));
         return totalOfGroups(events, "_1", (user, group) -> {
-            Iterator<Map<String, Object>> values = CollectionConverters.asJava(CollectionConverters.asScala(group).map(Tuple2::_2));
+            Iterator<Map<String, Object>> values = CollectionConverters.asJava(
+                    CollectionConverters.asScala(group).map(Tuple2::_2));
             return JsonEvents.checksum(user, () -> values);
         });
     }
 
     @Override
     public long sets() {
-        Column hashOfTags = longs("tags", (Seq<String> tags) -> (long) CollectionConverters.asJava(tags).stream().mapToInt(String::hashCode).sum());
-        return total(indexes(Everyday.TAGGINGS)
-                .select(strings(Everyday::tagged).as("user"), strings(Everyday::tag).as("tag"))
-                .groupBy("user")
-                .agg(collect_set("tag").as("tags")), hashOf("user").multiply(hashOfTags));
+        Column hashOfTags = longs("tags", (Seq<String> tags) -> (long) CollectionConverters.asJava(tags).stream()
+                .mapToInt(String::hashCode)
+                .sum());
+        return total(
+                indexes(Everyday.TAGGINGS)
+                        .select(
+                                strings(Everyday::tagged).as("user"),
+                                strings(Everyday::tag).as("tag"))
+                        .groupBy("user")
+                        .agg(collect_set("tag").as("tags")),
+                hashOf("user").multiply(hashOfTags));
     }
 
     @Override
     public long broadcast() {
-        Broadcast<Map<String, Integer>> prices = JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(Everyday.prices());
-        long sum = total(indexes(Everyday.LOOKUPS), longs("id", (Long i) -> (long) prices.value().getOrDefault(Everyday.product(i), 0)));
+        Broadcast<Map<String, Integer>> prices =
+                JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(Everyday.prices());
+        long sum = total(indexes(Everyday.LOOKUPS), longs("id", (Long i) ->
+                (long) prices.value().getOrDefault(Everyday.product(i), 0)));
         prices.destroy();
         return sum;
     }
 
     @Override
     public long urls() {
-        MapPartitionsFunction<Row, long[]> hash = part -> List.of(Workloads.orderedHash(part, url -> url.getInt(0) + url.getLong(1))).iterator();
+        MapPartitionsFunction<Row, long[]> hash =
+                part -> List.of(Workloads.orderedHash(part, url -> url.getInt(0) + url.getLong(1)))
+                        .iterator();
         return Workloads.joinOrderedHashes(indexes(Everyday.URLS)
                 .withColumn("url", strings(Everyday::url))
                 .sort("url")
@@ -159,10 +189,14 @@ record SparkSqlEveryday(SparkSession spark) implements EverydaySuite {
     @Override
     public long kMeans() {
         Encoder<double[]> doubles = spark.implicits().newDoubleArrayEncoder();
-        Dataset<double[]> points = generate(Everyday.POINTS, Everyday::point, doubles).cache();
+        Dataset<double[]> points =
+                generate(Everyday.POINTS, Everyday::point, doubles).cache();
         double[][] centres = Everyday.firstCentres();
-        Column[] sums = IntStream.rangeClosed(0, centres[0].length).mapToObj(i -> sum(col("_2").getItem(i))).toArray(Column[]::new);
-        MapFunction<double[], Tuple2<Integer, double[]>> assign = point -> new Tuple2<>(Everyday.nearest(centres, point), Everyday.counted(point));
+        Column[] sums = IntStream.rangeClosed(0, centres[0].length)
+                .mapToObj(i -> sum(col("_2").getItem(i)))
+                .toArray(Column[]::new);
+        MapFunction<double[], Tuple2<Integer, double[]>> assign =
+                point -> new Tuple2<>(Everyday.nearest(centres, point), Everyday.counted(point));
         for (int round = 0; round < Everyday.KMEANS_ROUNDS; round++) {
             points.map(assign, Encoders.tuple(Encoders.INT(), doubles))
                     .groupBy("_1")
@@ -186,44 +220,73 @@ record SparkSqlEveryday(SparkSession spark) implements EverydaySuite {
     @Override
     public long log() throws IOException {
         Column fields = col("fields");
-        return total(spark.read().text(Everyday.log().toUri().toString())
-                .select(split(col("value"), " ").as("fields"))
-                .groupBy(fields.getItem(6).as("path"))
-                .agg(sum(when(fields.getItem(8).equalTo("200"), fields.getItem(9).cast(LongType))).as("bytes")),
+        return total(
+                spark.read()
+                        .text(Everyday.log().toUri().toString())
+                        .select(split(col("value"), " ").as("fields"))
+                        .groupBy(fields.getItem(6).as("path"))
+                        .agg(sum(when(
+                                        fields.getItem(8).equalTo("200"),
+                                        fields.getItem(9).cast(LongType)))
+                                .as("bytes")),
                 hashOf("path").multiply(col("bytes")));
     }
 
     @Override
     public long orders() {
-        return totalOfGroups(generate(Everyday.ORDERS, OrderBean::of, Encoders.bean(OrderBean.class)), "customer", (customer, orders) -> OrderBean.checksum(() -> orders));
+        return totalOfGroups(
+                generate(Everyday.ORDERS, OrderBean::of, Encoders.bean(OrderBean.class)),
+                "customer",
+                (customer, orders) -> OrderBean.checksum(() -> orders));
     }
 
     /** The key's fields are columns. */
     @Override
     public long keyClass() {
-        Dataset<Tuple2<String, Integer>> visits = generate(Everyday.VISITS, i -> {
-            Everyday.Visit visit = Everyday.visit(i);
-            return new Tuple2<>(visit.site(), visit.day());
-        }, Encoders.tuple(Encoders.STRING(), Encoders.INT()));
+        Dataset<Tuple2<String, Integer>> visits = generate(
+                Everyday.VISITS,
+                i -> {
+                    Everyday.Visit visit = Everyday.visit(i);
+                    return new Tuple2<>(visit.site(), visit.day());
+                },
+                Encoders.tuple(Encoders.STRING(), Encoders.INT()));
         UDF2<String, Integer, Long> hash = (site, day) -> (long) new Everyday.Visit(site, day).hashCode();
-        return total(visits.groupBy("_1", "_2").count(), udf(hash, LongType).apply(col("_1"), col("_2")).multiply(col("count")).multiply(col("count")));
+        return total(
+                visits.groupBy("_1", "_2").count(),
+                udf(hash, LongType)
+                        .apply(col("_1"), col("_2"))
+                        .multiply(col("count"))
+                        .multiply(col("count")));
     }
 
     @Override
     public long join() {
-        Dataset<Row> accounts = indexes(Everyday.ACCOUNTS).select(strings(Everyday::account).as("account"), strings(Everyday::email).as("email"));
-        return total(indexes(Everyday.CLICKS).withColumn("account", strings(Everyday::clicker)).join(accounts.hint("shuffle_hash"), "account"), col("id").multiply(hashOf("email")));
+        Dataset<Row> accounts = indexes(Everyday.ACCOUNTS)
+                .select(
+                        strings(Everyday::account).as("account"),
+                        strings(Everyday::email).as("email"));
+        return total(
+                indexes(Everyday.CLICKS)
+                        .withColumn("account", strings(Everyday::clicker))
+                        .join(accounts.hint("shuffle_hash"), "account"),
+                col("id").multiply(hashOf("email")));
     }
 
     @Override
     public long distinct() {
-        return total(indexes(Everyday.EMAILS).select(strings(Everyday::email).as("email")).distinct(), hashOf("email"));
+        return total(
+                indexes(Everyday.EMAILS)
+                        .select(strings(Everyday::email).as("email"))
+                        .distinct(),
+                hashOf("email"));
     }
 
     @Override
     public long pageRank() {
         Dataset<Row> links = indexes(Everyday.LINKS)
-                .select(longs("id", Everyday::linkSource).as("page"), longs("id", Everyday::linkTarget).as("target"))
+                .select(
+                        longs("id", Everyday::linkSource).as("page"),
+                        longs("id", Everyday::linkTarget).as("target"))
                 .groupBy("page")
                 .agg(collect_list("target").as("targets"))
                 .cache();

@@ -30,13 +30,14 @@ final class PeerWorkers {
     /** A worker calls this first, so that it also ends when the peer is killed. */
     static void endWithParent() {
         new Thread(() -> {
-            try {
-                System.in.readAllBytes(); // Returns when the peer is gone.
-            } catch (IOException e) {
-                e.printStackTrace();
-            }
-            System.exit(0);
-        }).start();
+                    try {
+                        System.in.readAllBytes(); // Returns when the peer is gone.
+                    } catch (IOException e) {
+                        e.printStackTrace();
+                    }
+                    System.exit(0);
+                })
+                .start();
     }
 
     /** The peer's threads would keep its JVM alive after a failure, and so its workers. */

@@ -69,20 +69,17 @@ public final class Workloads {
 
     /** A hash of the records in order, and the factor that joins it to the partition before. */
     public static <T> long[] orderedHash(Iterator<T> records, ToLongFunction<T> hashOfRecord) {
-        long[] hash = emptyOrderedHash();
+        long hash = 0;
+        long factor = 1;
         while (records.hasNext()) {
-            addToOrderedHash(hash, hashOfRecord.applyAsLong(records.next()));
+            hash = nextOrderedHash(hash, hashOfRecord.applyAsLong(records.next()));
+            factor *= 31;
         }
-        return hash;
+        return new long[] {hash, factor};
     }
 
-    static long[] emptyOrderedHash() {
-        return new long[] {0, 1};
-    }
-
-    static void addToOrderedHash(long[] hash, long hashOfRecord) {
-        hash[0] = hash[0] * 31 + hashOfRecord;
-        hash[1] *= 31;
+    static long nextOrderedHash(long hash, long hashOfRecord) {
+        return hash * 31 + hashOfRecord;
     }
 
     /** The hash of all records in order, however they were partitioned. */
