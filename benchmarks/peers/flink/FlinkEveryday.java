@@ -75,11 +75,9 @@ record FlinkEveryday(Configuration settings) implements EverydaySuite {
 
     private static <T> List<T> results(DataStream<T> stream) throws Exception {
         List<T> results = new ArrayList<>();
-        long t0 = System.nanoTime();
         try (CloseableIterator<T> iterator = stream.executeAndCollect()) {
             iterator.forEachRemaining(results::add);
         }
-        System.err.println("Q " + (System.nanoTime() - t0) / 1000000);
         return results;
     }
 

@@ -94,9 +94,7 @@ record JetEveryday(HazelcastInstance hazelcast) implements EverydaySuite {
     private static <T> long countMatches(IMap<Long, T> people, IntFunction<Predicate<Long, T>> filters) {
         long sum = 0;
         for (int filter = 0; filter < Everyday.FILTERS; filter++) {
-            long t0 = System.nanoTime();
             sum += people.aggregate(Aggregators.count(), filters.apply(filter));
-            System.err.println("Q " + (System.nanoTime() - t0) / 1000000);
         }
         people.destroy();
         return sum;
