@@ -72,10 +72,14 @@ public final class Workloads {
         long hash = 0;
         long factor = 1;
         while (records.hasNext()) {
-            hash = hash * 31 + hashOfRecord.applyAsLong(records.next());
+            hash = nextOrderedHash(hash, hashOfRecord.applyAsLong(records.next()));
             factor *= 31;
         }
         return new long[] {hash, factor};
+    }
+
+    static long nextOrderedHash(long hash, long hashOfRecord) {
+        return hash * 31 + hashOfRecord;
     }
 
     /** The hash of all records in order, however they were partitioned. */
