@@ -11,8 +11,37 @@ import java.util.Map;
 
 /** How executors are started, and how they behave. */
 public final class ExecutorSettings {
-    public static final Setting<List<String>> JAVA_OPTIONS =
-            Setting.words("executor.java.options", "More options for each executor's JVM, quoted as in a shell.");
+    public static final Setting<List<String>> JAVA_OPTIONS = Setting.words(
+            "executor.java.options",
+            "More options for each executor's JVM, quoted as in a shell. They follow `executor.java.tuning`, and win.");
+    public static final Setting<List<String>> JAVA_TUNING = new Setting<>(
+            "executor.java.tuning",
+            String.join(
+                    " ",
+                    // Code that runs for each record passes these counts within milliseconds. Code that runs at the
+                    // start, or for each task, does not, and compiling it early takes more CPU than it gives back.
+                    "-XX:Tier3InvocationThreshold=600",
+                    "-XX:Tier3MinInvocationThreshold=300",
+                    "-XX:Tier3CompileThreshold=6000",
+                    "-XX:Tier4InvocationThreshold=50000",
+                    "-XX:Tier4MinInvocationThreshold=5000",
+                    "-XX:Tier4CompileThreshold=100000",
+                    // The serial and parallel collectors leave the safepoints out of loops over an int. While the JVM
+                    // waits for such a loop it stops the heartbeats too. These are the other collectors' defaults.
+                    "-XX:+UseCountedLoopSafepoints",
+                    "-XX:LoopStripMiningIter=1000",
+                    "-XX:+UseTransparentHugePages",
+                    // The words from here on are left out if the user chooses a collector.
+                    "-XX:+Use{{COLLECTOR}}GC",
+                    "-XX:ParallelGCThreads={{GC_THREADS}}",
+                    // Under G1, System.gc() would otherwise stop the heartbeats while it compacts a large heap.
+                    "-XX:+ExplicitGCInvokesConcurrent",
+                    // A heap that shrank after one stage would fault its pages in again for the next.
+                    "-XX:MaxHeapFreeRatio=100"),
+            "The options that [tune each executor's JVM](code.md#the-executors-jvm-options). `{{COLLECTOR}}` and"
+                    + " `{{GC_THREADS}}` follow from its heap and cores.",
+            JAVA_OPTIONS.parser(),
+            false);
     public static final Setting<List<String>> CLASS_PATH = Setting.list(
             "executor.classpath",
             "",
@@ -72,6 +101,7 @@ public final class ExecutorSettings {
 
     public static final List<Setting<?>> ALL = List.of(
             JAVA_OPTIONS,
+            JAVA_TUNING,
             CLASS_PATH,
             PLUGINS,
             LIBRARY_PATH,
