@@ -31,7 +31,8 @@ public final class ProcessBackend implements SchedulerBackend {
     public void start(ExecutorLaunch launch) throws IOException {
         String chosen = context.settings().get(StandardSettings.SCRATCH_DIRECTORY);
         Path scratch = Path.of(chosen.isEmpty() ? System.getProperty("java.io.tmpdir") : chosen);
-        Child child = Child.start(launch.fill("localhost", ""), context.executorClassPath(), scratch);
+        Child child =
+                Child.start(ClassArchive.offerTo(launch.fill("localhost", "")), context.executorClassPath(), scratch);
         children.put(launch.executorId(), child);
         context.running(launch.executorId());
         child.watch(cause -> context.exited(launch.executorId(), cause));
