@@ -12,6 +12,7 @@ import io.dispatchery.client.plan.Operator;
 import io.dispatchery.client.plan.Partition;
 import io.dispatchery.client.plan.Planner;
 import io.dispatchery.client.plan.Receiver;
+import java.io.InputStream;
 import java.util.Iterator;
 import java.util.List;
 
@@ -62,12 +63,11 @@ final class StoredRecords {
             Stage stage =
                     Shuffles.stage(planner, records, "coalesce", new WriteFor(label, records.operator(), partitions));
             return Fragment.source(
-                    "coalesce", new ReadJoined<T>(label), partitions, List.of(Stage.Input.allToAll(stage)));
+                    "coalesce",
+                    new ReadJoined<T>(label, stage.partitions(), partitions),
+                    partitions,
+                    List.of(Stage.Input.allToAll(stage)));
         });
-    }
-
-    private static <T> Iterator<T> records(String label, Partition partition, int segment) {
-        return Records.iterator(label, new ByteSource(partition.input(0).read(segment)), partition);
     }
 
     private record Write(String step, Operator<?> records, boolean isCache) implements LastStep.Output {
@@ -89,7 +89,7 @@ final class StoredRecords {
     record Read<T>(String label) implements Operator<T> {
         @Override
         public Iterator<T> pull(Partition partition) {
-            return records(label, partition, RECORDS_SEGMENT);
+            return Records.iterator(label, new ByteSource(partition.input(0).read(RECORDS_SEGMENT)), partition);
         }
     }
 
@@ -115,10 +115,17 @@ final class StoredRecords {
         }
     }
 
-    private record ReadJoined<T>(String label) implements Operator<T> {
+    private record ReadJoined<T>(String label, int writers, int readers) implements Operator<T> {
         @Override
         public Iterator<T> pull(Partition partition) {
-            return records(label, partition, partition.index());
+            int reader = partition.index();
+            InputStream joined = partition.input(0).read(reader, firstWriter(reader), firstWriter(reader + 1));
+            return Records.iterator(label, new ByteSource(joined), partition);
+        }
+
+        /** The first partition that {@link WriteFor} gives to this reader. */
+        private int firstWriter(int reader) {
+            return (int) (((long) reader * writers + readers - 1) / readers);
         }
     }
 }

@@ -4,13 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
+import com.sun.management.ThreadMXBean;
 import io.dispatchery.api.job.JobFailedException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
@@ -112,6 +116,51 @@ class OperatorsTest extends OnLocalCluster {
                 .allMatch(pair -> pair.key().equals(pair.value()));
         assertThat(cached.coalesce(2).partitions()).isEqualTo(2);
         assertThat(cached.coalesce(9).partitions()).isEqualTo(3);
+    }
+
+    @Test
+    void coalescedPartitionsAreEvenRunsOfNeighbours() {
+        for (int partitions = 1; partitions < 7; partitions++) {
+            long count = partitions;
+            assertThat(cluster.range(7, 7)
+                            .coalesce(partitions)
+                            .mapPartitionsWithIndex((index, numbers) -> {
+                                List<Pair<Long, Long>> placed = new ArrayList<>();
+                                numbers.forEachRemaining(n -> placed.add(new Pair<>(n, (long) index)));
+                                return placed.iterator();
+                            })
+                            .collect())
+                    .isEqualTo(LongStream.range(0, 7)
+                            .mapToObj(n -> new Pair<>(n, n * count / 7))
+                            .toList());
+        }
+    }
+
+    @Test
+    void coalescedPartitionCostsTheSameHoweverManyOthersThereAre() {
+        assertThat(bytesAllocatedByACoalescedPartition(4000))
+                .isLessThan(bytesAllocatedByACoalescedPartition(40) + 4000);
+    }
+
+    /** The least that a thread allocates from one such task to its next. A task lists each block that it looks into. */
+    private long bytesAllocatedByACoalescedPartition(int before) {
+        List<Pair<String, Long>> readings = cluster.range(before, before)
+                .filter(n -> n % 2 == 0)
+                .coalesce(before / 2)
+                .map(n -> new Pair<>(
+                        Thread.currentThread().getName().split(" ", -1)[0],
+                        ((ThreadMXBean) ManagementFactory.getThreadMXBean()).getCurrentThreadAllocatedBytes()))
+                .collect();
+        Map<String, Long> last = new HashMap<>();
+        long least = Long.MAX_VALUE;
+        for (Pair<String, Long> reading :
+                readings.stream().sorted(Comparator.comparing(Pair::value)).toList()) {
+            Long previous = last.put(reading.key(), reading.value());
+            if (previous != null) {
+                least = Math.min(least, reading.value() - previous);
+            }
+        }
+        return least;
     }
 
     @Test

@@ -12,6 +12,14 @@ public interface TaskInput {
      */
     InputStream read(int segment);
 
+    /**
+     * As {@link #read(int)}, for a segment that only the producers from {@code fromPartition} up to, but without,
+     * {@code toPartition} have written. The other producers cost nothing, however many they are.
+     */
+    default InputStream read(int segment, int fromPartition, int toPartition) {
+        return read(segment);
+    }
+
     /** What this executor keeps decoded of a segment. That is nothing unless the input is one block, which it holds itself. */
     default DecodedSegment decoded(int segment) {
         return DecodedSegment.NONE;

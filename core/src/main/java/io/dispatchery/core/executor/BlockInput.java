@@ -15,6 +15,19 @@ record BlockInput(Assignment.Producers producers, AttemptContext context) implem
     }
 
     @Override
+    public InputStream read(int segment, int fromPartition, int toPartition) {
+        return context.read(
+                producers.locations(), nearestProducer(fromPartition), nearestProducer(toPartition), segment);
+    }
+
+    /** The partition's index in the locations, within the bounds of those that this attempt depends on. */
+    private int nearestProducer(int partition) {
+        return Math.max(
+                producers.from(),
+                Math.min(producers.to(), partition - producers.locations().first()));
+    }
+
+    @Override
     public DecodedSegment decoded(int segment) {
         Locations locations = producers.locations();
         int holder =
