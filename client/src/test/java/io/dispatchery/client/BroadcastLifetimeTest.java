@@ -4,13 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 
 /** A closed broadcast stays for as long as a running job or a cached dataset needs it, and no longer. */
 class BroadcastLifetimeTest extends OnLocalCluster {
     private static final CountDownLatch CLOSED = new CountDownLatch(1);
+    private static final Queue<Thread> RELEASERS = new ConcurrentLinkedQueue<>();
 
     private void assertFreed(Broadcast<?> broadcast) {
         assertThatThrownBy(cluster.submit(broadcast::value)::get).hasMessageContainingAll("broadcast", "was closed");
@@ -28,6 +33,21 @@ class BroadcastLifetimeTest extends OnLocalCluster {
 
         assertThat(job.get()).isEqualTo("kept");
         assertFreed(word);
+    }
+
+    @Test
+    void valuesThatAreReleasedTogetherShareThreads() throws Exception {
+        List<ExecutorLocal<Integer>> resources = new ArrayList<>();
+        try (Dispatchery own = Dispatchery.builder().start()) {
+            for (int i = 0; i < 2000; i++) {
+                resources.add(own.executorLocal(() -> 1, resource -> RELEASERS.add(Thread.currentThread())));
+            }
+            own.submit(() -> resources.stream().mapToInt(ExecutorLocal::get).sum())
+                    .get();
+        }
+
+        assertThat(RELEASERS.size()).isEqualTo(resources.size());
+        assertThat(Set.copyOf(RELEASERS).size()).isLessThan(resources.size() / 2);
     }
 
     @Test

@@ -4,7 +4,6 @@ import io.dispatchery.api.rpc.RpcPeer;
 import io.dispatchery.api.serializer.Serializer;
 import io.dispatchery.api.task.Releasable;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -30,8 +29,11 @@ public final class BroadcastCache {
     /** The open broadcasts, by their id and then by class loader. */
     private final Map<Long, Map<Long, Entry>> open = new HashMap<>();
 
-    /** The entries whose values are releasable, until their release has ended. */
-    private final Set<Entry> unreleased = new HashSet<>();
+    /**
+     * The entries whose values are releasable, until their release has ended. A release removes its entry without the
+     * lock, which is held while many are started: each would otherwise wait for it on a thread of its own.
+     */
+    private final Set<Entry> unreleased = ConcurrentHashMap.newKeySet();
 
     public BroadcastCache(Supplier<RpcPeer> driver, Executor background) {
         this.driver = driver;
@@ -102,9 +104,7 @@ public final class BroadcastCache {
         } catch (Throwable e) {
             LoggerFactory.getLogger(BroadcastCache.class).warn("a value of this executor failed to close", e);
         }
-        synchronized (this) {
-            unreleased.remove(entry);
-        }
+        unreleased.remove(entry);
     }
 
     /** The values that one stage has read. */
