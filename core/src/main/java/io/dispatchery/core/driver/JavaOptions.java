@@ -17,10 +17,16 @@ final class JavaOptions {
             List.of("UseSerialGC", "UseParallelGC", "UseG1GC", "UseZGC", "UseShenandoahGC");
 
     /**
-     * A full collection stops the heartbeats. One thread takes about 4.5 s for a gigabyte of small objects, and two take
-     * 3 s, so the serial collector in this heap, and the parallel one in twice that, keep within {@code executor.timeout}.
+     * A full collection stops the heartbeats. One thread takes up to 4.5 s for a gigabyte of small objects, and two take 3 s,
+     * so one thread in this heap, and more in twice that, keep within {@code executor.timeout}.
      */
-    private static final long LARGEST_SERIAL_HEAP = 2L << 30;
+    private static final long LARGEST_HEAP_OF_ONE_THREAD = 2L << 30;
+
+    /**
+     * The serial collector needs the least memory. The parallel one, even with one thread, moves an object together with its
+     * parts, so that a lookup in a large map misses the processor's cache less often.
+     */
+    private static final long LEAST_PARALLEL_HEAP = 1L << 30;
 
     private JavaOptions() {}
 
@@ -75,10 +81,10 @@ final class JavaOptions {
     }
 
     private static String collector(long heap, int processors) {
-        if (processors == 1) {
-            return heap <= LARGEST_SERIAL_HEAP ? "Serial" : "G1";
+        if (processors == 1 && heap < LEAST_PARALLEL_HEAP) {
+            return "Serial";
         }
-        return heap <= 2 * LARGEST_SERIAL_HEAP ? "Parallel" : "G1";
+        return heap <= Math.min(processors, 2) * LARGEST_HEAP_OF_ONE_THREAD ? "Parallel" : "G1";
     }
 
     private static boolean environmentChoosesCollector(Settings settings) {

@@ -34,8 +34,10 @@ final class Accumulations {
         List<JobResult.Update> updates = new ArrayList<>();
         // Encoding one update may begin another.
         while (!byId.isEmpty()) {
-            long id = byId.keySet().iterator().next();
-            updates.add(new JobResult.Update(id, requireNonNull(byId.remove(id)).encode()));
+            for (long id : byId.keySet()) {
+                updates.add(
+                        new JobResult.Update(id, requireNonNull(byId.remove(id)).encode()));
+            }
         }
         return updates;
     }

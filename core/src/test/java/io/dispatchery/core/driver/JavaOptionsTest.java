@@ -15,7 +15,16 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Each test asks a real JVM, which takes its machine to have 64 processors, what the options have made of it. */
 class JavaOptionsTest {
     @ParameterizedTest
-    @CsvSource({"1, 2g, Serial", "1, 3g, G1", "2, 4g, Parallel", "2, 5g, G1", "1, 200g, G1", "64, 200g, G1"})
+    @CsvSource({
+        "1, 512m, Serial",
+        "1, 1g, Parallel",
+        "1, 2g, Parallel",
+        "1, 3g, G1",
+        "2, 4g, Parallel",
+        "2, 5g, G1",
+        "1, 200g, G1",
+        "64, 200g, G1"
+    })
     void onlyASmallHeapIsCollectedInOnePause(int cores, String memory, String collector) throws Exception {
         assertThat(flags(cores, Map.of("executor.memory", memory)))
                 .containsEntry("Use" + collector + "GC", "true")
