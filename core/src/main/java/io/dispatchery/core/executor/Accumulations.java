@@ -34,7 +34,7 @@ final class Accumulations {
         List<JobResult.Update> updates = new ArrayList<>();
         // Encoding one update may begin another.
         while (!byId.isEmpty()) {
-            for (long id : byId.keySet()) {
+            for (long id : List.copyOf(byId.keySet())) {
                 updates.add(
                         new JobResult.Update(id, requireNonNull(byId.remove(id)).encode()));
             }
