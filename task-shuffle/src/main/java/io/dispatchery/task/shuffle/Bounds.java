@@ -1,6 +1,5 @@
 package io.dispatchery.task.shuffle;
 
-import java.util.function.ToLongFunction;
 import io.dispatchery.api.bytes.ByteSink;
 import io.dispatchery.api.bytes.ByteSource;
 import io.dispatchery.api.task.TaskInput;
@@ -8,6 +7,7 @@ import io.dispatchery.task.shuffle.key.KeyOrder;
 import io.dispatchery.task.shuffle.spill.Workspace;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The highest key of each range but the last. There may be fewer bounds than that, which leaves the last ranges empty. */

@@ -1,6 +1,7 @@
 package io.dispatchery.task.shuffle.spill;
 
 import static java.util.Objects.requireNonNullElse;
+
 import java.util.Comparator;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
