@@ -1,6 +1,7 @@
 package io.dispatchery.benchmarks;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,9 +34,10 @@ final class PeerWorkers {
                     try {
                         System.in.readAllBytes(); // Returns when the peer is gone.
                     } catch (IOException e) {
-                        e.printStackTrace();
+                        throw new UncheckedIOException(e);
+                    } finally {
+                        System.exit(0);
                     }
-                    System.exit(0);
                 })
                 .start();
     }
