@@ -119,6 +119,17 @@ class ClassArchiveTest {
     }
 
     @Test
+    void damagedArchiveIsDeletedUnread() throws Exception {
+        byte[] bytes = Files.readAllBytes(archive);
+        Arrays.fill(bytes, bytes.length / 4, bytes.length / 2, (byte) 0);
+        Files.delete(archive);
+        Files.write(archive, bytes);
+
+        assertThat(usesArchive(Map.of())).isFalse();
+        assertThat(cache).isEmptyDirectory();
+    }
+
+    @Test
     void whatAKilledAttemptLeftIsReplaced() throws Exception {
         Path left = Files.createDirectory(archive.resolveSibling("work.killed"));
         Files.move(archive, left.resolve("new"));
