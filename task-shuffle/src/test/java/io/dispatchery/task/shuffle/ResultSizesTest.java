@@ -2,6 +2,10 @@ package io.dispatchery.task.shuffle;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.TreeMultiset;
 import io.dispatchery.task.shuffle.spill.Footprint;
 import io.dispatchery.task.shuffle.spill.ResultSizes;
 import io.dispatchery.task.shuffle.spill.Workspace;
@@ -83,6 +87,31 @@ class ResultSizesTest {
 
         assertThat(footprint.of(new ArrayList<>(Collections.nCopies(1_000, shared))))
                 .isBetween(1L << 20, 2L << 20);
+    }
+
+    @Test
+    void multisetTakesTheRoomOfItsDistinctElements() {
+        for (Multiset<String> words : List.of(HashMultiset.<String>create(), TreeMultiset.<String>create())) {
+            for (int word = 0; word < 100; word++) {
+                words.add("word " + word, 10_000);
+            }
+            // A multiset keeps the views that it has made, and they refer back to it.
+            assertThat(words.entrySet()).hasSameSizeAs(words.elementSet());
+
+            assertThat(footprint.of(words)).isBetween(5_000L, 50_000L);
+        }
+    }
+
+    @Test
+    void linkedCollectionOfALibraryTakesTheRoomOfItsElements() {
+        LinkedListMultimap<Integer, byte[]> pages = LinkedListMultimap.create();
+        for (int page = 0; page < 5_000; page++) {
+            pages.put(0, new byte[2_000]);
+        }
+
+        for (int time = 0; time < 2; time++) {
+            assertThat(footprint.of(pages.values())).isBetween(10_000_000L, 11_000_000L);
+        }
     }
 
     @Test

@@ -27,10 +27,11 @@ record OwnEquality(@Nullable Hashing hashing, boolean comparesStoredHash, Stored
                 hashingOf(type, comparison, files), comparison.usesStoredHash(), StoredHash.of(type, files));
     }
 
-    /** These libraries compare by a schema, or decode fields while they compare, so their code proves too little. */
+    /** These libraries compare by a schema or an interface, or decode fields while they compare, so their code proves too little. */
     private static @Nullable Hashing ofLibrary(Class<?> type) {
-        Hashing protobuf = ProtobufHashing.of(type);
-        return protobuf != null ? protobuf : AvroHashing.of(type);
+        Hashing hashing = ProtobufHashing.of(type);
+        hashing = hashing != null ? hashing : AvroHashing.of(type);
+        return hashing != null ? hashing : JodaHashing.of(type);
     }
 
     private static @Nullable Hashing hashingOf(Class<?> type, Comparison comparison, ClassFiles files) {

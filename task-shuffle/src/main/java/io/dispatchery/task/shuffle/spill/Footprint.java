@@ -12,9 +12,9 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Estimates the heap that a value takes, from all its fields and elements. */
 public final class Footprint {
     private static final int HEADER = 16;
+    private static final long UNKNOWN = -1;
 
     /** A collection or an array of this size is long: it is counted once, however many parts of a value share it. */
     private static final int LONG = 16;
@@ -42,12 +43,16 @@ public final class Footprint {
 
     private final long heap = Runtime.getRuntime().maxMemory();
     private final Workspace workspace;
+    private final Set<Class<?>> linked = new HashSet<>();
     private @Nullable Map<Class<?>, Layout> layouts;
 
     // These describe the value that is being measured.
-    private @Nullable Set<Object> counted;
+    /** The long parts, each with the step at which it was met. */
+    private @Nullable Map<Object, Long> counted;
+
     private long steps;
     private int links;
+    private int openStorages;
     private boolean tangled;
 
     public Footprint(Workspace workspace) {
@@ -57,6 +62,7 @@ public final class Footprint {
     public long of(@Nullable Object value) {
         steps = 0;
         links = 0;
+        openStorages = 0;
         tangled = false;
         long bytes = visit(value, 0);
         counted = null;
@@ -125,8 +131,12 @@ public final class Footprint {
         if (value instanceof Object[] array) {
             return isRepeated(array, array.length) ? 0 : elements(Arrays.asList(array), 8, depth);
         } else if (value instanceof Collection<?> collection) {
-            return isRepeated(collection, collection.size())
-                    ? 0
+            if (isRepeated(collection, collection.size())) {
+                return 0;
+            }
+            long stored = collection.size() >= LONG ? storage(collection, depth) : UNKNOWN;
+            return stored != UNKNOWN
+                    ? stored
                     : elements(collection, collection instanceof RandomAccess ? 8 : 48, depth);
         } else if (value instanceof Map<?, ?> map) {
             return isRepeated(map, map.size())
@@ -134,6 +144,32 @@ public final class Footprint {
                     : elements(map.keySet(), 48, depth) + elements(map.values(), 0, depth);
         }
         return fields(value, depth);
+    }
+
+    /**
+     * What the fields of a library's collection hold, which is far less than its elements if it is a multiset, a range or
+     * a collection of primitives. It is unknown for the JDK's collections, and for those that are made of linked nodes.
+     */
+    private long storage(Collection<?> collection, int depth) {
+        Class<?> type = collection.getClass();
+        if (type.getClassLoader() == null || !layoutOf(collection).readable || linked.contains(type)) {
+            return UNKNOWN;
+        }
+        long stepsBefore = steps;
+        int linksBefore = links;
+        // Its views refer back to it.
+        counted().put(collection, steps);
+        openStorages++;
+        long bytes = fields(collection, depth);
+        openStorages--;
+        if (!tangled) {
+            return bytes;
+        }
+        linked.add(type);
+        counted().values().removeIf(step -> step > stepsBefore);
+        links = linksBefore;
+        tangled = false;
+        return UNKNOWN;
     }
 
     private long once(Object value, long bytes) {
@@ -149,18 +185,30 @@ public final class Footprint {
             // This is the value itself, which is the usual case and needs no table.
             return false;
         }
+        return counted().putIfAbsent(part, steps) != null;
+    }
+
+    private Map<Object, Long> counted() {
         if (counted == null) {
-            counted = Collections.newSetFromMap(new IdentityHashMap<>());
+            counted = new IdentityHashMap<>();
         }
-        return !counted.add(part);
+        return counted;
     }
 
     private long elements(Collection<?> collection, int overhead, int depth) {
         int size = collection.size();
         int linksBefore = links;
-        long bytes = 3 * HEADER + (long) size * overhead;
+        long bytes = 3 * HEADER;
+        boolean mayBeMultiset = linked.contains(collection.getClass());
+        Object previous = collection;
         for (Iterator<?> elements = collection.iterator(); !tangled && elements.hasNext(); ) {
-            bytes += visit(elements.next(), depth);
+            Object element = elements.next();
+            if (mayBeMultiset && element == previous) {
+                steps++;
+                continue;
+            }
+            previous = element;
+            bytes += overhead + visit(element, depth);
             // More than the heap can hold means that the elements share their parts.
             tangled |= bytes / 4 > heap;
             links = size >= LONG ? linksBefore : links;
@@ -171,7 +219,9 @@ public final class Footprint {
     private long fields(Object value, int depth) {
         Layout layout = layoutOf(value);
         if (!layout.readable) {
-            return layout.shallowBytes + 2 * encodedSize(value);
+            // A node that extends a class of the JDK would be encoded together with all that it links to.
+            tangled |= openStorages > 0 && value.getClass().getClassLoader() != null;
+            return tangled ? 0 : layout.shallowBytes + 2 * encodedSize(value);
         }
         long bytes = layout.shallowBytes;
         for (Field reference : layout.references) {

@@ -19,6 +19,18 @@ import java.util.Set;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.util.Utf8;
+import org.joda.time.DateTime;
+import org.joda.time.DateTimeZone;
+import org.joda.time.Days;
+import org.joda.time.Duration;
+import org.joda.time.Hours;
+import org.joda.time.Interval;
+import org.joda.time.LocalDate;
+import org.joda.time.MutableDateTime;
+import org.joda.time.MutableInterval;
+import org.joda.time.MutablePeriod;
+import org.joda.time.Partial;
+import org.joda.time.PeriodType;
 import org.junit.jupiter.api.Test;
 
 class LibraryKeysTest {
@@ -89,6 +101,21 @@ class LibraryKeysTest {
             assertOneNewKey(order("größe" + id, "S", 1), order(new Utf8("größe" + id), "S", 2));
             assertOneNewKey(order("größe" + id, "L", 1));
             assertOneNewKey(new Utf8("key" + id), new Utf8("a longer text").set("key" + id));
+        }
+    }
+
+    @Test
+    void jodaValuesHashAsJodaComparesThem() {
+        for (int id = 1; id < 100; id++) {
+            DateTime time = new DateTime(id * 90_061_000L, DateTimeZone.UTC);
+            LocalDate date = time.toLocalDate();
+
+            assertOneNewKey(time, new MutableDateTime(time), time.toInstant());
+            assertOneNewKey(date, new Partial(date));
+            assertOneNewKey(time.toLocalDateTime(), new Partial(time.toLocalDateTime()));
+            assertOneNewKey(Duration.millis(id), new Duration(0, id));
+            assertOneNewKey(Days.days(id), new MutablePeriod(Days.days(id), PeriodType.days()));
+            assertOneNewKey(new Interval(time, time.plusHours(1)), new MutableInterval(time, Hours.ONE));
         }
     }
 
