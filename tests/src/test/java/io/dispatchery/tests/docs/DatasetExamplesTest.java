@@ -4,13 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import io.dispatchery.api.task.TaskContext;
+import io.dispatchery.client.Accumulator;
 import io.dispatchery.client.Dataset;
 import io.dispatchery.client.Dispatchery;
 import io.dispatchery.client.Job;
 import io.dispatchery.client.Pair;
 import io.dispatchery.client.PairDataset;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -32,6 +35,34 @@ class DatasetExamplesTest {
     @AfterAll
     static void stop() {
         cluster.close();
+    }
+
+    @Test
+    void valuesAreAggregatedIntoSets() {
+        PairDataset<String, String> visits = cluster.range(6, 3).mapToPair(n -> new Pair<>("user", "page " + n % 2));
+
+        PairDataset<String, Set<String>> pagesByUser = visits.aggregateByKey(
+                HashSet::new,
+                (pages, page) -> {
+                    pages.add(page);
+                    return pages;
+                },
+                (pages, more) -> {
+                    pages.addAll(more);
+                    return pages;
+                });
+
+        assertThat(pagesByUser.collectAsMap()).containsExactly(entry("user", Set.of("page 0", "page 1")));
+    }
+
+    @Test
+    void anAccumulatorKeepsAMaximum() {
+        Dataset<String> lines = cluster.parallelize(List.of("to", "be or", "not"));
+
+        Accumulator<Integer, Integer> longest = cluster.accumulator("longest line", () -> 0, Math::max, Math::max);
+        lines.foreach(line -> longest.add(line.length()));
+
+        assertThat(longest.value()).isEqualTo(5);
     }
 
     @Test
@@ -99,5 +130,7 @@ class DatasetExamplesTest {
 
         assertThat(joined.partitions()).isEqualTo(6);
         assertThat(joined.count()).isEqualTo(10);
+        assertThat(table.partitionBy(4).cache().join(updates).partitions()).isEqualTo(4);
+        assertThat(table.partitionBy(3).cache().join(updates).partitions()).isEqualTo(8);
     }
 }
