@@ -15,6 +15,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import org.joda.time.DateTime;
+import org.joda.time.DateTimeZone;
 import org.junit.jupiter.api.Test;
 
 class ResultSizesTest {
@@ -112,6 +114,12 @@ class ResultSizesTest {
         for (int time = 0; time < 2; time++) {
             assertThat(footprint.of(pages.values())).isBetween(10_000_000L, 11_000_000L);
         }
+    }
+
+    @Test
+    void jodaValueIsMeasuredWithoutTheCalendarThatAllShare() {
+        assertThat(footprint.of(new DateTime(0, DateTimeZone.forID("Europe/Paris"))))
+                .isEqualTo(32);
     }
 
     @Test

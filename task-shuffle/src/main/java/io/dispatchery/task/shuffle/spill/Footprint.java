@@ -8,8 +8,6 @@ import io.dispatchery.api.settings.StandardSettings;
 import io.dispatchery.api.task.PermanentFailureException;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Deque;
@@ -25,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Estimates the heap that a value takes, from all its fields and elements. */
 public final class Footprint {
-    private static final int HEADER = 16;
+    private static final int HEADER = Layout.HEADER;
     private static final long UNKNOWN = -1;
 
     /** A collection or an array of this size is long: it is counted once, however many parts of a value share it. */
@@ -81,9 +79,9 @@ public final class Footprint {
             return null;
         }
         Object longest = value;
-        if (!(value instanceof Collection) && layoutOf(value).readable) {
+        if (!(value instanceof Collection) && layoutOf(value).readable()) {
             int most = 0;
-            for (Field reference : layoutOf(value).references) {
+            for (Field reference : layoutOf(value).references()) {
                 if (read(reference, value) instanceof Collection<?> collection && collection.size() > most) {
                     longest = collection;
                     most = collection.size();
@@ -152,7 +150,7 @@ public final class Footprint {
      */
     private long storage(Collection<?> collection, int depth) {
         Class<?> type = collection.getClass();
-        if (type.getClassLoader() == null || !layoutOf(collection).readable || linked.contains(type)) {
+        if (type.getClassLoader() == null || !layoutOf(collection).readable() || linked.contains(type)) {
             return UNKNOWN;
         }
         long stepsBefore = steps;
@@ -218,13 +216,13 @@ public final class Footprint {
 
     private long fields(Object value, int depth) {
         Layout layout = layoutOf(value);
-        if (!layout.readable) {
+        if (!layout.readable()) {
             // A node that extends a class of the JDK would be encoded together with all that it links to.
             tangled |= openStorages > 0 && value.getClass().getClassLoader() != null;
-            return tangled ? 0 : layout.shallowBytes + 2 * encodedSize(value);
+            return tangled ? 0 : layout.shallowBytes() + 2 * encodedSize(value);
         }
-        long bytes = layout.shallowBytes;
-        for (Field reference : layout.references) {
+        long bytes = layout.shallowBytes();
+        for (Field reference : layout.references()) {
             bytes += visit(read(reference, value), depth);
         }
         return bytes;
@@ -255,25 +253,5 @@ public final class Footprint {
         }
         steps += sink.size() / BYTES_PER_STEP;
         return sink.size();
-    }
-
-    private record Layout(long shallowBytes, List<Field> references, boolean readable) {
-        static Layout of(Class<?> type) {
-            long bytes = HEADER;
-            List<Field> references = new ArrayList<>();
-            boolean readable = true;
-            for (Class<?> level = type; level != null; level = level.getSuperclass()) {
-                for (Field field : level.getDeclaredFields()) {
-                    if (!Modifier.isStatic(field.getModifiers())) {
-                        bytes += Long.BYTES;
-                        if (!field.getType().isPrimitive()) {
-                            readable &= field.trySetAccessible();
-                            references.add(field);
-                        }
-                    }
-                }
-            }
-            return new Layout(bytes, references, readable);
-        }
     }
 }
