@@ -46,7 +46,7 @@ public final class Footprint {
 
     // These describe the value that is being measured.
     /** The long parts, each with the step at which it was met. */
-    private @Nullable Map<Object, Long> counted;
+    private @Nullable IdentityHashMap<Object, Long> counted;
 
     private long steps;
     private int links;
@@ -186,7 +186,7 @@ public final class Footprint {
         return counted().putIfAbsent(part, steps) != null;
     }
 
-    private Map<Object, Long> counted() {
+    private IdentityHashMap<Object, Long> counted() {
         if (counted == null) {
             counted = new IdentityHashMap<>();
         }
