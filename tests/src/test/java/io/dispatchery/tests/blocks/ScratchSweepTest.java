@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.collect.MoreCollectors;
+import io.dispatchery.client.Dataset;
 import io.dispatchery.client.Dispatchery;
 import io.dispatchery.core.host.Kernel;
 import io.dispatchery.tests.support.Processes;
@@ -23,6 +24,9 @@ import org.junit.jupiter.api.io.TempDir;
 class ScratchSweepTest {
     @TempDir
     Path scratch;
+
+    /** A driver deletes the blocks of a dataset that has become unreachable. */
+    private static Dataset<Long> cached;
 
     private final List<Process> drivers = new ArrayList<>();
 
@@ -46,7 +50,9 @@ class ScratchSweepTest {
                 .set("scratch.dir", scratch.toString())
                 .set("memory.managed", "1k")
                 .start();
-        cluster.range(10_000, 2).cache().count();
+        cached = cluster.range(10_000, 2).cache();
+        cached.count();
+        System.gc();
         return cluster;
     }
 
