@@ -52,6 +52,7 @@ class ScratchSweepTest {
                 .start();
         cached = cluster.range(10_000, 2).cache();
         cached.count();
+        // If the dataset were dropped, this would lose its blocks in every run, not just in a few.
         System.gc();
         return cluster;
     }
