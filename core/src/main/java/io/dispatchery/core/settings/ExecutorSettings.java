@@ -30,6 +30,8 @@ public final class ExecutorSettings {
                     // waits for such a loop it stops the heartbeats too. These are the other collectors' defaults.
                     "-XX:+UseCountedLoopSafepoints",
                     "-XX:LoopStripMiningIter=1000",
+                    // Compiled code would otherwise throw exceptions that have no message and no stack trace.
+                    "-XX:-OmitStackTraceInFastThrow",
                     "-XX:+UseTransparentHugePages",
                     // The words from here on are left out if the user chooses a collector.
                     "-XX:+Use{{COLLECTOR}}GC",
